@@ -1,0 +1,50 @@
+package dataset
+
+// Table is the content of a file, or a run of its rows, before any
+// preprocessing: a block of numbers, named columns, or both.
+type Table struct {
+	// Origin names the file in messages.
+	Origin string
+	// Lines holds each row's line in the file, where the file has lines.
+	Lines []int
+	// Block holds an array's or an image's values, which have no names.
+	Block *Block
+	// Columns holds the named columns. Labels beside a block, and documents,
+	// are columns too.
+	Columns []Column
+	// Target names the column that the format marks as the label, if any.
+	Target string
+}
+
+// Block is an array of numbers with one row for each row of its table.
+// NaN marks a missing value.
+type Block struct {
+	Values Rows
+	// Height, Width and Channels are set where each row is an image. Its
+	// values run along the channels first, then the width, then the height.
+	Height, Width, Channels int
+}
+
+// Column is one named column of a table. At least one of Text and Numbers is set.
+type Column struct {
+	Name string
+	// Text holds the cells as they were written, where the format has text.
+	Text []string
+	// Numbers holds the cells' values where every cell is a number or missing.
+	// NaN marks a missing one.
+	Numbers []float64
+	// Documents says that each cell is a whole document.
+	Documents bool
+}
+
+// Len returns the number of rows.
+func (t *Table) Len() int {
+	switch {
+	case t.Block != nil:
+		rows, _ := t.Block.Values.Dims()
+		return rows
+	case len(t.Columns) > 0:
+		return max(len(t.Columns[0].Text), len(t.Columns[0].Numbers))
+	}
+	return 0
+}
