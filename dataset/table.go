@@ -14,6 +14,10 @@ type Table struct {
 	Columns []Column
 	// Target names the column that the format marks as the label, if any.
 	Target string
+	// NoHeader says that the file named no columns, so they are "1", "2", ...
+	NoHeader bool
+	// DecimalComma says that numbers in the columns' Text are written as 1,5.
+	DecimalComma bool
 }
 
 // Block is an array of numbers with one row for each row of its table.
@@ -28,7 +32,8 @@ type Block struct {
 // Column is one named column of a table. At least one of Text and Numbers is set.
 type Column struct {
 	Name string
-	// Text holds the cells as they were written, where the format has text.
+	// Text holds the cells as they were written, and "" for a missing one. It is
+	// nil where strconv.FormatFloat(number, 'f', -1, 64) gives every cell back.
 	Text []string
 	// Numbers holds the cells' values where every cell is a number or missing.
 	// NaN marks a missing one.

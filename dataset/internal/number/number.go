@@ -1,0 +1,165 @@
+// Package number reads numbers as people and spreadsheets write them in cells.
+package number
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Missing reports whether a cell stands for no value: it is empty, or NA, N/A,
+// #N/A, <NA>, NaN, null, \N or ?. "Na" is sodium, and so a value.
+func Missing(cell string) bool {
+	switch strings.TrimSpace(cell) {
+	case "", "?", "NA", "na", "N/A", "n/a", "N/a", "n.a.", "N.A.", "#N/A", "<NA>",
+		"NaN", "nan", "NAN", "-nan", "null", "NULL", "Null", `\N`:
+		return true
+	}
+	return false
+}
+
+// Parse returns the finite number in a cell, whose decimal mark is a comma or a
+// point. It accepts an exponent, thousands in groups of three, a currency sign,
+// a percent sign (5% is 0.05), and an accountant's (5) or 5- for -5.
+// A missing cell is not a number.
+func Parse(cell string, decimalComma bool) (value float64, ok bool) {
+	mark := byte('.')
+	if decimalComma {
+		mark = ','
+	}
+	if value, ok := parsePlain(cell, mark); ok {
+		return value, true
+	}
+	digits, negative, percent, ok := undecorate(cell)
+	if !ok {
+		return 0, false
+	}
+	if value, ok = parseGrouped(digits, mark, percent); negative {
+		value = -value
+	}
+	return value, ok
+}
+
+// parsePlain reads [-]digits[.digits] with at most 15 digits. Both the digits
+// and the power of ten are then exact, so one division rounds correctly.
+func parsePlain(cell string, mark byte) (float64, bool) {
+	unsigned, negative := strings.CutPrefix(cell, "-")
+	if len(unsigned) > 16 {
+		return 0, false
+	}
+	whole, digits, markAt := int64(0), 0, -1
+	for i := range len(unsigned) {
+		switch c := unsigned[i]; {
+		case isDigit(c):
+			whole, digits = whole*10+int64(c-'0'), digits+1
+		case c == mark && markAt < 0:
+			markAt = i
+		default:
+			return 0, false
+		}
+	}
+	if digits == 0 || digits > 15 {
+		return 0, false
+	}
+	value := float64(whole)
+	if markAt >= 0 {
+		value /= math.Pow10(digits - markAt)
+	}
+	if negative {
+		value = -value
+	}
+	return value, true
+}
+
+// undecorate strips at most one sign and one unit from around the digits.
+func undecorate(cell string) (digits string, negative, percent, ok bool) {
+	s := strings.TrimSpace(cell)
+	signs, units := 0, 0
+	for s != "" {
+		first, firstSize := utf8.DecodeRuneInString(s)
+		last, lastSize := utf8.DecodeLastRuneInString(s)
+		switch {
+		case first == '(' && last == ')':
+			s, negative, signs = s[1:len(s)-1], true, signs+1
+		case first == '-' || first == '−' || first == '–':
+			s, negative, signs = s[firstSize:], true, signs+1
+		case first == '+':
+			s, signs = s[1:], signs+1
+		case last == '-':
+			s, negative, signs = s[:len(s)-1], true, signs+1
+		case unicode.Is(unicode.Sc, first):
+			s, units = s[firstSize:], units+1
+		case unicode.Is(unicode.Sc, last):
+			s, units = s[:len(s)-lastSize], units+1
+		case last == '%':
+			s, percent, units = s[:len(s)-1], true, units+1
+		default:
+			return s, negative, percent, signs <= 1 && units <= 1
+		}
+		s = strings.TrimSpace(s)
+	}
+	return "", false, false, false
+}
+
+// parseGrouped reads an unsigned number whose whole part may be in groups.
+func parseGrouped(s string, mark byte, percent bool) (float64, bool) {
+	exponent := ""
+	if i := strings.IndexAny(s, "eE"); i >= 0 {
+		s, exponent = s[:i], s[i:]
+		if percent {
+			return 0, false
+		}
+	}
+	whole, fraction, _ := strings.Cut(s, string(mark))
+	whole, ok := ungroup(whole)
+	if !ok || !allDigits(fraction) || whole+fraction == "" || strings.Contains(exponent, "_") {
+		return 0, false
+	}
+	if percent {
+		exponent = "e-2"
+	}
+	value, err := strconv.ParseFloat(whole+"."+fraction+exponent, 64)
+	if err != nil {
+		return 0, false
+	}
+	return value, true
+}
+
+// ungroup removes the separators from 1,234,567 or India's 12,34,567.
+func ungroup(whole string) (string, bool) {
+	at := strings.IndexFunc(whole, func(r rune) bool { return r < '0' || r > '9' })
+	if at < 0 {
+		return whole, true
+	}
+	separator, _ := utf8.DecodeRuneInString(whole[at:])
+	if at == 0 || at > 3 || whole[0] == '0' || !strings.ContainsRune(",.'’ \u00a0\u2009\u202f", separator) {
+		return "", false
+	}
+	groups := strings.Split(whole, string(separator))
+	size := 3
+	if separator == ',' && at < 3 && len(groups) > 2 && len(groups[1]) == 2 {
+		size = 2
+	}
+	for i, group := range groups[1:] {
+		if i == len(groups)-2 {
+			size = 3
+		}
+		if len(group) != size || !allDigits(group) {
+			return "", false
+		}
+	}
+	return strings.Join(groups, ""), true
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func allDigits(s string) bool {
+	for i := range len(s) {
+		if !isDigit(s[i]) {
+			return false
+		}
+	}
+	return true
+}
