@@ -1,0 +1,64 @@
+package kernel
+
+import "math"
+
+// Stream is the key of an endless sequence of random numbers, each of which is
+// a pure function of the key and its index. Any value is a good key.
+type Stream uint64
+
+const golden = 0x9e3779b97f4a7c15
+
+// mix is the finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// Each use of a key scrambles it with its own tag, so that the uses are independent.
+const (
+	tagSplit = iota + 1
+	tagBits
+	tagUniform
+	tagNormal
+)
+
+func (s Stream) key(tag uint64) uint64 { return mix(mix(uint64(s)+golden) + tag*golden) }
+
+// Split returns the nth of the streams derived from s.
+func (s Stream) Split(n uint64) Stream { return Stream(mix(s.key(tagSplit) + n*golden)) }
+
+// Named returns the stream derived from s by a name.
+func (s Stream) Named(name string) Stream {
+	hash := uint64(len(name))
+	for i := range len(name) {
+		hash = mix(hash + golden + uint64(name[i]))
+	}
+	return s.Split(hash)
+}
+
+// Bits returns the ith 64 random bits.
+func (s Stream) Bits(i uint64) uint64 { return mix(s.key(tagBits) + i*golden) }
+
+// Uniform fills dst with numbers strictly between 0 and 1.
+func (s Stream) Uniform(dst []float32) { uniformGo(dst, s.key(tagUniform)) }
+
+// Normal fills dst with standard normal numbers.
+func (s Stream) Normal(dst []float32) {
+	uniformGo(dst, s.key(tagNormal))
+	for i, u := range dst {
+		dst[i] = float32(math.Sqrt2 * math.Erfinv(2*float64(u)-1))
+	}
+}
+
+func uniformGo(dst []float32, key uint64) {
+	for i := range dst {
+		x := uint32(i) + uint32(key)
+		x = (x ^ x>>17) * 0xed5ad4bb
+		x ^= uint32(key >> 32)
+		x = (x ^ x>>11) * 0xac4c1b51
+		x = (x ^ x>>15) * 0x31848bab
+		x ^= x >> 14
+		dst[i] = float32(int32(x>>8|1)) * 0x1p-24
+	}
+}
