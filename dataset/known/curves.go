@@ -1,0 +1,121 @@
+package known
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/internal/kernel"
+)
+
+// The recipe is in the supplement to Hinton and Salakhutdinov (2006).
+const (
+	side                    = 28
+	lowest, highest, minGap = 2, 26, 2
+	inkPerPixel             = 2
+	blurs                   = 4
+	spread                  = 0.2   // the kernel's a
+	gain                    = 0.742 // its b, at which PCA with 18 components has the paper's error of 5.90
+
+	trainCurves, testCurves = 20000, 10000
+	curveSeed               = kernel.Stream(2006)
+)
+
+func loadCurves(ctx context.Context, _ Options) (train, test *dataset.Table, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	return curves("curves", curveSeed.Named("train"), trainCurves), curves("curves (test)", curveSeed.Named("test"), testCurves), nil
+}
+
+func curves(origin string, random kernel.Stream, count int) *dataset.Table {
+	images := dataset.NewMatrix(count, side*side)
+	kernel.Parallel(count, 256, func(first, end int) {
+		for i := first; i < end; i++ {
+			drawCurve(images.Row(i), randomPoints(random.Split(uint64(i))))
+		}
+	})
+	return &dataset.Table{Origin: origin, Block: &dataset.Block{Values: images, Height: side, Width: side, Channels: 1}}
+}
+
+// points are the three through which a curve passes. Pixels count from 1.
+type points struct{ x, y [3]float64 }
+
+// randomPoints is uniform over all the triples that keep the gaps in x.
+func randomPoints(random kernel.Stream) points {
+	uniform := func(i int) float64 { return float64(random.Bits(uint64(i))>>11) * 0x1p-53 }
+	var p points
+	for i := range 3 {
+		p.x[i] = lowest + (highest-lowest-2*minGap)*uniform(i)
+		p.y[i] = lowest + (highest-lowest)*uniform(3+i)
+	}
+	slices.Sort(p.x[:])
+	p.x[1] += minGap
+	p.x[2] += 2 * minGap
+	return p
+}
+
+// spline is the natural cubic spline that takes the values v at t = -1, 0 and 1.
+func spline(v [3]float64, t float64) float64 {
+	end, u := v[2], math.Abs(t)
+	if t < 0 {
+		end = v[0]
+	}
+	bend := (v[0] - 2*v[1] + v[2]) / 4
+	return v[1] + (end-v[1])*u - bend*u*(1-u)*(2-u)
+}
+
+func drawCurve(image []float32, p points) {
+	const steps = 128 // each well under a pixel long
+	var front, back canvas
+	inked := box{top: side, left: side}
+	for step, x, y := 1, p.x[0], p.y[0]; step <= steps; step++ {
+		t := 2*float64(step)/steps - 1
+		nextX, nextY := spline(p.x, t), spline(p.y, t)
+		dx, dy := nextX-x, nextY-y
+		front.ink(x+dx/2, y+dy/2, inkPerPixel*math.Sqrt(dx*dx+dy*dy), &inked)
+		x, y = nextX, nextY
+	}
+	for range blurs / 2 {
+		back.blur(&front, &inked)
+		front.blur(&back, &inked)
+	}
+	for row := inked.top; row <= inked.bottom; row++ {
+		for col := inked.left; col <= inked.right; col++ {
+			image[(row-1)*side+col-1] = min(front[row][col], 1)
+		}
+	}
+}
+
+// canvas is an image inside a border of zeros.
+type canvas [side + 2][side + 2]float32
+
+// box bounds the pixels that may hold ink, so that blurring skips the rest.
+type box struct{ top, bottom, left, right int }
+
+// ink shares an amount among the four pixels around a point.
+func (c *canvas) ink(x, y, amount float64, inked *box) {
+	x, y = min(max(x, 1), side), min(max(y, 1), side)
+	col, row := min(int(x), side-1), min(int(y), side-1)
+	right, down := x-float64(col), y-float64(row)
+	c[row][col] += float32(amount * (1 - right) * (1 - down))
+	c[row][col+1] += float32(amount * right * (1 - down))
+	c[row+1][col] += float32(amount * (1 - right) * down)
+	c[row+1][col+1] += float32(amount * right * down)
+	*inked = box{min(inked.top, row), max(inked.bottom, row+1), min(inked.left, col), max(inked.right, col+1)}
+}
+
+// blur convolves from with b(1+a) [a/12, a/6, a/12; a/6, 1-a, a/6; a/12, a/6, a/12].
+func (c *canvas) blur(from *canvas, inked *box) {
+	*inked = box{max(inked.top-1, 1), min(inked.bottom+1, side), max(inked.left-1, 1), min(inked.right+1, side)}
+	const centre, edge, corner = gain * (1 + spread) * (1 - spread), gain * (1 + spread) * spread / 6, gain * (1 + spread) * spread / 12
+	for row := inked.top; row <= inked.bottom; row++ {
+		above, here, below := &from[row-1], &from[row], &from[row+1]
+		for col := inked.left; col <= inked.right; col++ {
+			c[row][col] = centre*here[col] +
+				edge*(above[col]+below[col]+here[col-1]+here[col+1]) +
+				corner*(above[col-1]+above[col+1]+below[col-1]+below[col+1])
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package known
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/internal/idx"
+)
+
+// digits is a data set laid out as MNIST is: gzipped IDX files of images and of labels.
+type digits struct {
+	name        string
+	source      source
+	train, test digitFiles
+}
+
+type digitFiles struct{ images, labels published }
+
+var mnist = digits{
+	name: "mnist",
+	source: source{
+		mirrors: []string{
+			"https://storage.googleapis.com/cvdf-datasets/mnist/",
+			"https://ossci-datasets.s3.amazonaws.com/mnist/",
+		},
+		patience: 30 * time.Second,
+	},
+	train: digitFiles{
+		published{"train-images-idx3-ubyte.gz", 9912422, "440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609"},
+		published{"train-labels-idx1-ubyte.gz", 28881, "3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c"},
+	},
+	test: digitFiles{
+		published{"t10k-images-idx3-ubyte.gz", 1648877, "8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6"},
+		published{"t10k-labels-idx1-ubyte.gz", 4542, "f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6"},
+	},
+}
+
+func (d digits) load(ctx context.Context, o Options) (train, test *dataset.Table, err error) {
+	if train, err = d.table(ctx, d.name, d.train, o); err != nil {
+		return nil, nil, err
+	}
+	if test, err = d.table(ctx, d.name+" (test)", d.test, o); err != nil {
+		return nil, nil, err
+	}
+	return train, test, nil
+}
+
+func (d digits) table(ctx context.Context, origin string, files digitFiles, o Options) (*dataset.Table, error) {
+	shape, images, err := d.array(ctx, files.images, o)
+	if err != nil {
+		return nil, err
+	}
+	_, labels, err := d.array(ctx, files.labels, o)
+	if err != nil {
+		return nil, err
+	}
+	images.Divisor = 255
+	label := dataset.Column{Name: "label", Numbers: make([]float64, labels.Rows)}
+	for i, digit := range labels.Data {
+		label.Numbers[i] = float64(digit)
+	}
+	return &dataset.Table{
+		Origin:  origin,
+		Block:   &dataset.Block{Values: images, Height: shape[1], Width: shape[2], Channels: 1},
+		Columns: []dataset.Column{label},
+		Target:  label.Name,
+	}, nil
+}
+
+// array reads one file. Its checksum vouches for its type and shape.
+func (d digits) array(ctx context.Context, file published, o Options) ([]int, dataset.Bytes, error) {
+	packed, err := d.content(ctx, file, o)
+	if err != nil {
+		return nil, dataset.Bytes{}, err
+	}
+	unpacked, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, dataset.Bytes{}, fmt.Errorf("%s: %w", file.name, err)
+	}
+	shape, values, err := idx.Read(unpacked)
+	if err != nil {
+		return nil, dataset.Bytes{}, fmt.Errorf("%s: %w", file.name, err)
+	}
+	return shape, values.(dataset.Bytes), nil
+}
+
+// content returns the file's bytes, downloading them if need be.
+func (d digits) content(ctx context.Context, file published, o Options) ([]byte, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	dir, err := o.folder(d.name)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, file.name)
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := d.source.download(ctx, file, dir, o); err != nil {
+			return nil, err
+		}
+		content, err = os.ReadFile(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if fmt.Sprintf("%x", sha256.Sum256(content)) != file.sha256 {
+		return nil, fmt.Errorf("%s has the wrong checksum for %s; remove it to have it downloaded again", path, strings.ToUpper(d.name))
+	}
+	return content, nil
+}
