@@ -18,6 +18,8 @@ type Table struct {
 	NoHeader bool
 	// DecimalComma says that numbers in the columns' Text are written as 1,5.
 	DecimalComma bool
+	// ZeroBased says that a LIBSVM file numbers its features from 0.
+	ZeroBased bool
 }
 
 // Block is an array of numbers with one row for each row of its table.

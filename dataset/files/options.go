@@ -1,0 +1,112 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/internal/format"
+)
+
+// Options settle what a file leaves open. The zero value detects everything.
+// An option that does not apply to the file's format is an error.
+type Options struct {
+	Format       string   `yaml:"format,omitempty" json:"format,omitempty" enum:"csv,xlsx,parquet,npy,npz,idx,libsvm,mtx,mat,images,text" doc:"The file's format, where its content misleads; csv is any delimited table, and text is documents."`
+	Delimiter    string   `yaml:"delimiter,omitempty" json:"delimiter,omitempty" enum:"comma,semicolon,tab,space,pipe,none" doc:"What separates the cells of a delimited table; space is any run of spaces and tabs, and none is a single column."`
+	Decimal      string   `yaml:"decimal,omitempty" json:"decimal,omitempty" enum:"point,comma" doc:"The decimal mark of numbers that are written as text."`
+	Encoding     string   `yaml:"encoding,omitempty" json:"encoding,omitempty" doc:"The encoding of text, such as shift_jis; UTF-8, UTF-16 and Windows-1252 are detected."`
+	Header       *bool    `yaml:"header,omitempty" json:"header,omitempty" doc:"Whether a table's first row names its columns."`
+	Skip         int      `yaml:"skip,omitempty" json:"skip,omitempty" doc:"The number of lines, or of a sheet's rows, to pass over at the top."`
+	MissingCells []string `yaml:"missing_cells,omitempty" json:"missing_cells,omitempty" doc:"Further cells that stand for a missing value, such as -999."`
+	Transpose    bool     `yaml:"transpose,omitempty" json:"transpose,omitempty" doc:"Take the examples along an array's last axis, as MATLAB files often hold them."`
+	ZeroBased    *bool    `yaml:"zero_based,omitempty" json:"zero_based,omitempty" doc:"Whether a LIBSVM file numbers its features from 0 and not from 1."`
+	Labelled     *bool    `yaml:"labelled,omitempty" json:"labelled,omitempty" doc:"Whether documents and images have labels: before a tab on each line, or as the names of their folders."`
+	ImageSize    string   `yaml:"image_size,omitempty" json:"image_size,omitempty" doc:"The width and height that image files are scaled to, such as 64x48."`
+	Color        string   `yaml:"color,omitempty" json:"color,omitempty" enum:"gray,rgb" doc:"The channels that image files are converted to; by default rgb if any file is stored in colour."`
+
+	// Expect describes the training file, when a model is applied to this one.
+	Expect Expect `yaml:"-" json:"-"`
+}
+
+// Expect describes the file that a model was trained on. It decides only what
+// another file leaves open, such as whether its one row is a header, or how
+// wide its sparse rows are. The zero value expects nothing.
+type Expect struct {
+	Columns      []string `json:"columns,omitempty"`
+	NoHeader     bool     `json:"no_header,omitempty"`
+	DecimalComma bool     `json:"decimal_comma,omitempty"`
+	Documents    bool     `json:"documents,omitempty"`
+	ZeroBased    bool     `json:"zero_based,omitempty"`
+	BlockWidth   int      `json:"block_width,omitempty"`
+	Height       int      `json:"height,omitempty"`
+	Width        int      `json:"width,omitempty"`
+	Channels     int      `json:"channels,omitempty"`
+}
+
+// Expecting describes a training table, or any run of its rows.
+func Expecting(t *dataset.Table) Expect {
+	e := Expect{NoHeader: t.NoHeader, DecimalComma: t.DecimalComma, ZeroBased: t.ZeroBased}
+	for _, column := range t.Columns {
+		e.Columns = append(e.Columns, column.Name)
+		e.Documents = e.Documents || column.Documents
+	}
+	if b := t.Block; b != nil {
+		_, e.BlockWidth = b.Values.Dims()
+		e.Height, e.Width, e.Channels = b.Height, b.Width, b.Channels
+	}
+	return e
+}
+
+// request checks the options' values.
+func (o Options) request(ctx context.Context, name, part string) (*format.Request, error) {
+	r := &format.Request{
+		Context: ctx, Name: name, Part: part,
+		Delimiter: o.Delimiter, Decimal: o.Decimal, Encoding: strings.ToLower(o.Encoding), Color: o.Color,
+		Header: o.Header, Labels: o.Labelled, ZeroBased: o.ZeroBased,
+		Skip: o.Skip, MissingCells: o.MissingCells, Transpose: o.Transpose,
+		Expect: format.Expect(o.Expect),
+	}
+	for field, value := range reflect.ValueOf(o).Fields() {
+		if enum := field.Tag.Get("enum"); enum != "" && !value.IsZero() && !slices.Contains(strings.Split(enum, ","), value.String()) {
+			return nil, fmt.Errorf("data.%s is %q; expected one of %s", key(field), value, strings.ReplaceAll(enum, ",", ", "))
+		}
+	}
+	if o.Skip < 0 {
+		return nil, fmt.Errorf("data.skip is %d; expected 0 or more", o.Skip)
+	}
+	if o.Encoding != "" {
+		if _, err := format.NamedEncoding(o.Encoding); err != nil {
+			return nil, err
+		}
+	}
+	if o.ImageSize != "" {
+		width, height, _ := strings.Cut(o.ImageSize, "x")
+		r.ImageWidth, _ = strconv.Atoi(width)
+		r.ImageHeight, _ = strconv.Atoi(height)
+		if min(r.ImageWidth, r.ImageHeight) < 1 || r.ImageWidth > format.MaxBlockWidth/r.ImageHeight {
+			return nil, fmt.Errorf("data.image_size is %q; expected a width and a height such as 64x48, of at most %d pixels", o.ImageSize, format.MaxBlockWidth)
+		}
+	}
+	return r, nil
+}
+
+// set returns the keys of the options that are set, other than the format.
+func (o Options) set() []string {
+	var keys []string
+	for field, value := range reflect.ValueOf(o).Fields() {
+		empty := value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0
+		if name := key(field); !empty && name != "-" && name != "format" {
+			keys = append(keys, name)
+		}
+	}
+	return keys
+}
+
+func key(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+	return name
+}

@@ -1,0 +1,253 @@
+// Package cells turns rows of text cells into tables. It finds the header and
+// the decimal mark, and leaves out titles, blank rows and totals.
+package cells
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/internal/format"
+)
+
+// Row is the cleaned cells of one row, and the line where it starts.
+type Row struct {
+	Line  int
+	Cells []string
+}
+
+func (r Row) at(j int) string {
+	if j < len(r.Cells) {
+		return r.Cells[j]
+	}
+	return ""
+}
+
+// used returns the number of cells up to the last that is not empty.
+func (r Row) used() int {
+	n := len(r.Cells)
+	for n > 0 && r.Cells[n-1] == "" {
+		n--
+	}
+	return n
+}
+
+// Blank reports whether every cell is empty.
+func (r Row) Blank() bool { return r.used() == 0 }
+
+func (r Row) nonEmpty() []string {
+	return slices.DeleteFunc(slices.Clone(r.Cells), func(cell string) bool { return cell == "" })
+}
+
+func (r Row) filled() int { return len(r.nonEmpty()) }
+
+func (r Row) distinct() int {
+	cells := r.nonEmpty()
+	slices.Sort(cells)
+	return len(slices.Compact(cells))
+}
+
+func (r Row) first() string {
+	for _, cell := range r.Cells {
+		if cell != "" {
+			return cell
+		}
+	}
+	return ""
+}
+
+// Origin supplies rows.
+type Origin struct {
+	// Next returns the next row, or io.EOF. It may use the cells' slice again.
+	Next      func() (Row, error)
+	Delimiter byte
+	// Sheet says that a row may stop at its last value, and that numbers have a
+	// decimal point unless they were typed as text.
+	Sheet bool
+}
+
+const (
+	sampleRows  = 1000
+	sampleCells = 200_000
+	sampleBytes = 16 << 20
+
+	// In a table wider than wideTable, text would take several times the memory
+	// of the numbers. Only the outer columns, where labels and identifiers
+	// stand, keep the spelling of decimals.
+	wideTable    = 256
+	outerColumns = 8
+)
+
+var totalPattern = regexp.MustCompile(`(?i)^(grand )?(totals?|sum|summe|gesamt|totale|totaal)\s*:?$`)
+
+type reader struct {
+	request *format.Request
+	origin  Origin
+	ahead   []Row
+	// header is nil where the file has none.
+	header, names []string
+	columns       []Column
+
+	decimalComma, markSettled bool
+}
+
+// Open reads the first rows to learn the table's layout.
+func Open(request *format.Request, origin Origin) (format.Source, error) {
+	r := &reader{request: request, origin: origin, decimalComma: request.Decimal == "comma", markSettled: request.Decimal != ""}
+	if err := r.sample(); err != nil {
+		return nil, err
+	}
+	if len(r.ahead) == 0 {
+		return nil, request.Errorf("holds no rows")
+	}
+	l := newLayout(request, origin, r.ahead)
+	header, first, err := l.find()
+	if err != nil {
+		return nil, err
+	}
+	if r.ahead = r.ahead[first:]; len(r.ahead) == 0 {
+		return nil, request.Errorf("holds a header and no rows; if %s is data, use -set data.header=false", format.Excerpt(l.rows[first-1].first()))
+	}
+	r.header, r.names = header, header
+	if header == nil {
+		r.names = make([]string, l.width)
+	}
+	r.names = format.UniqueNames(r.names)
+	r.columns = make([]Column, l.width)
+	for j := outerColumns; l.width > wideTable && j < l.width-outerColumns; j++ {
+		r.columns[j].measurement = true
+	}
+	if !r.markSettled {
+		err = r.findDecimalMark(r.ahead)
+	}
+	return r.next, err
+}
+
+// sample reads ahead.
+func (r *reader) sample() error {
+	for count, size := 0, 0; len(r.ahead) < sampleRows && (count < sampleCells && size < sampleBytes || len(r.ahead) < 4); {
+		row, err := r.read()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		r.ahead = append(r.ahead, Row{row.Line, slices.Clone(row.Cells)})
+		count += len(row.Cells)
+		for _, cell := range row.Cells {
+			size += len(cell)
+		}
+	}
+	return nil
+}
+
+// read returns the origin's next row that is not blank.
+func (r *reader) read() (Row, error) {
+	for {
+		row, err := r.origin.Next()
+		if err != nil {
+			return row, err
+		}
+		if row.Blank() {
+			continue
+		}
+		for _, missing := range r.request.MissingCells {
+			for j, cell := range row.Cells {
+				if cell == missing {
+					row.Cells[j] = "NA"
+				}
+			}
+		}
+		return row, nil
+	}
+}
+
+func (r *reader) take() (Row, error) {
+	if len(r.ahead) == 0 {
+		return r.read()
+	}
+	row := r.ahead[0]
+	r.ahead = r.ahead[1:]
+	return row, nil
+}
+
+// nextData returns the next row that is neither the header again nor a total.
+func (r *reader) nextData() (Row, error) {
+	for {
+		row, err := r.take()
+		switch {
+		case err != nil:
+			return row, err
+		case r.repeatsHeader(row):
+			r.request.Note("left out rows that repeat the header")
+			continue
+		case isTotal(row) && len(r.ahead) == 0:
+			row.Cells = slices.Clone(row.Cells)
+			if err := r.sample(); err != nil {
+				return row, err
+			}
+			if len(r.ahead) == 0 {
+				r.request.Note("left out line %d, which holds totals", row.Line)
+				return row, io.EOF
+			}
+		}
+		if width := len(r.columns); row.used() > width || len(row.Cells) < width && !r.origin.Sheet {
+			return row, r.request.ErrorAt(row.Line, "the row that starts with %s has %d cells, but the table has %d columns", format.Excerpt(row.first()), len(row.Cells), width)
+		}
+		return row, nil
+	}
+}
+
+func (r *reader) repeatsHeader(row Row) bool {
+	return len(r.header) > 1 && slices.Equal(row.Cells, r.header) &&
+		slices.ContainsFunc(r.header, func(name string) bool { return name != "" && !IsNumber(name) })
+}
+
+// isTotal recognises a word such as "Total" with nothing but numbers beside it.
+func isTotal(row Row) bool {
+	if first := row.first(); first[0] < 'A' || !totalPattern.MatchString(first) {
+		return false
+	}
+	return !slices.ContainsFunc(row.nonEmpty()[1:], func(cell string) bool { return !IsNumber(cell) })
+}
+
+func (r *reader) next(rows int) (*dataset.Table, error) {
+	t := &dataset.Table{NoHeader: r.header == nil}
+	for len(t.Lines) < rows {
+		row, err := r.nextData()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if err := r.add(row); err != nil {
+			return nil, err
+		}
+		t.Lines = append(t.Lines, row.Line)
+	}
+	t.DecimalComma = r.decimalComma && !r.origin.Sheet
+	for j, name := range r.names {
+		t.Columns = append(t.Columns, r.columns[j].Take(name))
+	}
+	return t, nil
+}
+
+func (r *reader) add(row Row) error {
+	for j := range r.columns {
+		cell, column := row.at(j), &r.columns[j]
+		if !r.markSettled && !column.hasWords && !isDigits(cell) {
+			var e evidence
+			r.weigh(&e, row.Line, cell)
+			if err := r.settle(e); err != nil {
+				return err
+			}
+		}
+		if r.origin.Sheet && r.decimalComma {
+			cell = withPoint(cell)
+		}
+		column.Add(cell, r.decimalComma && !r.origin.Sheet)
+	}
+	return nil
+}

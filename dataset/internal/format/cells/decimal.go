@@ -1,0 +1,127 @@
+package cells
+
+import (
+	"strings"
+
+	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/number"
+)
+
+// IsNumber reports whether a cell is a number with either decimal mark.
+func IsNumber(cell string) bool {
+	if _, ok := number.Parse(cell, false); ok {
+		return true
+	}
+	_, ok := number.Parse(cell, true)
+	return ok
+}
+
+// witness counts the cells that speak for one decimal mark, and keeps the first.
+type witness struct {
+	count, line int
+	cell        string
+}
+
+func (w *witness) add(other witness) {
+	if w.count == 0 {
+		w.line, w.cell = other.line, other.cell
+	}
+	w.count += other.count
+}
+
+// evidence sorts numbers by what they say about the decimal mark.
+type evidence struct {
+	point, comma             witness // 1.5 and 1,5
+	eitherPoint, eitherComma witness // 1.234 and 1,234
+}
+
+func (r *reader) weigh(e *evidence, line int, cell string) {
+	hasComma := strings.Contains(cell, ",")
+	// A sheet's own numbers always have a point; only its text can differ.
+	if !hasComma && (r.origin.Sheet || !strings.Contains(cell, ".")) {
+		return
+	}
+	_, point := number.Parse(cell, false)
+	_, comma := number.Parse(cell, true)
+	one := witness{1, line, cell}
+	switch {
+	case point && comma && hasComma:
+		e.eitherComma.add(one)
+	case point && comma:
+		e.eitherPoint.add(one)
+	case point:
+		e.point.add(one)
+	case comma:
+		e.comma.add(one)
+	}
+}
+
+// findDecimalMark settles the mark from the columns of numbers in rows. Whole
+// numbers leave it open.
+func (r *reader) findDecimalMark(rows []Row) error {
+	var all evidence
+	var pointColumn, commaColumn witness
+	for j := range r.columns {
+		var e evidence
+		numbers, words := 0, 0
+		for _, row := range rows {
+			if cell := row.at(j); IsNumber(cell) {
+				numbers++
+				r.weigh(&e, row.Line, cell)
+			} else if !number.Missing(cell) {
+				words++
+			}
+		}
+		if words > numbers {
+			continue
+		}
+		if words == 0 && e.point.count > e.comma.count {
+			pointColumn.add(e.point)
+		} else if words == 0 && e.comma.count > e.point.count {
+			commaColumn.add(e.comma)
+		}
+		all.point.add(e.point)
+		all.comma.add(e.comma)
+		all.eitherPoint.add(e.eitherPoint)
+		all.eitherComma.add(e.eitherComma)
+	}
+	if pointColumn.count > 0 && commaColumn.count > 0 {
+		return r.request.ErrorAt(commaColumn.line, "%s has a decimal comma, but %s on line %d has a decimal point; -set data.decimal=comma or -set data.decimal=point says which is a number",
+			format.Excerpt(commaColumn.cell), format.Excerpt(pointColumn.cell), pointColumn.line)
+	}
+	return r.settle(all)
+}
+
+func (r *reader) settle(e evidence) error {
+	either := e.eitherComma
+	either.add(e.eitherPoint)
+	switch expect := r.request.Expect; {
+	case e.point.count+e.comma.count > 0:
+		r.decimalComma = e.comma.count > e.point.count
+	case either.count == 0:
+		return nil
+	case e.eitherComma.count == 0 && r.origin.Delimiter == ',':
+		r.decimalComma = false
+	case len(expect.Columns) > 0:
+		r.decimalComma = expect.DecimalComma
+	case e.eitherComma.count == 0 && r.origin.Delimiter != ';':
+		r.decimalComma = false
+	case r.origin.Delimiter == ',':
+		// Programs that write decimal commas put something else between cells.
+		r.decimalComma = false
+		r.request.Note("took the comma in %s on line %d to separate thousands; if not, use -set data.decimal=comma", format.Excerpt(either.cell), either.line)
+	default:
+		return r.request.ErrorAt(either.line, "%s may have three decimals or be in thousands; say which mark is decimal with -set data.decimal=comma or -set data.decimal=point",
+			format.Excerpt(either.cell))
+	}
+	r.markSettled = true
+	return nil
+}
+
+// withPoint writes a number that was typed with a decimal comma as a sheet's own are.
+func withPoint(cell string) string {
+	if value, ok := number.Parse(cell, true); ok && strings.Contains(cell, ",") {
+		return spell(value, false)
+	}
+	return cell
+}

@@ -1,0 +1,156 @@
+// Package delimited reads CSV, TSV and their kin as people save them.
+package delimited
+
+import (
+	"cmp"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/format/cells"
+	"github.com/strata/strata/dataset/internal/number"
+)
+
+// none is the delimiter of a single column: no line holds it.
+const none = '\n'
+
+// Delimiters maps the values of data.delimiter to their characters.
+var Delimiters = map[string]byte{"comma": ',', "semicolon": ';', "tab": '\t', "space": ' ', "pipe": '|', "none": none}
+
+// announcement is the first line by which Excel is told the delimiter.
+var announcement = regexp.MustCompile(`^"?sep=([ -~\t])"?[,;\s]*$`)
+
+// Open reads a table from lines.
+func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
+	sample, err := lines.Sample()
+	if err != nil || len(sample) == 0 {
+		return func(int) (*dataset.Table, error) { return nil, io.EOF }, err
+	}
+	delimiter := Delimiters[request.Delimiter]
+	if match := announcement.FindStringSubmatch(sample[0].Text); match != nil {
+		if _, err := lines.Next(); err != nil {
+			return nil, err
+		}
+		delimiter = cmp.Or(delimiter, match[1][0])
+	}
+	if delimiter == 0 {
+		if delimiter, err = detect(request, sample); err != nil {
+			return nil, err
+		}
+	}
+	s := &splitter{request: request, nextLine: lines.Next, delimiter: delimiter}
+	return cells.Open(request, cells.Origin{Next: s.next, Delimiter: delimiter})
+}
+
+// trial is how the first lines split at one delimiter.
+type trial struct {
+	delimiter byte
+	rows      []cells.Row
+	// width is the usual number of cells, and agreement the share of rows with it.
+	width     int
+	agreement float64
+	// numeric is the share of numbers among the cells, and words their mean length.
+	numeric, words float64
+}
+
+func try(request *format.Request, sample []format.Line, delimiter byte) trial {
+	sample = sample[:min(len(sample), 200)]
+	s := &splitter{request: request, delimiter: delimiter, nextLine: func() (format.Line, error) {
+		if len(sample) == 0 {
+			return format.Line{}, io.EOF
+		}
+		line := sample[0]
+		sample = sample[1:]
+		return line, nil
+	}}
+	t := trial{delimiter: delimiter}
+	for len(sample) > 0 {
+		// A row that does not split is reported when it is read in earnest.
+		if row, err := s.next(); err == nil && !row.Blank() && !strings.HasPrefix(row.Cells[0], "# ") && (row.Cells[0] != "#" || delimiter != ' ') {
+			t.rows = append(t.rows, cells.Row{Line: row.Line, Cells: slices.Clone(row.Cells)})
+		}
+	}
+	var agreeing, count int
+	t.width, agreeing = cells.UsualWidth(t.rows)
+	for _, row := range t.rows[len(t.rows)/2:] {
+		for _, cell := range row.Cells[:min(len(row.Cells), 100)] {
+			count++
+			if cells.IsNumber(cell) || number.Missing(cell) {
+				t.numeric++
+			}
+			t.words += float64(strings.Count(cell, " ") + 1)
+		}
+	}
+	if count > 0 {
+		t.agreement = float64(agreeing) / float64(len(t.rows))
+		t.numeric, t.words = t.numeric/float64(count), t.words/float64(count)
+	}
+	return t
+}
+
+// best returns the split that most rows agree on. In a tie the rarer character
+// wins, since commas also stand inside numbers and text.
+func best(request *format.Request, sample []format.Line) trial {
+	single := try(request, sample, none)
+	var winner trial
+	for _, delimiter := range []byte("\t;|,") {
+		t := try(request, sample, delimiter)
+		if t.width > 1 && (t.agreement > winner.agreement || t.agreement == winner.agreement && winner.numeric == 0 && t.numeric > 0.5) {
+			winner = t
+		}
+	}
+	if winner.width == 0 {
+		winner = single
+	}
+	t := try(request, sample, ' ')
+	numbers := t.agreement > 0.5 && t.numeric >= 0.25 && t.numeric > winner.numeric && (winner.width == 1 || t.agreement >= winner.agreement && t.numeric > 0.5 && winner.delimiter != '\t' || t.numeric == 1 && winner.agreement < 1)
+	words := winner.width == 1 && t.agreement == 1 && t.width > 2 && len(t.rows) >= 20
+	// Without other columns, 1 234 567 is three numbers and not one.
+	groups := winner.width == 1 && t.agreement == 1 && t.numeric == 1
+	if t.width > 1 && (numbers || words || groups) {
+		return t
+	}
+	return winner
+}
+
+func detect(request *format.Request, sample []format.Line) (byte, error) {
+	t := best(request, sample)
+	if t.delimiter != ',' || t.width != 2 {
+		return t.delimiter, nil
+	}
+	// One name above 1,5 and 2,25 is either a title or a single column's header.
+	single := try(request, sample, none)
+	for _, row := range single.rows[1:] {
+		if _, ok := number.Parse(row.Cells[0], true); !ok && !number.Missing(row.Cells[0]) {
+			return ',', nil
+		}
+	}
+	switch named := len(t.rows[0].Cells) == 1; {
+	case request.Decimal == "comma" && (named || cells.IsNumber(single.rows[0].Cells[0])), named && request.Expect.DecimalComma:
+		return none, nil
+	case named && request.Decimal == "":
+		return 0, request.ErrorAt(t.rows[0].Line, "one name stands above numbers with commas; use -set data.decimal=comma for one column, or -set data.delimiter=comma for two")
+	}
+	return ',', nil
+}
+
+// IsProse reports whether lines are sentences and not the rows of a table.
+func IsProse(request *format.Request, sample []format.Line) bool {
+	t := best(request, sample)
+	if t.delimiter == ' ' || t.numeric > 0.2 {
+		return false
+	}
+	if t.width == 1 {
+		return t.words >= 3
+	}
+	// In a sentence, a space follows each comma.
+	for _, line := range sample {
+		if strings.Count(line.Text, string(t.delimiter)) > strings.Count(line.Text, string(t.delimiter)+" ") {
+			return t.agreement < 0.6 && t.words >= 3
+		}
+	}
+	return t.words >= 2.5 || t.agreement < 0.8 && t.words >= 1.5
+}

@@ -1,0 +1,139 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+)
+
+// Line is a line of text without its end, and its number from 1.
+type Line struct {
+	Number int
+	Text   string
+}
+
+// Lines reads a text's lines as UTF-8. They may end in LF, CRLF or CR.
+type Lines struct {
+	request *Request
+	scanner *bufio.Scanner
+	scanned int
+	ahead   []Line
+}
+
+// NewLines returns the lines of a stream, after those that the request skips.
+func NewLines(request *Request, s *Stream) (*Lines, error) {
+	head, err := s.Head()
+	if err != nil {
+		return nil, err
+	}
+	e, err := request.encodingOf(head)
+	if err != nil {
+		return nil, err
+	}
+	var text io.Reader = s
+	if e != nil {
+		text = e.NewDecoder().Reader(s)
+	}
+	l := &Lines{request: request, scanner: bufio.NewScanner(text)}
+	l.scanner.Buffer(make([]byte, headBytes), MaxLineBytes)
+	l.scanner.Split(lineSplitter())
+	for range request.Skip {
+		if _, err := l.scan(); errors.Is(err, io.EOF) {
+			return nil, request.Errorf("has %d lines, and data.skip is %d", l.scanned, request.Skip)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return l, nil
+}
+
+// lineSplitter remembers how far it has searched, so that a long line that
+// arrives in small pieces still costs linear time.
+func lineSplitter() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
+		end := searched
+		for end < len(data) {
+			window := data[end:min(end+256, len(data))]
+			if at := indexLineEnd(window); at >= 0 {
+				end += at
+				break
+			}
+			end += len(window)
+		}
+		switch rest := data[end:]; {
+		case bytes.HasPrefix(rest, []byte("\r\n")):
+			advance = end + 2
+		case len(rest) > 1, len(rest) == 1 && (atEOF || rest[0] == '\n'):
+			advance = end + 1
+		case atEOF && len(data) > 0:
+			advance = end
+		default:
+			searched = end
+			return 0, nil, nil
+		}
+		searched = 0
+		return advance, data[:end], nil
+	}
+}
+
+func indexLineEnd(data []byte) int {
+	feed := bytes.IndexByte(data, '\n')
+	if feed >= 0 {
+		data = data[:feed]
+	}
+	if at := bytes.IndexByte(data, '\r'); at >= 0 {
+		return at
+	}
+	return feed
+}
+
+// Next returns the next line, or io.EOF.
+func (l *Lines) Next() (Line, error) {
+	if len(l.ahead) == 0 {
+		return l.scan()
+	}
+	line := l.ahead[0]
+	l.ahead = l.ahead[1:]
+	return line, nil
+}
+
+// Sample returns the next lines without consuming them: 1,000, or 4 MiB.
+func (l *Lines) Sample() ([]Line, error) {
+	size := 0
+	for _, line := range l.ahead {
+		size += len(line.Text)
+	}
+	for len(l.ahead) < 1000 && size < 4<<20 {
+		line, err := l.scan()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		l.ahead, size = append(l.ahead, line), size+len(line.Text)
+	}
+	return l.ahead, nil
+}
+
+func (l *Lines) scan() (Line, error) {
+	more := l.scanner.Scan()
+	// After an error the scanner still offers what it holds, half a line included.
+	switch err := l.scanner.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return Line{}, l.request.ErrorAt(l.scanned+1, "the line is longer than the limit of %d MiB", MaxLineBytes>>20)
+	case err != nil:
+		return Line{}, err
+	case !more:
+		return Line{}, io.EOF
+	}
+	l.scanned++
+	text, err := l.request.toUTF8(bytes.TrimPrefix(l.scanner.Bytes(), []byte(byteOrderMark)))
+	if err != nil {
+		return Line{}, l.request.ErrorAt(l.scanned, "%w", err)
+	}
+	// DOS programs end a file with Ctrl-Z.
+	return Line{l.scanned, strings.TrimSuffix(text, "\x1a")}, nil
+}

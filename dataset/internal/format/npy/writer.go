@@ -1,0 +1,83 @@
+package npy
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+	"os"
+
+	"github.com/strata/strata/dataset"
+)
+
+// writtenHeaderBytes leaves room for any shape, which is known only at the end.
+const writtenHeaderBytes = 128
+
+// Writer writes tables as one matrix.
+type Writer struct {
+	file       *os.File
+	out        *bufio.Writer
+	rows, cols int
+	double     bool
+}
+
+// NewWriter returns a writer to an empty file.
+func NewWriter(file *os.File) *Writer {
+	return &Writer{file: file, out: bufio.NewWriter(io.NewOffsetWriter(file, writtenHeaderBytes))}
+}
+
+// Begin chooses the type: named columns may hold identifiers that float32 would round.
+func (w *Writer) Begin(names []string, first *dataset.Table) error {
+	w.cols, w.double = len(names), len(first.Columns) > 0
+	return nil
+}
+
+// Write writes a run of rows.
+func (w *Writer) Write(t *dataset.Table) error {
+	block := make([]float32, w.cols-len(t.Columns))
+	var row []byte
+	for i := range t.Len() {
+		row = row[:0]
+		for _, column := range t.Columns {
+			if column.Numbers == nil {
+				return fmt.Errorf("column %q holds text, and npy holds only numbers; write a .csv file", column.Name)
+			}
+			row = w.appendValue(row, column.Numbers[i])
+		}
+		if t.Block != nil {
+			t.Block.Values.ReadRow(i, block)
+		}
+		for _, value := range block {
+			row = w.appendValue(row, float64(value))
+		}
+		if _, err := w.out.Write(row); err != nil {
+			return err
+		}
+	}
+	w.rows += t.Len()
+	return nil
+}
+
+func (w *Writer) appendValue(row []byte, value float64) []byte {
+	if w.double {
+		return binary.LittleEndian.AppendUint64(row, math.Float64bits(value))
+	}
+	return binary.LittleEndian.AppendUint32(row, math.Float32bits(float32(value)))
+}
+
+// End writes the header.
+func (w *Writer) End() error {
+	if err := w.out.Flush(); err != nil {
+		return err
+	}
+	descr := "<f4"
+	if w.double {
+		descr = "<f8"
+	}
+	const length = writtenHeaderBytes - len(magic) - 4
+	header := binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(length))
+	fields := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%d, %d), }", descr, w.rows, w.cols)
+	_, err := w.file.WriteAt(fmt.Appendf(header, "%-*s\n", length-1, fields), 0)
+	return err
+}

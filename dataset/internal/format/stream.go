@@ -1,0 +1,159 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+)
+
+const headBytes = 64 << 10
+
+// Stream is a file's bytes, decompressed.
+type Stream struct {
+	*bufio.Reader
+	request *Request
+	// stored is the file as it lies on disk, or nil for a pipe.
+	stored     *io.SectionReader
+	compressed bool
+}
+
+// NewStream reads from r, through gzip or bzip2 where the content asks for it.
+func NewStream(request *Request, r io.Reader) (*Stream, error) {
+	s := &Stream{request: request}
+	if stored, ok := r.(*io.SectionReader); ok {
+		s.stored, r = stored, io.NewSectionReader(stored, 0, stored.Size())
+	}
+	raw := &meter{ctx: request.Context, from: r}
+	s.Reader = bufio.NewReaderSize(raw, headBytes)
+	head, err := s.Head()
+	if err != nil {
+		return nil, err
+	}
+	var expanded io.Reader
+	switch compression(head) {
+	case "gzip":
+		if expanded, err = gzip.NewReader(s.Reader); err != nil {
+			return nil, damaged(err)
+		}
+	case "bzip2":
+		expanded = bzip2.NewReader(s.Reader)
+	default:
+		return s, nil
+	}
+	s.compressed = true
+	s.Reader = bufio.NewReaderSize(&expansion{from: expanded, raw: raw}, headBytes)
+	if head, err = s.Head(); err == nil && compression(head) != "" {
+		err = errors.New("is compressed twice, and the limit is once; decompress it first")
+	}
+	return s, err
+}
+
+func compression(head []byte) string {
+	switch {
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		return "gzip"
+	case len(head) >= 10 && string(head[:3]) == "BZh" && string(head[4:10]) == "1AY&SY":
+		return "bzip2"
+	}
+	return ""
+}
+
+// Head returns the next 64 KiB, or all that is left, without consuming them.
+func (s *Stream) Head() ([]byte, error) {
+	head, err := s.Peek(headBytes)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return head, err
+}
+
+// RandomAccess returns the bytes of a stream that nothing has consumed. Those
+// of a pipe or a compressed file go to a temporary file first.
+func (s *Stream) RandomAccess() (*io.SectionReader, error) {
+	if s.stored != nil && !s.compressed {
+		return s.stored, nil
+	}
+	spool, err := os.CreateTemp("", "strata-*")
+	if err != nil {
+		return nil, err
+	}
+	// Where an open file can be removed, not even a kill leaves it behind.
+	if os.Remove(spool.Name()) != nil {
+		s.request.OnClose(func() error { return os.Remove(spool.Name()) })
+	}
+	s.request.OnClose(spool.Close)
+	size, err := io.Copy(spool, s.Reader)
+	if err != nil {
+		return nil, err
+	}
+	s.stored, s.compressed = io.NewSectionReader(spool, 0, size), false
+	return s.stored, nil
+}
+
+// Restart returns the stream from its first byte. The first call must come
+// before anything is consumed.
+func (s *Stream) Restart() (*Stream, error) {
+	if s.stored == nil {
+		if _, err := s.RandomAccess(); err != nil {
+			return nil, err
+		}
+	}
+	return NewStream(s.request, s.stored)
+}
+
+// meter counts bytes, and stops when its context does. It repeats its first
+// error, which bufio reports only once.
+type meter struct {
+	ctx   context.Context
+	from  io.Reader
+	count int64
+	err   error
+}
+
+func (m *meter) Read(p []byte) (n int, err error) {
+	if m.err == nil {
+		m.err = m.ctx.Err()
+	}
+	if m.err == nil {
+		n, m.err = m.from.Read(p)
+		m.count += int64(n)
+	}
+	return n, m.err
+}
+
+// expansion holds a decompressor to the limit.
+type expansion struct {
+	from  io.Reader
+	raw   *meter
+	count uint64
+}
+
+func (e *expansion) Read(p []byte) (int, error) {
+	if err := errors.Join(e.raw.ctx.Err(), CheckExpansion(e.raw.count, e.count)); err != nil {
+		return 0, err
+	}
+	n, err := e.from.Read(p)
+	e.count += uint64(n)
+	if err != nil && !errors.Is(err, io.EOF) && e.raw.ctx.Err() == nil {
+		err = damaged(err)
+	}
+	return n, err
+}
+
+func damaged(err error) error {
+	return fmt.Errorf("the compressed data is damaged or cut short (%s)", err.Error())
+}
+
+// CutShort words the error of a read that needed more bytes than there were.
+func CutShort(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the file is cut short: it ends before the data that it announces")
+	}
+	return err
+}
