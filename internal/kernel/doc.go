@@ -5,3 +5,5 @@
 // On one path (see [Path]) every result is the same, byte for byte, at any
 // number of threads. docs/kernels.md explains the design.
 package kernel
+
+//go:generate go run -C gen . ..

@@ -24,56 +24,61 @@ type Product struct {
 	Sink func(offset int, values []float32)
 }
 
-// Multiply computes p. It panics if the shapes do not match.
+// Multiply computes p on the pool's threads. It panics if the shapes do not match.
+// Zeros in A may be skipped, so a NaN in B that meets only zeros may not reach the result.
 func Multiply(p *Product) {
-	m, n := p.Out.Rows, p.Out.Cols
-	for _, t := range p.Terms {
-		am, ak, bk, bn := t.A.Rows, t.A.Cols, t.B.Rows, t.B.Cols
-		if t.TransA {
-			am, ak = ak, am
-		}
+	p.check()
+	if p.Out.Rows == 0 || p.Out.Cols == 0 {
+		return
+	}
+	plan := takePlan()
+	defer plan.release()
+	plan.multiply(p)
+}
+
+// shape returns the sizes of op(A), rows x depth, and the columns of op(B).
+func (t *Term) shape() (rows, depth, cols int) {
+	rows, depth, cols = t.A.Rows, t.A.Cols, t.B.Cols
+	if t.TransA {
+		rows, depth = depth, rows
+	}
+	if t.TransB {
+		cols = t.B.Rows
+	}
+	return rows, depth, cols
+}
+
+// check guards the assembly, which checks no bounds.
+func (p *Product) check() {
+	for i := range p.Terms {
+		t := &p.Terms[i]
+		t.A.check("A")
+		t.B.check("B")
+		rows, depth, cols := t.shape()
+		inner := t.B.Rows
 		if t.TransB {
-			bk, bn = bn, bk
+			inner = t.B.Cols
 		}
-		if am != m || bn != n || ak != bk {
-			panic(fmt.Sprintf("kernel: %dx%d times %dx%d is not %dx%d", am, ak, bk, bn, m, n))
+		if rows != p.Out.Rows || cols != p.Out.Cols || inner != depth {
+			panic(fmt.Sprintf("kernel: term %d is %dx%d times %dx%d, but Out is %dx%d", i, rows, depth, inner, cols, p.Out.Rows, p.Out.Cols))
 		}
 	}
-	Parallel(m, 4, func(first, end int) {
-		row := make([]float32, n)
-		for i := first; i < end; i++ {
-			clear(row)
-			for _, t := range p.Terms {
-				scale, inner, rs, ks := t.Scale, t.A.Cols, t.A.Cols, 1
-				if scale == 0 {
-					scale = 1
-				}
-				if t.TransA {
-					inner, rs, ks = t.A.Rows, 1, t.A.Cols
-				}
-				for k := range inner {
-					a := scale * t.A.Data[i*rs+k*ks]
-					if !t.TransB {
-						AddScaled(row, row, a, t.B.Row(k))
-						continue
-					}
-					for j := range row {
-						row[j] += a * t.B.Data[j*inner+k]
-					}
-				}
-			}
-			if p.Bias != nil {
-				AddScaled(row, row, 1, p.Bias)
-			}
-			Activate(p.Activation, row, row)
-			if p.SlopeOf != Identity {
-				Slope(p.SlopeOf, row, row, p.At.Row(i))
-			}
-			if p.Sink != nil {
-				p.Sink(i*n, row)
-			} else {
-				copy(p.Out.Row(i), row)
-			}
+	if p.Sink == nil {
+		p.Out.check("Out")
+	}
+	if p.Bias != nil && len(p.Bias) != p.Out.Cols {
+		panic(fmt.Sprintf("kernel: %d biases for %d columns", len(p.Bias), p.Out.Cols))
+	}
+	if p.SlopeOf != Identity {
+		p.At.check("At")
+		if p.At.Rows != p.Out.Rows || p.At.Cols != p.Out.Cols {
+			panic(fmt.Sprintf("kernel: At is %dx%d, but Out is %dx%d", p.At.Rows, p.At.Cols, p.Out.Rows, p.Out.Cols))
 		}
-	})
+	}
+}
+
+func (m Matrix) check(name string) {
+	if m.Rows < 0 || m.Cols < 0 || len(m.Data) < m.Rows*m.Cols {
+		panic(fmt.Sprintf("kernel: %s is %dx%d, but holds %d values", name, m.Rows, m.Cols, len(m.Data)))
+	}
 }

@@ -40,25 +40,17 @@ func (s Stream) Named(name string) Stream {
 // Bits returns the ith 64 random bits.
 func (s Stream) Bits(i uint64) uint64 { return mix(s.key(tagBits) + i*golden) }
 
-// Uniform fills dst with numbers strictly between 0 and 1.
-func (s Stream) Uniform(dst []float32) { uniformGo(dst, s.key(tagUniform)) }
-
-// Normal fills dst with standard normal numbers.
-func (s Stream) Normal(dst []float32) {
-	uniformGo(dst, s.key(tagNormal))
-	for i, u := range dst {
-		dst[i] = float32(math.Sqrt2 * math.Erfinv(2*float64(u)-1))
-	}
+// Uniform fills dst with numbers strictly between 0 and 1, the same on every path.
+func (s Stream) Uniform(dst []float32) {
+	key := s.key(tagUniform)
+	uniform(dst, uint32(key), uint32(key>>32))
 }
 
-func uniformGo(dst []float32, key uint64) {
-	for i := range dst {
-		x := uint32(i) + uint32(key)
-		x = (x ^ x>>17) * 0xed5ad4bb
-		x ^= uint32(key >> 32)
-		x = (x ^ x>>11) * 0xac4c1b51
-		x = (x ^ x>>15) * 0x31848bab
-		x ^= x >> 14
-		dst[i] = float32(int32(x>>8|1)) * 0x1p-24
+// Normal fills dst with standard normal numbers, none beyond 5.3.
+func (s Stream) Normal(dst []float32) {
+	key := s.key(tagNormal)
+	uniform(dst, uint32(key), uint32(key>>32))
+	for i, u := range dst {
+		dst[i] = float32(math.Sqrt2 * math.Erfinv(2*float64(u)-1))
 	}
 }

@@ -1,6 +1,10 @@
 package kernel
 
-import "math"
+import "fmt"
+
+// The functions here run on the calling thread. Their slices must have equal
+// lengths, and dst may be one of the sources. An element's result does not
+// depend on its position.
 
 // Activation is an element-wise function that a product can apply to its result.
 type Activation uint8
@@ -12,155 +16,158 @@ const (
 	Rectify
 )
 
+// sameLength guards the assembly, which checks no bounds.
+func sameLength(n int, others ...int) {
+	for _, other := range others {
+		if other != n {
+			panic(fmt.Sprintf("kernel: slices of lengths %d and %d", n, other))
+		}
+	}
+}
+
 // Activate sets dst = f(a).
 func Activate(f Activation, dst, a []float32) {
-	for i, x := range a {
-		switch f {
-		case Sigmoid:
-			x = float32(1 / (1 + math.Exp(-float64(x))))
-		case Rectify:
-			x = max(x, 0)
-		}
-		dst[i] = x
+	sameLength(len(dst), len(a))
+	activate(f, dst, a, 0, 0, 1, len(a))
+}
+
+func activate(f Activation, dst, x []float32, dstStride, xStride, rows, cols int) {
+	switch f {
+	case Identity:
+		copyBlock(dst, x, dstStride, xStride, rows, cols)
+	case Sigmoid:
+		sigmoid(dst, x, dstStride, xStride, rows, cols)
+	case Rectify:
+		rectify(dst, x, dstStride, xStride, rows, cols)
+	default:
+		panic(fmt.Sprintf("kernel: unknown activation %d", f))
 	}
 }
 
 // Slope sets dst = grad * f', where f' is computed from f's output.
 func Slope(f Activation, dst, grad, output []float32) {
-	for i, g := range grad {
-		switch f {
-		case Sigmoid:
-			g *= output[i] * (1 - output[i])
-		case Rectify:
-			if output[i] <= 0 {
-				g = 0
-			}
-		}
-		dst[i] = g
+	if f != Identity {
+		sameLength(len(dst), len(output))
+	}
+	sameLength(len(dst), len(grad))
+	slope(f, dst, grad, output, 0, 0, 0, 1, len(dst))
+}
+
+func slope(f Activation, dst, x, y []float32, dstStride, xStride, yStride, rows, cols int) {
+	switch f {
+	case Sigmoid:
+		sigmoidSlope(dst, x, y, dstStride, xStride, yStride, rows, cols)
+	case Rectify:
+		rectifySlope(dst, x, y, dstStride, xStride, yStride, rows, cols)
+	default:
+		activate(f, dst, x, dstStride, xStride, rows, cols)
 	}
 }
 
 // Exp sets dst = e^a.
 func Exp(dst, a []float32) {
-	for i, x := range a {
-		dst[i] = float32(math.Exp(float64(x)))
-	}
+	sameLength(len(dst), len(a))
+	exp(dst, a)
 }
 
-// Log sets dst to the natural logarithm of a.
+// Log sets dst to the natural logarithm of a. A denormal counts as zero.
 func Log(dst, a []float32) {
-	for i, x := range a {
-		dst[i] = float32(math.Log(float64(x)))
-	}
+	sameLength(len(dst), len(a))
+	log(dst, a)
 }
 
-// FromBytes sets dst = src / divisor.
+// FromBytes sets dst = src / divisor, correctly rounded.
 func FromBytes(dst []float32, src []uint8, divisor float32) {
-	for i, b := range src {
-		dst[i] = float32(b) / divisor
-	}
+	sameLength(len(dst), len(src))
+	whole := len(dst) &^ 15
+	fromBytes(dst[:whole], src[:whole], divisor)
+	fromBytesGo(dst[whole:], src[whole:], divisor)
 }
 
 // Scale sets dst = alpha * x.
 func Scale(dst []float32, alpha float32, x []float32) {
-	for i := range x {
-		dst[i] = alpha * x[i]
-	}
+	sameLength(len(dst), len(x))
+	scale(dst, x, alpha)
 }
 
 // AddScaled sets dst = x + alpha*y.
 func AddScaled(dst, x []float32, alpha float32, y []float32) {
-	for i := range x {
-		dst[i] = x[i] + alpha*y[i]
-	}
+	sameLength(len(dst), len(x), len(y))
+	addScaled(dst, x, y, alpha)
 }
 
 // Mul sets dst = x * y.
 func Mul(dst, x, y []float32) {
-	for i := range x {
-		dst[i] = x[i] * y[i]
-	}
+	sameLength(len(dst), len(x), len(y))
+	mul(dst, x, y)
 }
 
 // Below sets dst to 1 where u < p, and to 0 elsewhere.
 func Below(dst, u, p []float32) {
-	for i := range u {
-		var b float32
-		if u[i] < p[i] {
-			b = 1
-		}
-		dst[i] = b
-	}
+	sameLength(len(dst), len(u), len(p))
+	below(dst, u, p)
 }
 
 // ColumnSums sets dst to the sum of the rows of m, added in order.
 func ColumnSums(dst []float32, m Matrix) {
+	sameLength(len(dst), m.Cols)
+	m.check("the matrix")
 	clear(dst)
-	for i := range m.Rows {
-		AddScaled(dst, dst, 1, m.Row(i))
-	}
+	addRows(dst, m.Data, 0, m.Cols, m.Rows, m.Cols)
 }
 
-// Sum adds up x.
-func Sum(x []float32) (s float64) {
-	for _, v := range x {
-		s += float64(v)
-	}
-	return s
-}
+// Sum adds up x in float64, as do the other reductions.
+func Sum(x []float32) float64 { return sum(x) }
 
 // Dot returns the sum of x*y.
-func Dot(x, y []float32) (s float64) {
-	for i := range x {
-		s += float64(x[i]) * float64(y[i])
-	}
-	return s
+func Dot(x, y []float32) float64 {
+	sameLength(len(x), len(y))
+	return dot(x, y)
 }
 
 // SquaredDistance returns the sum of (x-y)^2.
-func SquaredDistance(x, y []float32) (s float64) {
-	for i := range x {
-		d := float64(x[i]) - float64(y[i])
-		s += d * d
-	}
-	return s
+func SquaredDistance(x, y []float32) float64 {
+	sameLength(len(x), len(y))
+	return squaredDistance(x, y)
 }
 
+// zeros is never written.
+var zeros [1024]float32
+
 // LogisticCost returns the sum of softplus(a) - a*target. A nil target means zeros.
-func LogisticCost(a, target []float32) (s float64) {
-	for i := range a {
-		x := float64(a[i])
-		s += max(x, 0) + math.Log1p(math.Exp(-math.Abs(x)))
-		if target != nil {
-			s -= x * float64(target[i])
-		}
+func LogisticCost(a, target []float32) (cost float64) {
+	if target != nil {
+		sameLength(len(a), len(target))
 	}
-	return s
+	for first := 0; first < len(a); first += len(zeros) {
+		run, y := a[first:min(first+len(zeros), len(a))], zeros[:]
+		if target != nil {
+			y = target[first:]
+		}
+		cost += logisticCost(run, y)
+	}
+	return cost
 }
 
 // Momentum sets velocity = momentum*velocity - rate*(g + decay*w), then w += velocity.
 func Momentum(w, velocity, g []float32, rate, momentum, decay float32) {
-	for i := range w {
-		velocity[i] = momentum*velocity[i] - rate*(g[i]+decay*w[i])
-		w[i] += velocity[i]
-	}
+	sameLength(len(w), len(velocity), len(g))
+	momentumStep(w, velocity, g, rate, momentum, decay)
 }
 
 // Descend sets w -= rate*(g + decay*w).
 func Descend(w, g []float32, rate, decay float32) {
-	for i := range w {
-		w[i] -= rate * (g[i] + decay*w[i])
-	}
+	sameLength(len(w), len(g))
+	descend(w, g, rate, decay)
 }
 
-// AdamStep holds the coefficients of one step of Adam.
+// AdamStep holds the coefficients of one step of Adam. The caller folds the
+// correction of the moments' bias into Rate and Epsilon.
 type AdamStep struct{ Rate, Beta1, Beta2, Epsilon, Shrink float32 }
 
-// Adam updates the moments m and v, and then w.
+// Adam sets m = Beta1 m + (1-Beta1) g, v = Beta2 v + (1-Beta2) g^2, and then
+// w = Shrink w - Rate m/(sqrt(v) + Epsilon).
 func Adam(w, m, v, g []float32, s *AdamStep) {
-	for i := range w {
-		m[i] = s.Beta1*m[i] + (1-s.Beta1)*g[i]
-		v[i] = s.Beta2*v[i] + (1-s.Beta2)*g[i]*g[i]
-		w[i] = s.Shrink*w[i] - s.Rate*m[i]/(float32(math.Sqrt(float64(v[i])))+s.Epsilon)
-	}
+	sameLength(len(w), len(m), len(v), len(g))
+	adam(w, m, v, g, s.Rate, s.Beta1, 1-s.Beta1, s.Beta2, 1-s.Beta2, s.Epsilon, s.Shrink)
 }
