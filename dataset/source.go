@@ -1,0 +1,119 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/strata/strata/internal/kernel"
+)
+
+// The fields of a batch that the built-in algorithms read. A graph of your own
+// may use any others.
+const (
+	// Input holds the rows that enter the network.
+	Input = "input"
+	// Target holds what a supervised network should give for each row.
+	Target = "target"
+	// Weight is an optional single column that scales each row's cost.
+	Weight = "weight"
+)
+
+// Batch holds some rows of each named field. All fields have the same rows.
+type Batch map[string]Matrix
+
+// Source supplies batches. Because any run of rows can be asked for by its
+// position, training can resume in the middle of an epoch.
+type Source interface {
+	// Len returns the number of rows.
+	Len() int
+	// Widths returns the number of columns of each field.
+	Widths() map[string]int
+	// Read fills the fields that into has, with the rows from position first on.
+	// Each value of shuffle stands for one order of the rows, and zero for the
+	// stored order.
+	Read(into Batch, shuffle uint64, first int) error
+}
+
+// Set is a [Source] in memory: named fields with equally many rows.
+type Set map[string]Rows
+
+// Len returns the number of rows.
+func (s Set) Len() int {
+	longest := 0
+	for _, field := range s {
+		rows, _ := field.Dims()
+		longest = max(longest, rows)
+	}
+	return longest
+}
+
+// Widths returns the number of columns of each field.
+func (s Set) Widths() map[string]int {
+	widths := make(map[string]int, len(s))
+	for name, field := range s {
+		_, widths[name] = field.Dims()
+	}
+	return widths
+}
+
+// Read implements [Source].
+func (s Set) Read(into Batch, shuffle uint64, first int) error {
+	total := s.Len()
+	order := newPermutation(total, shuffle)
+	for name, dst := range into {
+		field, err := s.field(name, total, dst.Cols)
+		if err != nil {
+			return err
+		}
+		if first < 0 || first+dst.Rows > total {
+			return fmt.Errorf("rows %d to %d were asked for, but the data has %d", first+1, first+dst.Rows, total)
+		}
+		kernel.ParallelRows(dst, func(i int) { field.ReadRow(order.at(first+i), dst.Row(i)) })
+	}
+	return nil
+}
+
+func (s Set) field(name string, wantRows, wantCols int) (Rows, error) {
+	field, ok := s[name]
+	if !ok {
+		return nil, fmt.Errorf("the data has no field %q, only %q", name, slices.Sorted(maps.Keys(s)))
+	}
+	rows, cols := field.Dims()
+	if m, dense := field.(Matrix); dense && len(m.Data) != rows*cols {
+		return nil, fmt.Errorf("field %q is a %d x %d matrix, but holds %d values", name, rows, cols, len(m.Data))
+	}
+	if rows != wantRows {
+		return nil, fmt.Errorf("field %q has %d rows, but another field has %d", name, rows, wantRows)
+	}
+	if cols != wantCols {
+		return nil, fmt.Errorf("field %q has %d columns, but %d are needed", name, cols, wantCols)
+	}
+	return field, nil
+}
+
+// Scan calls visit with the named fields of every row of the source, in stored
+// order and at most size rows at a time. The batch is reused between calls.
+func Scan(s Source, fields []string, size int, visit func(first int, b Batch) error) error {
+	if size < 1 {
+		return errors.New("a batch needs at least one row")
+	}
+	total, widths := s.Len(), s.Widths()
+	batch := make(Batch, len(fields))
+	for _, name := range fields {
+		batch[name] = NewMatrix(min(size, total), widths[name])
+	}
+	for first := 0; first < total; first += size {
+		for name, m := range batch {
+			batch[name] = m.Slice(0, min(size, total-first))
+		}
+		if err := s.Read(batch, 0, first); err != nil {
+			return err
+		}
+		if err := visit(first, batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
