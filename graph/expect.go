@@ -1,0 +1,59 @@
+package graph
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/internal/kernel"
+)
+
+type expectation struct {
+	field string
+	check func(row []float32) error
+}
+
+// Expect states what every row of n must satisfy. Where n is a field of the
+// batch, the training loop checks all the data before its first step.
+func (g *Graph) Expect(n *Node, check func(row []float32) error) {
+	for field, input := range g.inputs {
+		if input == n {
+			g.expected = append(g.expected, expectation{field, check})
+		}
+	}
+}
+
+// Check refuses the first row of a batch that is not finite or not as the graph
+// expects. The batch starts at the row first of the data.
+func (p *Program) Check(batch dataset.Batch, first int) error {
+	for _, field := range p.inputs {
+		m := batch[field]
+		problems := make([]error, m.Rows)
+		kernel.ParallelRows(m, func(i int) { problems[i] = p.checkRow(field, m.Row(i)) })
+		for i, err := range problems {
+			if err != nil {
+				return fmt.Errorf("row %d of the %s: %w", first+i+1, field, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Program) checkRow(field string, row []float32) error {
+	if total := kernel.Sum(row); math.IsNaN(total) || math.IsInf(total, 0) {
+		for j, value := range row {
+			if value-value != 0 {
+				return fmt.Errorf("column %d holds %g; fill in or drop missing and infinite values", j+1, value)
+			}
+		}
+	}
+	for _, e := range p.expected {
+		if e.field != field {
+			continue
+		}
+		if err := e.check(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}

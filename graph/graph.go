@@ -1,0 +1,186 @@
+// Package graph makes Gorgonia safe and fast for training.
+//
+// A [Definition] describes one computation on a batch, as a formula over the
+// methods of [Graph]: fast ops that know their own derivatives, and stock
+// Gorgonia ops where those don't suffice. [Compile] turns it into a [Program].
+// The gradient comes from gorgonia.Grad, the graph is then rewritten to fuse
+// neighbouring ops, and Gorgonia's tape machine runs the result.
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/strata/strata/dataset"
+)
+
+// Node is Gorgonia's node, so stock ops and ours mix freely.
+type Node = gorgonia.Node
+
+// Matrix is the value of a node or a parameter.
+type Matrix = dataset.Matrix
+
+// Definition builds a graph. It is called once for each batch size, and must
+// build the same computation every time, but for what [Graph.Training] decides.
+type Definition func(g *Graph)
+
+// Graph is a computation under construction. Its methods return no errors: the
+// first one ends the [Definition], and [Compile] returns it.
+type Graph struct {
+	expr    *gorgonia.ExprGraph
+	rows    int
+	widths  map[string]int
+	scratch map[string]*Param // shared by all graphs of one program
+	trains  bool
+
+	inputs      map[string]*Node
+	substitutes map[string]*Node
+	params      []*Param // in order of first use
+	paramNodes  map[*Param]*Node
+	outputs     []namedNode
+	reports     []namedNode
+	costs       []*Node
+	directions  map[*Param][]*Node
+	constraints []func()
+	expected    []expectation
+	state       []*Param
+
+	scope      scope
+	inGradient bool
+	origins    []origin // one for each node of expr, as far as mark has come
+	opCounts   map[string]uint64
+}
+
+type namedNode struct {
+	name string
+	node *Node
+}
+
+// buildError carries the first error out of a definition.
+type buildError struct{ err error }
+
+// Fail ends the definition with an error.
+func (g *Graph) Fail(err error) {
+	if g.scope.name != "" {
+		err = fmt.Errorf("%s: %w", g.scope.name, err)
+	}
+	panic(buildError{err})
+}
+
+func (g *Graph) failf(format string, args ...any) { g.Fail(fmt.Errorf(format, args...)) }
+
+// Check passes on the node of a stock Gorgonia op, or fails with its error:
+//
+//	h = g.Check(gorgonia.Tanh(h))
+func (g *Graph) Check(n *Node, err error) *Node {
+	if err != nil {
+		g.Fail(err)
+	}
+	return n
+}
+
+// Has reports whether the batch has the named field.
+func (g *Graph) Has(field string) bool {
+	_, ok := g.widths[field]
+	return ok
+}
+
+// Input returns the named field of the batch, one row for each example.
+func (g *Graph) Input(field string) *Node {
+	if n := cmp.Or(g.substitutes[field], g.inputs[field]); n != nil {
+		return n
+	}
+	if !g.Has(field) {
+		g.failf("the graph needs the field %q, but the data has only %q", field, slices.Sorted(maps.Keys(g.widths)))
+	}
+	g.inputs[field] = g.leaf("input:"+field, g.rows, g.widths[field])
+	return g.inputs[field]
+}
+
+// Substitute makes [Graph.Input] return n for a field from now on.
+func (g *Graph) Substitute(field string, n *Node) {
+	g.own(n)
+	g.substitutes[field] = n
+}
+
+// Training reports whether the graph is built to update parameters, and not
+// only to give outputs and metrics.
+func (g *Graph) Training() bool { return g.trains }
+
+func (g *Graph) leaf(name string, rows, cols int) *Node {
+	if rows < 1 || cols < 1 {
+		g.failf("%s is empty (%d x %d)", name, rows, cols)
+	}
+	return gorgonia.NewMatrix(g.expr, tensor.Float32, gorgonia.WithShape(rows, cols), gorgonia.WithName(name))
+}
+
+// Output names a node, so that [Results.Matrix] gives its value.
+func (g *Graph) Output(name string, n *Node) {
+	g.own(n)
+	if slices.ContainsFunc(g.outputs, func(o namedNode) bool { return o.name == name }) {
+		g.failf("two outputs are named %q", name)
+	}
+	g.outputs = append(g.outputs, namedNode{name, n})
+}
+
+// Report names a scalar that is an average over the batch's rows, such as a
+// result of [Graph.Mean]. The training loop averages it over each epoch.
+// Scalars reported under one name are added.
+func (g *Graph) Report(name string, scalar *Node) {
+	g.needScalar("the metric "+name, scalar)
+	g.reports = append(g.reports, namedNode{name, scalar})
+}
+
+// Minimize adds a scalar to the graph's cost. Every parameter that the cost
+// depends on is trained, unless it is frozen or behind [Graph.StopGradient].
+func (g *Graph) Minimize(cost *Node) {
+	g.needScalar("a cost", cost)
+	g.costs = append(g.costs, cost)
+}
+
+// Descend trains p along a direction that is the gradient of no cost, as
+// contrastive divergence does. The optimiser moves against it. Directions and
+// the gradient for one parameter are added.
+func (g *Graph) Descend(p *Param, direction *Node) {
+	g.sameShape("the direction for "+p.Name, g.Param(p), direction)
+	g.directions[p] = append(g.directions[p], direction)
+}
+
+// Constrain registers a function that moves parameters back to where they are
+// valid. The training loop calls it at the start and after every step.
+func (g *Graph) Constrain(project func()) { g.constraints = append(g.constraints, project) }
+
+// Dims returns the size of a node as a matrix. A scalar is 1 x 1, and a vector a column.
+func Dims(n *Node) (rows, cols int) { return matrixDims(n.Shape()) }
+
+func matrixDims(shape tensor.Shape) (rows, cols int) {
+	if len(shape) == 0 {
+		return 1, 1
+	}
+	return shape[0], shape.TotalSize() / shape[0]
+}
+
+func (g *Graph) own(n *Node) {
+	if n == nil || n.Graph() != g.expr {
+		g.failf("a node is nil or belongs to another graph; build every node inside the definition")
+	}
+}
+
+func (g *Graph) needScalar(what string, n *Node) {
+	if g.own(n); !n.IsScalar() {
+		g.failf("%s must be a scalar, but has the shape %v; average it with Mean", what, n.Shape())
+	}
+}
+
+func (g *Graph) sameShape(what string, a, b *Node) {
+	g.own(a)
+	g.own(b)
+	if !slices.Equal(a.Shape(), b.Shape()) {
+		g.failf("%s needs equal shapes, but got %v and %v", what, a.Shape(), b.Shape())
+	}
+}

@@ -1,0 +1,127 @@
+package graph
+
+import (
+	"slices"
+
+	"gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/strata/strata/internal/kernel"
+)
+
+// Noise is a stream of random numbers that depends on its key alone. Its
+// methods are Uniform(dst) and Normal(dst), which fill a slice; Bits(i); and
+// Split(n) and Named(name), which derive independent streams.
+type Noise = kernel.Stream
+
+// Op is a custom Gorgonia op on float32 matrices. [Graph.Apply] adds it to a graph.
+type Op struct {
+	// Name labels the op in pictures and errors.
+	Name string
+	// Steps lists what happens inside a compound op, for pictures.
+	Steps []string
+	// Rows and Cols give the size of the result.
+	Rows, Cols int
+	// Run computes the result. It writes every element of out, and none of in.
+	Run func(out Matrix, in []Matrix, draws Draws)
+	// Gradients has one function for each input, which builds the cost's
+	// gradient for that input from the op's result and the gradient for it.
+	// A nil or missing function stops the gradient.
+	Gradients []Gradient
+
+	shape  tensor.Shape              // where the result is not a matrix
+	reduce func(in []Matrix) float64 // in place of Run, for a scalar
+	form   any                       // what the compiler knows about the op
+}
+
+// Gradient builds the gradient for one input of an op.
+type Gradient func(out, grad *Node) *Node
+
+// Draws supplies an op's random numbers for one step.
+type Draws struct {
+	noise    Noise
+	firstRow int
+}
+
+// Row returns the stream for row i of the batch. It is the same whenever the
+// step is evaluated, and whichever thread asks.
+func (d Draws) Row(i int) Noise { return d.noise.Split(uint64(d.firstRow + i)) }
+
+// Apply adds an op to the graph.
+func (g *Graph) Apply(op Op, inputs ...*Node) *Node {
+	switch {
+	case len(inputs) == 0:
+		g.failf("op %q needs at least one input", op.Name)
+	case op.Run == nil && op.reduce == nil && op.form == nil:
+		g.failf("op %q has no Run function", op.Name)
+	case op.shape == nil && (op.Rows < 1 || op.Cols < 1):
+		g.failf("op %q has an empty result (%d x %d)", op.Name, op.Rows, op.Cols)
+	case op.shape == nil:
+		op.shape = tensor.Shape{op.Rows, op.Cols}
+	}
+	for _, in := range inputs {
+		if g.own(in); in.Dtype() != tensor.Float32 {
+			g.failf("op %q needs float32 inputs, but got %v", op.Name, in.Dtype())
+		}
+	}
+	label := g.scope.name + "/" + op.Name
+	g.opCounts[label]++
+	custom := &customOp{
+		opBase: newOpBase(op.Name, len(g.expr.AllNodes()), inputs, typeOf(op.shape), op.shape),
+		op:     op, graph: g, scope: g.scope,
+		key: uint64(Noise(0).Named(label).Split(g.opCounts[label])),
+	}
+	n := g.Check(gorgonia.ApplyOp(custom, inputs...))
+	if n.Op() != gorgonia.Op(custom) {
+		g.failf("Gorgonia merged op %q with another node", op.Name)
+	}
+	return n
+}
+
+// customOp presents an Op to Gorgonia's symbolic differentiation.
+type customOp struct {
+	opBase
+	op    Op
+	graph *Graph
+	scope scope
+	key   uint64 // of its random numbers
+}
+
+// Do lets a plain Gorgonia machine run the op where it stands alone.
+func (c *customOp) Do(values ...gorgonia.Value) (gorgonia.Value, error) {
+	in := make([]*instruction, len(values))
+	alone := instruction{shape: c.shape}
+	alone.adopt(c, in)
+	return (&executable{opBase: c.opBase, instruction: &alone, machine: &machine{}}).Do(values...)
+}
+
+func (c *customOp) DiffWRT(inputs int) []bool {
+	differentiable := make([]bool, inputs)
+	for i := range min(inputs, len(c.op.Gradients)) {
+		differentiable[i] = c.op.Gradients[i] != nil
+	}
+	return differentiable
+}
+
+func (c *customOp) SymDiff(inputs gorgonia.Nodes, out, grad *Node) (gorgonia.Nodes, error) {
+	g := c.graph
+	defer g.Scope(c.scope.name, c.scope.note)()
+	grads := make(gorgonia.Nodes, len(inputs))
+	for i, differentiable := range c.DiffWRT(len(inputs)) {
+		if !differentiable {
+			continue
+		}
+		grads[i] = c.op.Gradients[i](out, grad)
+		g.own(grads[i])
+		want, got := inputs[i].Shape(), grads[i].Shape()
+		if slices.Equal(want, got) {
+			continue
+		}
+		if len(want) == 2 || want.TotalSize() != got.TotalSize() {
+			g.failf("op %q gives a gradient of shape %v for its input %d of shape %v", c.op.Name, got, i+1, want)
+		}
+		// Our ops saw a stock op's vector or tensor as a matrix.
+		grads[i] = g.Apply(Op{Name: "reshape", shape: want, form: view{}}, grads[i])
+	}
+	return grads, nil
+}

@@ -1,0 +1,185 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/chewxy/hm"
+	"gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+)
+
+// instruction is a node of the graph in a form that can be rewritten. Exactly
+// one of field, param, constant, stock and op says where its value comes from.
+type instruction struct {
+	origin
+	in    []*instruction
+	typ   hm.Type
+	shape tensor.Shape
+
+	field    string
+	param    *Param
+	constant gorgonia.Value
+	stock    gorgonia.Op
+	op       Op
+	key      uint64
+
+	// updates is the parameter that the value is the direction for. The value
+	// then goes to the optimiser, and to no other instruction.
+	updates *Param
+}
+
+type namedInstruction struct {
+	name  string
+	value *instruction
+}
+
+// plan is what a graph has to compute, and nothing else.
+type plan struct {
+	outputs, reports []namedInstruction
+	costs            []*instruction
+	updates          []*instruction
+	exact            bool // the updates are the gradient of the costs
+}
+
+// planner translates the nodes that the results depend on.
+type planner struct {
+	graph *Graph
+	seen  map[*Node]*instruction
+}
+
+// newPlan translates g, with its updates if train is set. Gradients that nobody
+// needs, and outputs that keep does not want, are left behind.
+func newPlan(g *Graph, train bool, keep func(output string) bool) *plan {
+	directions := map[*Param]*Node{}
+	exact := len(g.costs) > 0 && !slices.ContainsFunc(g.params, func(p *Param) bool { return !p.Frozen && len(g.directions[p]) > 0 })
+	if train {
+		g.differentiate()
+		for _, p := range g.params {
+			if !p.Frozen && len(g.directions[p]) > 0 {
+				directions[p] = g.addAll(g.directions[p])
+			}
+		}
+	}
+	g.mark()
+	t, p := planner{g, map[*Node]*instruction{}}, &plan{exact: exact}
+	for _, out := range g.outputs {
+		if keep(out.name) {
+			p.outputs = append(p.outputs, namedInstruction{out.name, t.translate(out.node)})
+		}
+	}
+	for _, report := range g.reports {
+		if keep(report.name) {
+			p.reports = append(p.reports, namedInstruction{report.name, t.translate(report.node)})
+		}
+	}
+	if !train {
+		return p
+	}
+	for _, cost := range g.costs {
+		p.costs = append(p.costs, t.translate(cost))
+	}
+	// The top layer's operands are the most recently used, so it goes first.
+	for _, param := range slices.Backward(g.params) {
+		if direction, ok := directions[param]; ok {
+			value, owner := t.translate(direction), t.translate(g.paramNodes[param])
+			p.updates = append(p.updates, &instruction{
+				origin: origin{owner.scope, true}, in: []*instruction{value},
+				typ: value.typ, shape: value.shape, op: Op{Name: "update", form: view{}}, updates: param,
+			})
+		}
+	}
+	return p
+}
+
+func (t planner) translate(n *Node) *instruction {
+	if done, ok := t.seen[n]; ok {
+		return done
+	}
+	g := t.graph
+	ins := &instruction{origin: g.origins[slices.Index(g.expr.AllNodes(), n)], typ: n.Type(), shape: n.Shape()}
+	t.seen[n] = ins
+	for _, operand := range operands(n) {
+		ins.in = append(ins.in, t.translate(operand))
+	}
+	custom, ours := n.Op().(*customOp)
+	switch {
+	case ours:
+		ins.adopt(custom, ins.in)
+	case len(ins.in) == 0:
+		t.translateLeaf(n, ins)
+	case isStockSum(n, ins.in):
+		// Grad adds the gradients of a shared node with a slow stock op.
+		ins.op = Op{Name: "add", Run: runElementwise(add), form: sum{}}
+	default:
+		ins.stock = n.Op()
+	}
+	if ins.gradient && ins.scope.name == "" && len(ins.in) > 0 {
+		ins.scope = ins.in[0].scope
+	}
+	return ins
+}
+
+func (ins *instruction) adopt(c *customOp, in []*instruction) {
+	ins.op, ins.key, ins.in = c.op, c.key, in
+}
+
+func (t planner) translateLeaf(n *Node, ins *instruction) {
+	for field, node := range t.graph.inputs {
+		if node == n {
+			ins.field, ins.scope = field, scope{}
+			return
+		}
+	}
+	for param, node := range t.graph.paramNodes {
+		if node == n {
+			ins.param = param
+			return
+		}
+	}
+	if n.Value() == nil {
+		t.graph.failf("node %q has no value: use Input and Param for variables, and an Op for random numbers, since Gorgonia's cannot be seeded", n.Name())
+	}
+	ins.constant = n.Value()
+}
+
+func isStockSum(n *Node, in []*instruction) bool {
+	return strings.HasPrefix(n.Op().String(), "+ ") && n.Dtype() == tensor.Float32 &&
+		len(in) == 2 && slices.Equal(in[0].shape, in[1].shape)
+}
+
+// results returns the instructions whose values the caller reads.
+func (p *plan) results() []*instruction {
+	var results []*instruction
+	for _, named := range slices.Concat(p.outputs, p.reports) {
+		results = append(results, named.value)
+	}
+	return append(results, p.costs...)
+}
+
+// schedule orders the instructions. The updates come after everything else, so
+// that no parameter changes before its last reader has run.
+func (p *plan) schedule() []*instruction {
+	var order []*instruction
+	done := map[*instruction]bool{}
+	var visit func(ins *instruction)
+	visit = func(ins *instruction) {
+		if done[ins] {
+			return
+		}
+		done[ins] = true
+		for _, operand := range ins.in {
+			visit(operand)
+		}
+		order = append(order, ins)
+	}
+	for _, result := range p.results() {
+		visit(result)
+	}
+	for _, update := range p.updates {
+		for _, operand := range update.in {
+			visit(operand)
+		}
+	}
+	return append(order, p.updates...)
+}

@@ -1,0 +1,38 @@
+package graph
+
+import (
+	"gorgonia.org/tensor"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/internal/kernel"
+)
+
+// Sum returns the sum of all elements as a scalar, accumulated in float64.
+func (g *Graph) Sum(x *Node) *Node { return g.total("sum", x, 1) }
+
+// Mean turns the costs of a batch's rows into a scalar: it sums each row and
+// averages over the rows, weighting them by [dataset.Weight] where the batch
+// has that field. A scalar is returned as it is.
+func (g *Graph) Mean(costs *Node) *Node {
+	if g.own(costs); costs.IsScalar() {
+		return costs
+	}
+	if g.Has(dataset.Weight) {
+		costs = g.ScaleRows(costs, g.Input(dataset.Weight))
+	}
+	rows, _ := Dims(costs)
+	return g.total("mean", costs, 1/float64(rows))
+}
+
+func (g *Graph) total(name string, x *Node, factor float64) *Node {
+	return g.Apply(Op{
+		Name: name, shape: tensor.Shape{},
+		reduce: func(in []Matrix) float64 { return factor * kernel.Sum(in[0].Data) },
+		Gradients: []Gradient{func(_, grad *Node) *Node {
+			rows, cols := Dims(x)
+			return g.Apply(Op{Name: "spread", Rows: rows, Cols: cols, Run: func(out Matrix, in []Matrix, _ Draws) {
+				fill(out.Data, float32(factor*float64(in[0].Data[0])))
+			}}, grad)
+		}},
+	}, x)
+}
