@@ -17,11 +17,16 @@ func (g *Graph) Mean(costs *Node) *Node {
 	if g.own(costs); costs.IsScalar() {
 		return costs
 	}
-	if g.Has(dataset.Weight) {
-		costs = g.ScaleRows(costs, g.Input(dataset.Weight))
-	}
 	rows, _ := Dims(costs)
-	return g.total("mean", costs, 1/float64(rows))
+	return g.total("mean", g.Weigh(costs), 1/float64(rows))
+}
+
+// Weigh multiplies each row by its [dataset.Weight], where the batch has that field.
+func (g *Graph) Weigh(x *Node) *Node {
+	if !g.Has(dataset.Weight) {
+		return x
+	}
+	return g.ScaleRows(x, g.Input(dataset.Weight))
 }
 
 func (g *Graph) total(name string, x *Node, factor float64) *Node {

@@ -1,0 +1,99 @@
+package layers
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/kernel"
+)
+
+// Categorical units are one choice among the layer's units, with probabilities
+// softmax(a). They are a classifier's output.
+type Categorical struct{}
+
+// Name implements [Units].
+func (Categorical) Name() string { return "categorical" }
+
+// Range implements [Units].
+func (Categorical) Range() (low, high float64) { return 0, 1 }
+
+// Refuse implements [Restricted].
+func (Categorical) Refuse(at Place) error {
+	if at.Size == 1 {
+		return errors.New("a softmax over one unit is always 1; give each class a column, or use gaussian units for a number")
+	}
+	return nil
+}
+
+func (Categorical) checkRow(x []float32) error {
+	if total := kernel.Sum(x); math.Abs(total-1) > 1e-3 {
+		return fmt.Errorf("categorical units need values that add up to 1, but these add up to %g; use binary units for independent labels", total)
+	}
+	return nil
+}
+
+// Mean is e^a / Σ e^a.
+func (Categorical) Mean(mean, a []float32) {
+	shiftedExp(mean, a, slices.Max(a))
+	kernel.Scale(mean, float32(1/kernel.Sum(mean)), mean)
+}
+
+// shiftedExp computes e^(a − top), which cannot overflow.
+func shiftedExp(dst, a []float32, top float32) {
+	for j := range a {
+		dst[j] = a[j] - top
+	}
+	kernel.Exp(dst, dst)
+}
+
+// Derivative is mean · (grad − Σ grad·mean).
+func (Categorical) Derivative(dst, grad, _, mean []float32) {
+	expected := float32(kernel.Dot(grad, mean))
+	for j := range dst {
+		dst[j] = mean[j] * (grad[j] - expected)
+	}
+}
+
+// Sample turns one unit on.
+func (Categorical) Sample(state, _, mean []float32, noise graph.Noise) {
+	averageOfChoices(state, mean, 1, noise)
+}
+
+// averageOfChoices walks the cumulative probabilities once, past sorted draws.
+func averageOfChoices(state, probabilities []float32, draws int, noise graph.Noise) {
+	points := make([]float32, draws)
+	noise.Uniform(points)
+	slices.Sort(points)
+	total, below := kernel.Sum(probabilities), 0.0
+	for j, p := range probabilities {
+		below += float64(p)
+		count := 0
+		for len(points) > 0 && (float64(points[0])*total < below || j == len(state)-1) {
+			points, count = points[1:], count+1
+		}
+		state[j] = float32(count) / float32(draws)
+	}
+}
+
+// Cost is the cross-entropy −Σ x · log softmax(a).
+func (u Categorical) Cost(a, x []float32) float64 { return naturalCost(u, a, x) }
+
+// LogPartition is log Σ e^a.
+func (Categorical) LogPartition(a []float32) float64 {
+	top, total := slices.Max(a), 0.0
+	scratch := scratchRows.Get().(*[scratchSize]float32)
+	defer scratchRows.Put(scratch)
+	for run := range slices.Chunk(a, scratchSize) {
+		shiftedExp(scratch[:len(run)], run, top)
+		total += kernel.Sum(scratch[:len(run)])
+	}
+	return float64(top) + math.Log(total)
+}
+
+const scratchSize = 512
+
+var scratchRows = sync.Pool{New: func() any { return new([scratchSize]float32) }}

@@ -1,0 +1,66 @@
+package layers
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/strata/strata/graph"
+)
+
+// Criterion measures how far a layer's output is from a target.
+type Criterion struct {
+	// Name is the metric that training reports it as.
+	Name string
+	// Cost returns a column with each row's cost.
+	Cost func(g *graph.Graph, out Output, target *graph.Node) *graph.Node
+}
+
+// CrossEntropy is −log p(target) under the output's unit type, in nats. It is
+// computed from the total input, and no gradient reaches the target.
+func CrossEntropy() Criterion { return Criterion{"cross_entropy", crossEntropy} }
+
+// SquaredError is Σ (output − target)². For [Softmax] units it compares frequencies.
+func SquaredError() Criterion { return Criterion{"squared_error", squaredError} }
+
+// ErrorRate is 1 where the largest output is not the target's class. It has no gradient.
+func ErrorRate() Criterion { return Criterion{"error_rate", errorRate} }
+
+// Report adds the criterion's mean over the batch to the graph's metrics, and returns it.
+func (c Criterion) Report(g *graph.Graph, out Output, target *graph.Node) *graph.Node {
+	defer g.Scope("cost", "")()
+	_, outputs := graph.Dims(out.Input)
+	if _, targets := graph.Dims(target); outputs != targets {
+		g.Fail(fmt.Errorf("the network has %d outputs, but their target has %d columns", outputs, targets))
+	}
+	mean := g.Mean(c.Cost(g, out, target))
+	g.Report(c.Name, mean)
+	return mean
+}
+
+func crossEntropy(g *graph.Graph, out Output, target *graph.Node) *graph.Node {
+	state, _ := State(g, out.Units, target)
+	op := perRow("cross-entropy", out.Input, func(i int, in []graph.Matrix) float64 {
+		return out.Units.Cost(in[0].Row(i), in[1].Row(i))
+	})
+	op.Gradients = []graph.Gradient{func(_, grad *graph.Node) *graph.Node { return g.Residual(out.Mean, state, grad) }}
+	return g.Apply(op, out.Input, state)
+}
+
+func squaredError(g *graph.Graph, out Output, target *graph.Node) *graph.Node {
+	if scaled, ok := out.Units.(Scaled); ok {
+		state, _ := scaled.State(g, target)
+		target = scaled.Data(g, state)
+	}
+	return g.SquaredError(out.Value(g), target)
+}
+
+func errorRate(g *graph.Graph, out Output, target *graph.Node) *graph.Node {
+	return g.Apply(perRow("wrong class", out.Input, func(i int, in []graph.Matrix) float64 {
+		if largest(in[0].Row(i)) == largest(in[1].Row(i)) {
+			return 0
+		}
+		return 1
+	}), out.Input, target)
+}
+
+func largest(row []float32) int { return slices.Index(row, slices.Max(row)) }

@@ -1,0 +1,63 @@
+package layers
+
+import (
+	"errors"
+	"math"
+
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/kernel"
+)
+
+// mostDraws bounds the work of sampling one document.
+const mostDraws = 1 << 20
+
+// Softmax units model a document's word counts, as in the supplement to Hinton
+// and Salakhutdinov. The state is the counts divided by their total N, and the
+// upward input is N times that.
+type Softmax struct{ Categorical }
+
+// Name implements [Units].
+func (Softmax) Name() string { return "softmax" }
+
+// Range is that of the counts.
+func (Softmax) Range() (low, high float64) { return 0, math.Inf(1) }
+
+func (Softmax) checkRow([]float32) error { return nil }
+
+// Refuse implements [Restricted].
+func (u Softmax) Refuse(at Place) error {
+	if at.Hidden {
+		return errors.New("softmax units cannot be hidden: they need a document's length, which only data has; use binary units")
+	}
+	return u.Categorical.Refuse(at)
+}
+
+// State gives word frequencies, and N as the gain. An empty document has equal frequencies.
+func (Softmax) State(g *graph.Graph, x *graph.Node) (state, gain *graph.Node) {
+	rows, cols := graph.Dims(x)
+	gain = g.SumColumns(x)
+	return g.Apply(graph.Op{
+		Name: "counts / N", Rows: rows, Cols: cols,
+		Run: func(out graph.Matrix, in []graph.Matrix, _ graph.Draws) {
+			kernel.ParallelRows(out, func(i int) { frequencies(out.Row(i), in[0].Row(i), in[1].Data[i]) })
+		},
+	}, x, gain), gain
+}
+
+func frequencies(dst, counts []float32, total float32) {
+	if total > 0 {
+		kernel.Scale(dst, 1/total, counts)
+		return
+	}
+	for j := range dst {
+		dst[j] = 1 / float32(len(dst))
+	}
+}
+
+// Data leaves frequencies as they are.
+func (Softmax) Data(_ *graph.Graph, state *graph.Node) *graph.Node { return state }
+
+// SampleAverage draws a document of that many words.
+func (Softmax) SampleAverage(state, mean []float32, draws int, noise graph.Noise) {
+	averageOfChoices(state, mean, min(max(draws, 1), mostDraws), noise)
+}
