@@ -1,0 +1,152 @@
+package viz
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/strata/strata/graph"
+)
+
+// ops makes the picture with one box for each node.
+func ops(nodes graph.Description, gradients bool) *picture {
+	times := profileOf(nodes)
+	names, bandOf := bands(nodes)
+	shown := func(n graph.NodeInfo) bool { return gradients || !trains(n) }
+
+	p := &picture{}
+	groupOf := make([]int, len(names))
+	for band, name := range names {
+		var members graph.Description
+		for i, n := range nodes {
+			if bandOf[i] == band && shown(n) {
+				members = append(members, n)
+			}
+		}
+		if groupOf[band] = len(p.groups); len(members) > 0 {
+			p.groups = append(p.groups, opGroup(name, members, times))
+		}
+	}
+
+	position, computing, parameters := make([]int, len(nodes)), 0, 0
+	for i, n := range nodes {
+		if !shown(n) {
+			continue
+		}
+		position[i] = len(p.nodes)
+		box := opNode(nodes, n, times)
+		box.group = groupOf[bandOf[i]]
+		p.nodes = append(p.nodes, box)
+		for k, in := range n.Inputs {
+			if source := nodes[in]; shown(source) {
+				p.edges = append(p.edges, edge{position[in], position[i], flowBetween(source, n), shapeText(source.Shape), operandLetter(n, k)})
+			}
+		}
+		if n.Kind == graph.KindParam {
+			parameters += elements(n.Shape)
+		} else if !isLeaf(n) {
+			computing++
+		}
+	}
+	p.subtitle = joinPresent(" · ", count(computing, "op"), count(parameters, "parameter"), times.summary())
+	if !gradients && slices.ContainsFunc(nodes, trains) {
+		p.subtitle += " · gradient left out"
+	}
+	return p
+}
+
+func opGroup(name string, members graph.Description, times profile) group {
+	var note string
+	var elapsed time.Duration
+	for _, n := range members {
+		if note == "" && n.Group == name {
+			note = n.Note
+		}
+		elapsed += n.Elapsed
+	}
+	return group{shortName(name), present(shortName(note), times.percent(elapsed))}
+}
+
+func opNode(nodes graph.Description, n graph.NodeInfo, times profile) node {
+	box := node{class: opClass(n), title: shortName(n.Name), aside: times.percent(n.Elapsed), share: times.share(n.Elapsed)}
+	if n.Updates != "" {
+		box.title = "update " + shortName(n.Updates)
+		if n.Name != "update" {
+			box.lines = append(box.lines, "along "+shortName(n.Name))
+		}
+	}
+	if len(n.Results) > 0 {
+		box.lines = append(box.lines, "→ "+shortName(strings.Join(n.Results, ", ")))
+	}
+	box.tell("name", n.Name)
+	box.tell("kind", box.class.style().legend)
+	box.tell("group", joinPresent(", ", n.Group, n.Note))
+	box.tell("shape", shapeText(n.Shape))
+	box.tell("updates", n.Updates)
+	box.tell("gives", strings.Join(n.Results, ", "))
+	box.tell("time", times.describe(n.Elapsed))
+	for k, in := range n.Inputs {
+		name, source := operandLetter(n, k), nodes[in]
+		if name == "" {
+			name = fmt.Sprint("input ", k+1)
+		}
+		if box.tell(name, source.Name+", "+shapeText(source.Shape)); !isLeaf(source) && source.Group != "" {
+			box.details[len(box.details)-1].Value += ", from " + printable(source.Group)
+		}
+	}
+	box.addSteps(n.Steps)
+	return box
+}
+
+func (n *node) addSteps(steps []string) {
+	for i, step := range steps {
+		n.steps = append(n.steps, shorten(step, longestStep))
+		n.tell(fmt.Sprint("step ", i+1), step)
+	}
+}
+
+func opClass(n graph.NodeInfo) class {
+	switch {
+	case n.Kind == graph.KindInput:
+		return classInput
+	case n.Kind == graph.KindParam:
+		return classParam
+	case n.Kind == graph.KindConstant:
+		return classConstant
+	case n.Kind == graph.KindUpdate:
+		return classUpdate
+	case n.Gradient:
+		return classGradient
+	case len(n.Steps) > 0:
+		return classCompound
+	case n.Kind == graph.KindStock:
+		return classStock
+	}
+	return classOp
+}
+
+func flowBetween(source, reader graph.NodeInfo) flow {
+	switch {
+	case trains(source) || (reader.Kind == graph.KindUpdate && len(reader.Inputs) == 1):
+		return flowGradient
+	case trains(reader):
+		return flowSaved
+	}
+	return flowValue
+}
+
+// operandLetter returns the letter by which a product's name refers to its k-th
+// input, if it does.
+func operandLetter(n graph.NodeInfo, k int) string {
+	if k >= 26 {
+		return ""
+	}
+	letter := string(rune('A' + k))
+	for _, factor := range []string{letter + "·", letter + "ᵀ·", "·" + letter, letter + " × ", letter + "ᵀ × ", " × " + letter} {
+		if strings.Contains(n.Name, factor) {
+			return letter
+		}
+	}
+	return ""
+}

@@ -1,0 +1,156 @@
+package viz
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/strata/strata/graph"
+)
+
+// picture is what every format shows, before any layout.
+type picture struct {
+	level           Level
+	title, subtitle string
+	nodes           []node
+	edges           []edge
+	groups          []group // from the top down
+}
+
+type node struct {
+	class class
+	// The title and the aside share the first line.
+	title, aside string
+	lines, steps []string
+	// caption says what leads into a layer, and units how wide it is.
+	caption string
+	units   int
+	group   int // in the ops level only
+	share   float64
+	details []detail
+}
+
+// detail is a row of what the page tells about a node.
+type detail struct{ Name, Value string }
+
+type edge struct {
+	from, to int
+	flow     flow
+	// shape is that of the value, and operand the letter that its reader calls it.
+	shape, operand string
+}
+
+// group is a run of the picture. Nodes outside any scope lie in unnamed ones.
+type group struct {
+	name  string
+	lines []string
+}
+
+func newPicture(nodes graph.Description, options Options) *picture {
+	var p *picture
+	if options.Level == Architecture {
+		p = architecture(nodes)
+	} else {
+		p = ops(nodes, !options.NoGradients)
+	}
+	p.level, p.title = options.Level, printable(options.Title)
+	return p
+}
+
+// text returns a node's lines, for the formats that have no finer typography.
+func (n node) text() []string {
+	first := n.title
+	if n.aside != "" {
+		first += " · " + n.aside
+	}
+	lines := append([]string{first}, n.lines...)
+	if n.caption != "" {
+		lines = append(lines, n.caption)
+	}
+	return lines
+}
+
+func (n *node) tell(name, value string) {
+	if value != "" {
+		n.details = append(n.details, detail{name, printable(value)})
+	}
+}
+
+func (e edge) label() string {
+	if e.operand == "" {
+		return e.shape
+	}
+	return e.operand + ": " + e.shape
+}
+
+func trains(n graph.NodeInfo) bool { return n.Gradient || n.Kind == graph.KindUpdate }
+
+func isLeaf(n graph.NodeInfo) bool {
+	return n.Kind == graph.KindInput || n.Kind == graph.KindParam || n.Kind == graph.KindConstant
+}
+
+// profile is the time that a whole graph took.
+type profile time.Duration
+
+func profileOf(nodes graph.Description) profile {
+	var total time.Duration
+	for _, n := range nodes {
+		total += n.Elapsed
+	}
+	return profile(total)
+}
+
+func (p profile) share(elapsed time.Duration) float64 {
+	if p == 0 {
+		return 0
+	}
+	return float64(elapsed) / float64(p)
+}
+
+// percent is empty where nothing was measured.
+func (p profile) percent(elapsed time.Duration) string {
+	switch share := p.share(elapsed); {
+	case share == 0:
+		return ""
+	case share < 0.001:
+		return "<0.1%"
+	default:
+		return fmt.Sprintf("%.1f%%", 100*share)
+	}
+}
+
+func (p profile) describe(elapsed time.Duration) string {
+	if elapsed == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s of the measured time (%v)", p.percent(elapsed), elapsed.Round(time.Microsecond))
+}
+
+func (p profile) summary() string {
+	if p == 0 {
+		return ""
+	}
+	return fmt.Sprintf("shares of %v measured", time.Duration(p).Round(time.Microsecond))
+}
+
+// members lists the nodes of each group. A picture without groups has one list.
+func (p *picture) members() [][]int {
+	members := make([][]int, max(1, len(p.groups)))
+	for i, n := range p.nodes {
+		members[n.group] = append(members[n.group], i)
+	}
+	return members
+}
+
+func (g group) text() string { return strings.Join(append([]string{g.name}, g.lines...), " · ") }
+
+// classes returns those that occur, in a fixed order.
+func (p *picture) classes() []class {
+	var classes []class
+	for _, n := range p.nodes {
+		classes = appendNew(classes, n.class)
+	}
+	slices.Sort(classes)
+	return classes
+}

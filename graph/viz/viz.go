@@ -1,0 +1,127 @@
+// Package viz draws computation graphs as DOT, Mermaid, SVG or an interactive
+// HTML page.
+//
+// It draws a [graph.Description], which comes from [graph.Program.Describe] or,
+// for any Gorgonia graph, from [Describe]. The layout is its own, so it needs no
+// Graphviz, and the same description always gives the same bytes.
+package viz
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/strata/strata/graph"
+)
+
+// Format is a kind of file, named by its extension.
+type Format string
+
+// The formats.
+const (
+	DOT     Format = "dot"
+	Mermaid Format = "mmd"
+	SVG     Format = "svg"
+	// HTML is a page that needs no other file. It holds both levels, with and
+	// without gradients; [Options] choose what it shows first.
+	HTML Format = "html"
+)
+
+// Level is the amount of detail in a picture.
+type Level int
+
+// The levels.
+const (
+	// Ops shows every node, in its group, with shapes on the edges.
+	Ops Level = iota
+	// Architecture shows each group as a layer, with its size, unit type and
+	// parameters. A parameter that two groups read is tied.
+	Architecture
+)
+
+// Options adjust a picture. The zero value draws every op, without a title.
+// Where the description holds measured times, the picture shows their shares.
+type Options struct {
+	Title string
+	Level Level
+	// NoGradients leaves out the nodes that exist only to train.
+	NoGradients bool
+}
+
+// FormatOf returns the format that a file's extension stands for.
+func FormatOf(path string) (Format, error) {
+	switch extension := strings.ToLower(filepath.Ext(path)); extension {
+	case ".dot", ".mmd", ".svg", ".html":
+		return Format(extension[1:]), nil
+	case ".gv":
+		return DOT, nil
+	}
+	return "", fmt.Errorf("cannot tell which kind of picture %q should be; end its name in .svg, .html, .dot or .mmd", path)
+}
+
+// Write draws a graph.
+func Write(w io.Writer, nodes graph.Description, format Format, options Options) error {
+	text, err := render(nodes, format, options)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(text)
+	return err
+}
+
+// WriteFile draws a graph into a file, in the format that [FormatOf] gives.
+func WriteFile(path string, nodes graph.Description, options Options) error {
+	format, err := FormatOf(path)
+	if err != nil {
+		return err
+	}
+	text, err := render(nodes, format, options)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, text, 0o666)
+}
+
+func render(nodes graph.Description, format Format, options Options) ([]byte, error) {
+	if err := check(nodes, options); err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	switch format {
+	case DOT:
+		writeDOT(&out, newPicture(nodes, options))
+	case Mermaid:
+		writeMermaid(&out, newPicture(nodes, options))
+	case SVG, HTML:
+		return nil, fmt.Errorf("%s is not drawn yet; use dot or mmd", format)
+	default:
+		return nil, fmt.Errorf("unknown format %q; use svg, html, dot or mmd", format)
+	}
+	return out.Bytes(), nil
+}
+
+func check(nodes graph.Description, options Options) error {
+	if options.Level != Ops && options.Level != Architecture {
+		return fmt.Errorf("unknown level %d; use viz.Ops or viz.Architecture", options.Level)
+	}
+	forward := false
+	for i, n := range nodes {
+		forward = forward || !trains(n)
+		for _, in := range n.Inputs {
+			if in < 0 || in >= i {
+				return fmt.Errorf("node %d (%q) reads node %d, but a node's inputs must come before it", i, n.Name, in)
+			}
+		}
+		if n.Elapsed < 0 {
+			return fmt.Errorf("node %d (%q) has a negative time", i, n.Name)
+		}
+	}
+	if !forward {
+		return errors.New("there is nothing to draw: the graph has no nodes, or only those of a gradient")
+	}
+	return nil
+}
