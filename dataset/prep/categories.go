@@ -1,0 +1,149 @@
+package prep
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/strata/strata/dataset"
+)
+
+// The codes of cells that are no category.
+const (
+	absent = -1
+	unseen = -2
+)
+
+// tally holds a column's distinct values in ascending order.
+type tally struct {
+	// labels holds each value as it was first written.
+	labels []string
+	// values is set where all are numbers, so that 1 and 1.0 are the same.
+	values []float64
+	counts []int
+	// codes holds each row's index into the above, or absent.
+	codes []int
+}
+
+func tallyOf(c cells) tally {
+	if values, err := c.values(kindNumber); err == nil && !slices.ContainsFunc(values, inexact) {
+		t, keys := count(c, func(i int) (float64, bool) { return values[i], !math.IsNaN(values[i]) })
+		t.values = keys
+		return t
+	}
+	// JSON would replace invalid bytes, and a stored label must equal its cell.
+	t, keys := count(c, func(i int) (string, bool) { return validText(c.text(i)), !c.missing(i) })
+	t.labels = keys
+	return t
+}
+
+// inexact reports whether a float64 may stand for several whole numbers.
+func inexact(x float64) bool { return math.Abs(x) >= 1<<53 }
+
+func validText(s string) string { return strings.ToValidUTF8(s, "\ufffd") }
+
+func count[K cmp.Ordered](c cells, key func(i int) (K, bool)) (tally, []K) {
+	index := make(map[K]int)
+	for i := range c.len() {
+		if k, ok := key(i); ok {
+			index[k] = 0
+		}
+	}
+	keys := slices.Sorted(maps.Keys(index))
+	for code, k := range keys {
+		index[k] = code
+	}
+	t := tally{labels: make([]string, len(keys)), counts: make([]int, len(keys)), codes: make([]int, c.len())}
+	for i := range t.codes {
+		k, ok := key(i)
+		if !ok {
+			t.codes[i] = absent
+			continue
+		}
+		code := index[k]
+		if t.codes[i] = code; t.counts[code] == 0 {
+			t.labels[code] = c.text(i)
+		}
+		t.counts[code]++
+	}
+	return t, keys
+}
+
+// mostFrequent returns the indices of the n largest counts, the largest first
+// and ties in their order.
+func mostFrequent(counts []int, n int) []int {
+	order := make([]int, len(counts))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(counts[b]-counts[a], a-b) })
+	return order[:min(n, len(order))]
+}
+
+// categories maps cells to the labels of the training rows.
+type categories struct {
+	Labels []string  `json:"labels"`
+	Values []float64 `json:"values,omitempty"`
+	// Pooled says that one more input stands for all other labels.
+	Pooled bool `json:"pooled,omitempty"`
+}
+
+// otherLabel names the input that rare categories share.
+const otherLabel = "(other)"
+
+func (c *categories) width() int {
+	if c.Pooled {
+		return len(c.Labels) + 1
+	}
+	return len(c.Labels)
+}
+
+func (c *categories) label(code int) string {
+	if code == len(c.Labels) {
+		return otherLabel
+	}
+	return c.Labels[code]
+}
+
+// code returns a cell's category, or absent, or unseen.
+func (c *categories) code(column cells, i int) int {
+	if column.missing(i) {
+		return absent
+	}
+	var code int
+	var found bool
+	if c.Values == nil {
+		code, found = slices.BinarySearch(c.Labels, validText(column.text(i)))
+	} else if value, ok := column.number(i); ok {
+		if math.IsNaN(value) {
+			return absent
+		}
+		code, found = slices.BinarySearch(c.Values, value)
+	}
+	switch {
+	case found:
+		return code
+	case c.Pooled:
+		return len(c.Labels)
+	}
+	return unseen
+}
+
+// likeliest returns the label of the largest of the categories' values in each
+// row. They stand from column first on.
+func (c *categories) likeliest(name string, m dataset.Matrix, first int) dataset.Column {
+	column := dataset.Column{Name: name, Text: make([]string, m.Rows)}
+	if c.Values != nil && !c.Pooled {
+		column.Numbers = make([]float64, m.Rows)
+	}
+	for i := range m.Rows {
+		row := m.Row(i)[first : first+c.width()]
+		code := slices.Index(row, slices.Max(row))
+		if column.Text[i] = c.label(code); column.Numbers != nil {
+			column.Numbers[i] = c.Values[code]
+		}
+	}
+	return column
+}

@@ -1,0 +1,168 @@
+package prep
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/internal/number"
+)
+
+// cells reads a column, whether this run of rows holds it as text or as numbers.
+type cells struct {
+	dataset.Column
+	table *dataset.Table
+}
+
+func (c cells) len() int { return max(len(c.Text), len(c.Numbers)) }
+
+func (c cells) missing(i int) bool {
+	if c.Numbers != nil {
+		return math.IsNaN(c.Numbers[i])
+	}
+	return c.Text[i] == ""
+}
+
+// text returns a cell as it was written, and "" for a missing one.
+func (c cells) text(i int) string {
+	switch {
+	case c.missing(i):
+		return ""
+	case c.Text != nil:
+		return c.Text[i]
+	}
+	return strconv.FormatFloat(c.Numbers[i], 'f', -1, 64)
+}
+
+// number returns a cell's value, which is NaN for a missing one.
+func (c cells) number(i int) (value float64, ok bool) {
+	if c.Numbers != nil {
+		return c.Numbers[i], true
+	}
+	if value, ok = number.Parse(c.Text[i], c.table.DecimalComma); ok {
+		return value, true
+	}
+	return math.NaN(), number.Missing(c.Text[i])
+}
+
+// values returns the cells of a column of numbers or dates.
+func (c cells) values(kind string) ([]float64, error) {
+	if c.Numbers != nil && kind == kindNumber {
+		return c.Numbers, nil
+	}
+	read, expected := c.number, "a number; correct it, or list it in data.missing_cells"
+	if kind == kindDate {
+		read, expected = c.days, "a date written as 2006-01-31 or 2006-01-31 15:04:05"
+	}
+	values := make([]float64, c.len())
+	for i := range values {
+		var ok bool
+		if values[i], ok = read(i); !ok {
+			return nil, errorAt(c.table, i, "column %q holds %s, which is not %s", c.Name, excerpt(c.text(i)), expected)
+		}
+	}
+	return values, nil
+}
+
+const secondsPerDay = 24 * 60 * 60
+
+var dateLayouts = [...]string{time.DateOnly, time.DateTime, time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04", "2006-01-02T15:04", "2006/01/02"}
+
+// days returns a date as days since 1970. Only dates that start with the year
+// are read, because 03/04/2006 is two different days.
+func (c cells) days(i int) (float64, bool) {
+	cell := c.text(i)
+	for _, layout := range dateLayouts {
+		if date, err := time.Parse(layout, cell); err == nil {
+			return float64(date.Unix()) / secondsPerDay, true
+		}
+	}
+	return math.NaN(), cell == ""
+}
+
+func errorIn(t *dataset.Table, format string, args ...any) error {
+	if t.Origin == "" {
+		return fmt.Errorf(format, args...)
+	}
+	return fmt.Errorf("%s: %w", t.Origin, fmt.Errorf(format, args...))
+}
+
+func errorAt(t *dataset.Table, row int, format string, args ...any) error {
+	err := fmt.Errorf(format, args...)
+	switch {
+	case t.Lines == nil:
+		return errorIn(t, "row %d: %w", row+1, err)
+	case t.Origin == "":
+		return fmt.Errorf("row %d: %w", t.Lines[row], err)
+	}
+	return fmt.Errorf("%s:%d: %w", t.Origin, t.Lines[row], err)
+}
+
+func excerpt(cell string) string {
+	const most = 40
+	if runes := []rune(cell); len(runes) > most {
+		cell = string(runes[:most]) + "…"
+	}
+	return strconv.Quote(cell)
+}
+
+// listed quotes the first few names and counts the rest.
+func listed(names []string) string {
+	const most = 8
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, excerpt(name))
+	}
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-most)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// checkTable refuses a table whose parts disagree, as one built by hand may.
+func checkTable(t *dataset.Table) error {
+	if t == nil || t.Block != nil && t.Block.Values == nil {
+		return errors.New("the table, or its block's Values, is nil")
+	}
+	rows := t.Len()
+	if t.Lines != nil && len(t.Lines) != rows {
+		return errorIn(t, "the table has %d rows, but %d line numbers", rows, len(t.Lines))
+	}
+	for _, c := range t.Columns {
+		if n := (cells{Column: c}).len(); n != rows || c.Text != nil && c.Numbers != nil && len(c.Text) != len(c.Numbers) {
+			return errorIn(t, "column %q has %d texts and %d numbers, but the table has %d rows", c.Name, len(c.Text), len(c.Numbers), rows)
+		}
+	}
+	if t.Block != nil && !wellFormed(t.Block.Values) {
+		return errorIn(t, "the block's values do not fit its %d rows and %d columns", rows, blockWidth(t))
+	}
+	return nil
+}
+
+func wellFormed(values dataset.Rows) bool {
+	switch v := values.(type) {
+	case dataset.Matrix:
+		return min(v.Rows, v.Cols) >= 0 && len(v.Data) == v.Rows*v.Cols
+	case dataset.Bytes:
+		return min(v.Rows, v.Cols) >= 0 && len(v.Data) == v.Rows*v.Cols && v.Divisor >= 0
+	case dataset.Sparse:
+		previous := 0
+		for _, start := range v.Start {
+			if start < previous {
+				return false
+			}
+			previous = start
+		}
+		for _, j := range v.Columns {
+			if j < 0 || int(j) >= v.Cols {
+				return false
+			}
+		}
+		return previous <= min(len(v.Columns), len(v.Values))
+	}
+	return true
+}

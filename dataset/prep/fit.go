@@ -1,0 +1,121 @@
+package prep
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/internal/kernel"
+)
+
+// Fit learns a pipeline from training rows. The notes say, for a log, what is
+// done with each column.
+func Fit(training *dataset.Table, o Options, task Task) (p *Pipeline, notes []string, err error) {
+	domain, err := task.domain()
+	if err != nil {
+		return nil, nil, err
+	}
+	if task.Kind != None && len(task.Targets) == 0 {
+		if training == nil || training.Target == "" {
+			return nil, nil, errors.New("nothing says which column to predict; name it with -target or data.target")
+		}
+		task.Targets = []string{training.Target}
+	}
+	if task.Counts && chosen(o.Scale) != "" && o.Scale != scaleNone {
+		return nil, nil, fmt.Errorf("the visible units take counts, which cannot have `scale: %s`; use `scale: auto`", o.Scale)
+	}
+	s, err := newSurvey(training, o, task.Targets, task.Exclude)
+	if err != nil {
+		return nil, nil, err
+	}
+	f := fitter{
+		survey: s,
+		scaler: scaler{method: chosen(o.Scale), domain: domain, counts: task.Counts, values: s.values, all: s.all, thin: s.thin()},
+		plan:   plan{Version: planVersion, Domain: domain, Layout: s.layout, NoHeader: s.table.NoHeader},
+	}
+	if s.table.Block != nil {
+		err = f.fitBlock()
+	} else {
+		err = f.fitColumns()
+	}
+	if err != nil {
+		return nil, nil, errorIn(training, "%w", err)
+	}
+	if err := f.fitTargets(task.Kind); err != nil {
+		return nil, nil, err
+	}
+	notes = append(f.notes, f.remarks.lines()...)
+	if o.Permute {
+		f.plan.Permutation = shuffled(f.plan.width(), kernel.Stream(task.Seed).Named("permute"))
+		notes = append(notes, "the inputs are shuffled by a fixed permutation")
+	}
+	return newPipeline(f.plan), notes, nil
+}
+
+type fitter struct {
+	*survey
+	scaler  scaler
+	plan    plan
+	notes   []string
+	remarks notebook
+}
+
+func (f *fitter) fitColumns() error {
+	var texts []input
+	for j := range f.columns {
+		c := &f.columns[j]
+		in := input{Name: c.Name, Kind: c.kind, Categories: c.categories, Vocabulary: c.vocabulary}
+		switch c.kind {
+		case kindIgnore:
+			if c.reason != targetReason {
+				f.remarks.add(c.Name, "left out, as "+c.reason)
+			}
+		case kindCategory:
+			f.remarks.add(c.Name, c.categoriesNote())
+			f.plan.Inputs = append(f.plan.Inputs, in)
+		case kindText:
+			s, err := f.scaler.words(c.Name, c.scale)
+			if err != nil {
+				return err
+			}
+			f.remarks.add(c.Name, fmt.Sprintf("the %d most frequent stems, without stop words, %s", len(c.vocabulary.Words), s.note))
+			in.Step = &s.Step
+			texts = append(texts, in)
+		default:
+			s, err := f.scaler.column(c.Name, c.scale, &c.numbers)
+			if err != nil {
+				return err
+			}
+			if c.kind == kindDate {
+				s.note = "days since 1970, " + s.note
+			}
+			f.remarks.add(c.Name, s.note+missingNote(&s.Step, &c.numbers))
+			in.Step = &s.Step
+			f.plan.Inputs = append(f.plan.Inputs, in)
+		}
+	}
+	// With the words last, a row is a dense part and then a sparse one.
+	f.plan.Inputs = append(f.plan.Inputs, texts...)
+	return nil
+}
+
+func missingNote(s *Step, numbers *summary) string {
+	switch {
+	case numbers.missing == 0:
+		return ""
+	case s.Spread != 0:
+		return "; missing values get the median"
+	}
+	return "; missing values get the mean"
+}
+
+func (c *surveyed) categoriesNote() string {
+	note := fmt.Sprintf("%d categories, one-hot", c.distinct)
+	if c.categories.Pooled {
+		note = fmt.Sprintf("the %d most frequent of %d categories, one-hot, and one input for the rest", len(c.categories.Labels), c.distinct)
+	}
+	if c.missing > 0 {
+		note += "; a missing one is all zeros"
+	}
+	return note
+}

@@ -1,0 +1,140 @@
+package prep
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/strata/strata/dataset"
+)
+
+// skipped returns the block's columns that are not inputs, in order.
+func (s *survey) skipped() []int {
+	var skipped []int
+	for at := range s.withheld {
+		if at < blockWidth(s.table) {
+			skipped = append(skipped, at)
+		}
+	}
+	slices.Sort(skipped)
+	return skipped
+}
+
+func (s *survey) surveyBlock() (err error) {
+	v := viewOf(s.table.Block.Values)
+	rows, cols := v.Dims()
+	skipped := s.skipped()
+	if s.numeric = cols - len(skipped); s.numeric == 0 {
+		return errorIn(s.table, "no column is left as an input")
+	}
+	if b, ok := v.stored.(dataset.Bytes); ok && len(skipped) == 0 {
+		s.all = summariseBytes(v, b)
+		return nil
+	}
+	v.scan(func(i int, values []float32, columns []int32) bool {
+		for k, x := range values {
+			if x == 0 || len(skipped) > 0 && slices.Contains(skipped, columnOf(columns, k)) {
+				continue
+			}
+			if math.IsInf(float64(x), 0) {
+				err = errorAt(s.table, i, "%w", tooLarge(strconv.Itoa(columnOf(columns, k)+1), float64(x)))
+				return false
+			}
+			s.all.add(float64(x), 1)
+		}
+		return true
+	})
+	s.all.add(0, rows*s.numeric-s.all.count-s.all.missing)
+	if err == nil && s.all.count == 0 {
+		return errorIn(s.table, "every value is missing")
+	}
+	return err
+}
+
+func summariseBytes(v view, b dataset.Bytes) summary {
+	// Four histograms keep a run of equal bytes from waiting on one counter.
+	var histograms [4][256]int
+	rows, _ := v.Dims()
+	for i := range rows {
+		for j, value := range b.Data[v.index(i)*b.Cols:][:b.Cols] {
+			histograms[j&3][value]++
+		}
+	}
+	var s summary
+	for _, histogram := range &histograms {
+		for value, times := range histogram {
+			s.add(float64(float32(value)/divisor(b)), times)
+		}
+	}
+	return s
+}
+
+func divisor(b dataset.Bytes) float32 {
+	if b.Divisor == 0 {
+		return 1
+	}
+	return b.Divisor
+}
+
+// summariseColumns returns a summary for each column of a block.
+func summariseColumns(v view, sampled bool) []summary {
+	// Samples of a wide block are shorter, to bound their memory.
+	const mostSampled = 1 << 22
+	rows, cols := v.Dims()
+	stride := rows/max(min(sampleSize, mostSampled/cols), 64) + 1
+	summaries := make([]summary, cols)
+	v.scan(func(_ int, values []float32, columns []int32) bool {
+		for k, x := range values {
+			summaries[columnOf(columns, k)].add(float64(x), 1)
+		}
+		return true
+	})
+	row := make([]float32, cols)
+	for i := 0; sampled && i < rows; i += stride {
+		v.ReadRow(i, row)
+		for j, x := range row {
+			if !math.IsNaN(float64(x)) {
+				summaries[j].sample = append(summaries[j].sample, float64(x))
+			}
+		}
+	}
+	for j := range summaries {
+		s := &summaries[j]
+		s.add(0, rows-s.count-s.missing)
+	}
+	return summaries
+}
+
+func (f *fitter) fitBlock() error {
+	block, width := f.table.Block, blockWidth(f.table)
+	b := &blockPlan{Columns: width, Skipped: f.skipped()}
+	if block.Height > 0 && block.Height*block.Width*max(block.Channels, 1) == width {
+		b.Shape = &[3]int{block.Height, block.Width, max(block.Channels, 1)}
+	}
+	f.plan.Block = b
+	for at := range width + len(f.table.Columns) {
+		if reason := f.withheld[at]; reason != "" && reason != targetReason {
+			f.remarks.add(columnAt(f.table, at).Name, "left out, as "+reason)
+		}
+	}
+	s, shared := f.scaler.shared()
+	if shared && len(f.settings) == 0 && f.all.missing == 0 && f.scaler.checkRange("", "", &s.Step, &f.all) == nil {
+		s.Fill = f.all.mean()
+		b.Steps = []Step{s.Step}
+		f.notes = append(f.notes, fmt.Sprintf("%d values a row: %s", f.numeric, s.note))
+		return nil
+	}
+	summaries := summariseColumns(viewOf(block.Values), !f.scaler.thin)
+	for j := range b.width() {
+		at := b.source(j)
+		name, numbers := strconv.Itoa(at+1), &summaries[at]
+		s, err := f.scaler.column(name, f.settings[at].Scale, numbers)
+		if err != nil {
+			return err
+		}
+		f.remarks.add(name, s.note+missingNote(&s.Step, numbers))
+		b.Steps = append(b.Steps, s.Step)
+	}
+	return nil
+}

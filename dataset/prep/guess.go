@@ -1,0 +1,160 @@
+package prep
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	// maxCategories bounds the inputs that a column gets without being asked.
+	maxCategories = 100
+	// fewestToJudge rows are needed before values that all differ mean anything.
+	fewestToJudge = 8
+	mostMissing   = 0.8
+)
+
+var (
+	identifierName = regexp.MustCompile(`(?i:^(index|idx|row|rowid|rownames|row[ _]?(no|num|number)|unnamed: 0|no\.?|nr\.?|#)$|(^|[^a-z])(id|uuid|guid|zip|zipcode|postcode)$|^id[^a-z])|[a-z](Id|ID)$`)
+	datePattern    = regexp.MustCompile(`(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|\d\d?[- ][a-z]{3,9}\.?[- ]\d{2,4}|[a-z]{3,9}\.? \d\d?,? \d{4})([T ,].*)?$|^\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?$`)
+)
+
+// guess is what a column seems to hold.
+type guess struct {
+	kind string
+	// reason says why a column is left out.
+	reason string
+	// fallback is the kind to use after all, if the table has no other inputs.
+	fallback string
+}
+
+const constantReason = "it is constant"
+
+func leaveOut(reason string) guess { return guess{kind: kindIgnore, reason: reason} }
+
+func guessKind(c cells) guess {
+	rows, filled, numeric := c.len(), 0, 0
+	for i := range rows {
+		value, ok := c.number(i)
+		if !ok || !math.IsNaN(value) {
+			filled++
+		}
+		if !math.IsNaN(value) {
+			numeric++
+		}
+	}
+	switch {
+	case filled == 0:
+		return leaveOut("it is empty")
+	case float64(rows-filled) > mostMissing*float64(rows):
+		g := leaveOut("over 80% of it is missing")
+		if numeric == filled {
+			g.fallback = kindNumber
+		}
+		return g
+	case numeric == filled:
+		return guessNumbers(c)
+	}
+	return guessText(c, filled, numeric)
+}
+
+func guessNumbers(c cells) guess {
+	values, _ := c.values(kindNumber)
+	var s summary
+	ascending, previous := true, math.Inf(-1)
+	for _, x := range values {
+		s.add(x, 1)
+		ascending, previous = ascending && x > previous, x
+	}
+	switch {
+	case s.min == s.max && !math.IsInf(s.max, 0):
+		return guess{kindIgnore, constantReason, kindNumber}
+	case s.fractions:
+		return guess{kind: kindNumber}
+	case identifierName.MatchString(c.Name) || paddedCodes(c.Text):
+		return guessCategories(tallyOf(c), s.count)
+	case ascending && s.count >= 2*fewestToJudge && s.max-s.min < 2*float64(s.count):
+		// Gaps are allowed because held-out rows leave some.
+		return guess{kindIgnore, "it counts the rows", kindNumber}
+	}
+	return guess{kind: kindNumber}
+}
+
+// paddedCodes recognises codes such as 00501: equally long, and some with a
+// leading zero. Two digits are more often an hour or a month.
+func paddedCodes(text []string) bool {
+	length, padded := 0, false
+	for _, cell := range text {
+		if cell == "" {
+			continue
+		}
+		if len(cell) < 4 || length != 0 && len(cell) != length || strings.Trim(cell, "0123456789") != "" {
+			return false
+		}
+		length, padded = len(cell), padded || cell[0] == '0'
+	}
+	return padded
+}
+
+func guessText(c cells, filled, numeric int) guess {
+	t := tallyOf(c)
+	var dates, words, distinctNumbers, infinite int
+	seen := make([]bool, len(t.labels))
+	for i, code := range t.codes {
+		if code == absent || seen[code] {
+			continue
+		}
+		seen[code] = true
+		label := t.labels[code]
+		if _, ok := c.number(i); ok {
+			distinctNumbers++
+		} else if x, _ := strconv.ParseFloat(label, 64); math.IsInf(x, 0) {
+			infinite += t.counts[code]
+		} else if len(label) <= 40 && datePattern.MatchString(label) {
+			dates += t.counts[code]
+		}
+		words += t.counts[code] * (strings.Count(label, " ") + 1)
+	}
+	// A few words among many different numbers are mistakes, which reading the
+	// column as numbers then reports. 1, 2, 3 and "4+" are categories.
+	stray := filled - numeric
+	mistakes := (10*stray <= filled || stray <= 2 && stray < numeric) && distinctNumbers > min(10, filled/2)
+	switch {
+	case len(t.labels) == 1 && filled == c.len():
+		return leaveOut(constantReason)
+	case numeric > 0 && (mistakes || infinite == stray) && !identifierName.MatchString(c.Name):
+		return guess{kind: kindNumber}
+	case 10*dates >= 9*filled:
+		return leaveOut("it holds dates or times (`kind: date` uses them)")
+	case words >= 4*filled && 2*len(t.labels) > filled:
+		return guess{kindIgnore, "it holds free text (`kind: text` counts its words)", kindText}
+	}
+	return guessCategories(t, filled)
+}
+
+func guessCategories(t tally, filled int) guess {
+	if filled >= fewestToJudge && 10*len(t.labels) > 9*filled {
+		return leaveOut("it identifies the rows")
+	}
+	covered := 0
+	for _, code := range commonCodes(t) {
+		covered += t.counts[code]
+	}
+	if 5*covered < filled {
+		return leaveOut(fmt.Sprintf("its %d categories are all rare", len(t.labels)))
+	}
+	return guess{kind: kindCategory}
+}
+
+// commonCodes returns, in order, the categories that get an input of their own.
+func commonCodes(t tally) []int {
+	codes := mostFrequent(t.counts, maxCategories)
+	if len(t.counts) > maxCategories {
+		codes = slices.DeleteFunc(codes, func(code int) bool { return t.counts[code] < 2 })
+	}
+	slices.Sort(codes)
+	return codes
+}

@@ -1,0 +1,192 @@
+package prep
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/strata/strata/dataset"
+)
+
+// matched finds the training file's columns in another table.
+type matched struct {
+	table *dataset.Table
+	// byName gives the positions of the table's named columns, as locate does.
+	byName map[string]int
+	// lacks lists the columns of a trained block that the table has left out.
+	lacks []int
+	// renamed says that the table's names were passed over for positions.
+	renamed bool
+}
+
+func (p *Pipeline) match(t *dataset.Table) (*matched, error) {
+	if p.width == 0 {
+		return nil, errNotFitted
+	}
+	if err := checkTable(t); err != nil {
+		return nil, err
+	}
+	if p.plan.Block != nil {
+		return p.matchBlock(t)
+	}
+	unnamed := 0
+	switch {
+	case t.Block != nil:
+		unnamed, t = blockWidth(t), spread(t)
+	case t.NoHeader && !slices.ContainsFunc(t.Columns, isDocuments):
+		unnamed = len(t.Columns)
+	}
+	m := &matched{table: t, byName: make(map[string]int, len(t.Columns))}
+	for j := unnamed; j < len(t.Columns); j++ {
+		name := t.Columns[j].Name
+		if _, twice := m.byName[name]; twice {
+			return nil, errorIn(t, "two columns are named %q", name)
+		}
+		m.byName[name] = j
+	}
+	if unnamed == 0 && p.plan.NoHeader && !slices.ContainsFunc(p.plan.Inputs, func(in input) bool { _, ok := m.input(&in); return ok }) {
+		unnamed, m.renamed = len(t.Columns), true
+	}
+	if unnamed == 0 {
+		return m, nil
+	}
+	for _, layout := range p.layouts {
+		if len(layout) == unnamed {
+			for j, name := range layout {
+				m.byName[name] = j
+			}
+			return m, nil
+		}
+	}
+	return nil, p.widthError(t, unnamed, len(p.layouts[0]), len(p.layouts[1]))
+}
+
+func isDocuments(c dataset.Column) bool { return c.Documents }
+
+func (p *Pipeline) widthError(t *dataset.Table, got, all, withoutTargets int) error {
+	expected := strconv.Itoa(all)
+	if withoutTargets != all {
+		expected += fmt.Sprintf(", or %d without the target", withoutTargets)
+	}
+	return errorIn(t, "there are %d columns to match by position, but the model was trained on %s", got, expected)
+}
+
+// positionalLayouts returns the columns that a file without names may have: all,
+// all but the targets, the inputs and targets, or the inputs.
+func (p *plan) positionalLayouts() [][]string {
+	isInput, isTarget := make(map[string]bool), make(map[string]bool)
+	for _, in := range p.Inputs {
+		isInput[in.Name] = true
+	}
+	for _, t := range p.Targets {
+		isTarget[t.Name] = true
+	}
+	without := func(drop func(name string) bool) []string { return slices.DeleteFunc(slices.Clone(p.Layout), drop) }
+	return [][]string{
+		p.Layout,
+		without(func(name string) bool { return isTarget[name] }),
+		without(func(name string) bool { return !isInput[name] }),
+	}
+}
+
+func (p *Pipeline) matchBlock(t *dataset.Table) (*matched, error) {
+	b := p.plan.Block
+	m := &matched{table: t, byName: make(map[string]int)}
+	if t.Block == nil {
+		var err error
+		if m.table, err = p.gather(t); err != nil {
+			return nil, err
+		}
+		t, m.renamed = m.table, !t.NoHeader && len(t.Columns) > 0 && t.Columns[0].Name != strconv.Itoa(b.source(0)+1)
+	}
+	width := blockWidth(t)
+	for j, c := range t.Columns {
+		m.byName[c.Name] = width + j
+	}
+	var targets []int
+	for _, target := range p.plan.Targets {
+		if n, err := strconv.Atoi(target.Name); err == nil && slices.Contains(b.Skipped, n-1) {
+			targets = append(targets, n-1)
+		}
+	}
+	slices.Sort(targets)
+	_, sparse := viewOf(t.Block.Values).stored.(dataset.Sparse)
+	switch s := b.Shape; {
+	case s != nil && t.Block.Height > 0 && *s != [3]int{t.Block.Height, t.Block.Width, max(t.Block.Channels, 1)}:
+		return nil, errorIn(t, "the images are %dx%d with %d channels, but the model was trained on %dx%d with %d",
+			t.Block.Width, t.Block.Height, max(t.Block.Channels, 1), s[1], s[0], s[2])
+	// A sparse file does not say how wide its rows are.
+	case width == b.Columns, sparse && len(b.Skipped) == 0:
+		for _, at := range targets {
+			m.byName[strconv.Itoa(at+1)] = at
+		}
+	case width == b.Columns-len(targets):
+		m.lacks = targets
+	case width == b.width():
+		m.lacks = b.Skipped
+	default:
+		return nil, p.widthError(t, width, b.Columns, b.Columns-len(targets))
+	}
+	return m, nil
+}
+
+// gather makes a block of a table's columns, for a model that was trained on one.
+func (p *Pipeline) gather(t *dataset.Table) (*dataset.Table, error) {
+	gathered := *t
+	gathered.Columns = nil
+	var inside []cells
+	for _, c := range t.Columns {
+		isTarget := func(target target) bool { return target.Name == c.Name }
+		if _, err := strconv.Atoi(c.Name); err != nil && (c.Name == t.Target || slices.ContainsFunc(p.plan.Targets, isTarget)) {
+			gathered.Columns = append(gathered.Columns, c)
+		} else {
+			inside = append(inside, cells{c, t})
+		}
+	}
+	block := dataset.NewMatrix(t.Len(), len(inside))
+	for j, c := range inside {
+		values, err := c.values(kindNumber)
+		if err != nil {
+			return nil, err
+		}
+		for i, x := range values {
+			block.Data[i*block.Cols+j] = float32(x)
+		}
+	}
+	gathered.Block = &dataset.Block{Values: block}
+	return &gathered, nil
+}
+
+func (m *matched) input(in *input) (cells, bool) {
+	if at, ok := m.byName[in.Name]; ok {
+		return columnAt(m.table, at), true
+	}
+	if at := slices.IndexFunc(m.table.Columns, isDocuments); at >= 0 && in.Kind == kindText {
+		return columnAt(m.table, at), true
+	}
+	return cells{}, false
+}
+
+func (m *matched) target(t *target) (cells, bool) {
+	at, ok := m.byName[t.Name]
+	if !ok && t.Marked && m.table.Target != "" {
+		at, ok = m.byName[m.table.Target]
+	}
+	if !ok {
+		return cells{}, false
+	}
+	return columnAt(m.table, at), true
+}
+
+// lacking reports columns that the model needs.
+func (m *matched) lacking(what string, names []string) error {
+	if len(names) > 1 {
+		return errorIn(m.table, "the model needs the %ss %s, which are missing", what, listed(names))
+	}
+	hint := ""
+	if others := columnNames(m.table); !m.table.NoHeader && len(others) > 0 {
+		hint = "; " + strings.Replace(suggest(names[0], others), "did you mean", "is it", 1)
+	}
+	return errorIn(m.table, "the model needs the %s %q, which is missing%s", what, names[0], hint)
+}

@@ -1,0 +1,54 @@
+package prep
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// notebook gathers remarks on columns, and joins the columns that share one.
+type notebook struct {
+	remarks []string
+	columns map[string][]string
+}
+
+func (n *notebook) add(column, remark string) {
+	if n.columns == nil {
+		n.columns = make(map[string][]string)
+	}
+	if n.columns[remark] == nil {
+		n.remarks = append(n.remarks, remark)
+	}
+	n.columns[remark] = append(n.columns[remark], column)
+}
+
+func (n *notebook) lines() []string {
+	const most = 40
+	var lines []string
+	for _, remark := range n.remarks[:min(len(n.remarks), most)] {
+		if names := n.columns[remark]; len(names) == 1 {
+			lines = append(lines, fmt.Sprintf("column %s: %s", listed(names), remark))
+		} else {
+			lines = append(lines, fmt.Sprintf("columns %s: %s", listed(names), remark))
+		}
+	}
+	if len(n.remarks) > most {
+		lines = append(lines, fmt.Sprintf("and %d more remarks on columns", len(n.remarks)-most))
+	}
+	return lines
+}
+
+func (n *notebook) joined() string { return strings.Join(n.lines(), "; ") }
+
+// warnings name neither rows nor counts, so that a caller who works through a
+// file in runs can drop the repeats.
+type warnings []string
+
+func (w *warnings) add(format string, args ...any) {
+	const most = 20
+	if len(*w) < most {
+		if message := fmt.Sprintf(format, args...); !slices.Contains(*w, message) {
+			*w = append(*w, message)
+		}
+	}
+}

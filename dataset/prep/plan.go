@@ -1,0 +1,223 @@
+package prep
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// planVersion changes whenever the same JSON would give other inputs.
+const planVersion = 1
+
+// maxBlockWidth is the limit of the file readers.
+const maxBlockWidth = 1 << 24
+
+// plan is the stored form of a pipeline. It has either a Block or Inputs.
+type plan struct {
+	Version int    `json:"version"`
+	Domain  domain `json:"range"`
+	// Layout names the training file's columns in order, to match a file without a header.
+	Layout      []string   `json:"layout,omitempty"`
+	NoHeader    bool       `json:"no_header,omitempty"`
+	Block       *blockPlan `json:"block,omitempty"`
+	Inputs      []input    `json:"inputs,omitempty"`
+	Targets     []target   `json:"targets,omitempty"`
+	Permutation []int      `json:"permutation,omitempty"`
+}
+
+// input is one named column. Numbers and dates have a Step, categories have
+// Categories, and text has a Vocabulary and a Step.
+type input struct {
+	Name       string      `json:"name"`
+	Kind       string      `json:"kind"`
+	Step       *Step       `json:"step,omitempty"`
+	Categories *categories `json:"categories,omitempty"`
+	Vocabulary *vocabulary `json:"vocabulary,omitempty"`
+}
+
+// blockPlan covers the columns of an array, which have no names.
+type blockPlan struct {
+	Columns int `json:"columns"`
+	// Shape holds an image's height, width and channels.
+	Shape *[3]int `json:"shape,omitempty"`
+	// Skipped lists the columns that are not inputs, from 0 and in order.
+	Skipped []int `json:"skipped,omitempty"`
+	// Steps has one step for each input, or one for all.
+	Steps []Step `json:"steps"`
+}
+
+// target is a column of Classes, a number with a Step, or, with neither, a
+// column that is only kept out of the inputs.
+type target struct {
+	Name string `json:"name"`
+	// Marked says that the file's format, and not the user, named it.
+	Marked  bool        `json:"marked,omitempty"`
+	Classes *categories `json:"classes,omitempty"`
+	Step    *Step       `json:"step,omitempty"`
+}
+
+func (in *input) width() int {
+	switch in.Kind {
+	case kindCategory:
+		return in.Categories.width()
+	case kindText:
+		return len(in.Vocabulary.Words)
+	}
+	return 1
+}
+
+func (b *blockPlan) width() int { return b.Columns - len(b.Skipped) }
+
+func (b *blockPlan) step(j int) *Step { return &b.Steps[min(j, len(b.Steps)-1)] }
+
+// source returns the block's column that input j comes from.
+func (b *blockPlan) source(j int) int {
+	for _, at := range b.Skipped {
+		if at > j {
+			break
+		}
+		j++
+	}
+	return j
+}
+
+func (p *plan) width() int {
+	if p.Block != nil {
+		return p.Block.width()
+	}
+	width := 0
+	for j := range p.Inputs {
+		width += p.Inputs[j].width()
+	}
+	return width
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (p *Pipeline) MarshalJSON() ([]byte, error) { return json.Marshal(p.plan) }
+
+// UnmarshalJSON implements [json.Unmarshaler]. It refuses a pipeline whose parts
+// do not fit together.
+func (p *Pipeline) UnmarshalJSON(data []byte) error {
+	var stored plan
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&stored)
+	if stored.Version > planVersion {
+		return fmt.Errorf("the preprocessing has version %d, but this program reads up to %d; use a newer one", stored.Version, planVersion)
+	}
+	if err == nil {
+		err = stored.check()
+	}
+	if err != nil {
+		return fmt.Errorf("the stored preprocessing is damaged: %w", err)
+	}
+	*p = *newPipeline(stored)
+	return nil
+}
+
+func (p *plan) check() error {
+	switch {
+	case p.Version != planVersion:
+		return fmt.Errorf("its version is %d", p.Version)
+	case p.Domain != reals && p.Domain != nonNegative && p.Domain != unitInterval:
+		return fmt.Errorf("its range is %s", excerpt(string(p.Domain)))
+	case (p.Block == nil) == (len(p.Inputs) == 0):
+		return errors.New("it needs either a block or inputs")
+	case p.Block != nil:
+		if err := p.Block.check(); err != nil {
+			return err
+		}
+	}
+	var names []string
+	for j, in := range p.Inputs {
+		if err := in.check(); err != nil {
+			return fmt.Errorf("column %s: %w", excerpt(in.Name), err)
+		}
+		if j > 0 && p.Inputs[j-1].Kind == kindText && in.Kind != kindText {
+			return errors.New("words are not the last inputs")
+		}
+		names = append(names, in.Name)
+	}
+	for _, t := range p.Targets {
+		if err := t.check(&p.Targets[0], len(p.Targets)); err != nil {
+			return fmt.Errorf("target %s: %w", excerpt(t.Name), err)
+		}
+		names = append(names, t.Name)
+	}
+	if name, found := repeated(names); found {
+		return fmt.Errorf("column %s is used twice", excerpt(name))
+	}
+	return checkPermutation(p.Permutation, p.width())
+}
+
+func checkPermutation(permutation []int, width int) error {
+	if permutation != nil && len(permutation) != width {
+		return fmt.Errorf("it permutes %d inputs of %d", len(permutation), width)
+	}
+	for want, got := range slices.Sorted(slices.Values(permutation)) {
+		if got != want {
+			return fmt.Errorf("its permutation lacks input %d", want)
+		}
+	}
+	return nil
+}
+
+func (b *blockPlan) check() error {
+	if b.Columns > maxBlockWidth || b.Columns <= len(b.Skipped) || len(b.Steps) != 1 && len(b.Steps) != b.width() {
+		return fmt.Errorf("its block has %d columns, %d skipped ones and %d scalings", b.Columns, len(b.Skipped), len(b.Steps))
+	}
+	if n := len(b.Skipped); !ascending(b.Skipped) || n > 0 && (b.Skipped[0] < 0 || b.Skipped[n-1] >= b.Columns) {
+		return errors.New("its block skips columns that it does not have")
+	}
+	if s := b.Shape; s != nil && (slices.Min(s[:]) < 1 || float64(s[0])*float64(s[1])*float64(s[2]) != float64(b.Columns)) {
+		return fmt.Errorf("its block has %d columns, but the shape %d", b.Columns, *s)
+	}
+	for j := range b.Steps {
+		if err := b.Steps[j].check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *input) check() error {
+	switch {
+	case in.Kind == kindCategory && in.Categories != nil && in.Step == nil && in.Vocabulary == nil:
+		return in.Categories.check()
+	case in.Step == nil || in.Categories != nil:
+	case in.Kind == kindText && in.Vocabulary != nil && len(in.Vocabulary.Words) > 0 && in.Step.apply(0) == 0,
+		(in.Kind == kindNumber || in.Kind == kindDate) && in.Vocabulary == nil:
+		return in.Step.check()
+	}
+	return fmt.Errorf("its parts do not fit the kind %s", excerpt(in.Kind))
+}
+
+func (t *target) check(first *target, targets int) error {
+	switch {
+	case t.kind() != first.kind(), t.Classes != nil && (targets > 1 || t.Step != nil || t.Classes.Pooled):
+		return errors.New("the targets are neither one column of classes nor all numbers")
+	case t.Classes != nil:
+		return t.Classes.check()
+	case t.Step != nil:
+		return t.Step.check()
+	}
+	return nil
+}
+
+func (c *categories) check() error {
+	if len(c.Labels) == 0 || c.Values == nil && !ascending(c.Labels) || c.Values != nil && (len(c.Values) != len(c.Labels) || !ascending(c.Values)) {
+		return errors.New("its labels are missing or out of order")
+	}
+	return nil
+}
+
+func ascending[T int | float64 | string](values []T) bool {
+	for i := 1; i < len(values); i++ {
+		if values[i-1] >= values[i] {
+			return false
+		}
+	}
+	return true
+}

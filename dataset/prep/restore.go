@@ -1,0 +1,147 @@
+package prep
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/strata/strata/dataset"
+)
+
+// Restore turns rows of inputs, such as reconstructions, back into the original
+// columns and units. A category is the likeliest one, and documents are a column
+// for each word. Columns that were left out do not come back.
+func (p *Pipeline) Restore(inputs dataset.Matrix) (*dataset.Table, error) {
+	if p.width == 0 {
+		return nil, errNotFitted
+	}
+	if err := checkOutputs(inputs, p.width); err != nil {
+		return nil, err
+	}
+	if p.places != nil {
+		permuted := inputs
+		inputs = dataset.NewMatrix(inputs.Rows, inputs.Cols)
+		for i := range inputs.Rows {
+			for place, y := range permuted.Row(i) {
+				inputs.Row(i)[p.plan.Permutation[place]] = y
+			}
+		}
+	}
+	if p.plan.Block != nil {
+		return p.restoreBlock(inputs), nil
+	}
+	t, first := &dataset.Table{NoHeader: p.plan.NoHeader}, 0
+	for j := range p.plan.Inputs {
+		in := &p.plan.Inputs[j]
+		switch in.Kind {
+		case kindCategory:
+			t.Columns = append(t.Columns, in.Categories.likeliest(in.Name, inputs, first))
+		case kindDate:
+			t.Columns = append(t.Columns, asDates(restoreColumn(in.Name, in.Step, inputs, first)))
+		default:
+			for k := range in.width() {
+				t.Columns = append(t.Columns, restoreColumn(p.featureName(in, k), in.Step, inputs, first+k))
+			}
+			t.NoHeader = t.NoHeader && in.Kind != kindText
+		}
+		first += in.width()
+	}
+	return t, nil
+}
+
+func checkOutputs(m dataset.Matrix, width int) error {
+	if m.Cols != width || !wellFormed(m) {
+		return fmt.Errorf("got %d values as rows of %d, but expected %d rows of %d", len(m.Data), m.Cols, m.Rows, width)
+	}
+	for k, y := range m.Data {
+		if y-y != 0 {
+			return fmt.Errorf("row %d of the network's output holds %g", k/width+1, y)
+		}
+	}
+	return nil
+}
+
+func restoreColumn(name string, step *Step, m dataset.Matrix, j int) dataset.Column {
+	column, invert := dataset.Column{Name: name, Numbers: make([]float64, m.Rows)}, step.inverse()
+	for i := range m.Rows {
+		column.Numbers[i] = invert(m.Data[i*m.Cols+j])
+	}
+	return column
+}
+
+func asDates(days dataset.Column) dataset.Column {
+	// The years 1 to 9999.
+	const first, last = -719162, 2932896
+	dates := dataset.Column{Name: days.Name, Text: make([]string, len(days.Numbers))}
+	for i, x := range days.Numbers {
+		minutes := math.Round(min(max(x, first), last) * secondsPerDay / 60)
+		dates.Text[i] = time.Unix(60*int64(minutes), 0).UTC().Format(time.DateTime)
+	}
+	return dates
+}
+
+func (p *Pipeline) restoreBlock(inputs dataset.Matrix) *dataset.Table {
+	b, t := p.plan.Block, &dataset.Table{NoHeader: true}
+	if len(b.Skipped) > 0 {
+		// As columns, those that are left keep their numbers.
+		for j := range p.width {
+			t.Columns = append(t.Columns, restoreColumn(strconv.Itoa(b.source(j)+1), b.step(j), inputs, j))
+		}
+		return t
+	}
+	inverses := make([]func(float32) float64, len(b.Steps))
+	for j := range inverses {
+		inverses[j] = b.Steps[j].inverse()
+	}
+	values := dataset.NewMatrix(inputs.Rows, inputs.Cols)
+	for i := range inputs.Rows {
+		row := values.Row(i)
+		for j, y := range inputs.Row(i) {
+			row[j] = float32(min(max(inverses[min(j, len(inverses)-1)](y), -math.MaxFloat32), math.MaxFloat32))
+		}
+	}
+	t.Block = &dataset.Block{Values: values}
+	t.Block.Height, t.Block.Width, t.Block.Channels = p.ImageShape()
+	return t
+}
+
+// Predictions turns a network's outputs into a table. Class probabilities give
+// the likeliest label as "prediction", and "probability_LABEL" for each class.
+// Numbers come in their own units, as "prediction" or, where there are several,
+// as "prediction_NAME".
+func (p *Pipeline) Predictions(outputs dataset.Matrix) (*dataset.Table, error) {
+	if p.Kind() == None {
+		return nil, errNoTargets
+	}
+	if err := checkOutputs(outputs, p.TargetWidth()); err != nil {
+		return nil, err
+	}
+	t := &dataset.Table{}
+	if classes := p.plan.Targets[0].Classes; classes != nil {
+		t.Columns = append(t.Columns, classes.likeliest("prediction", outputs, 0))
+		for j, label := range classes.Labels {
+			column := dataset.Column{Name: "probability_" + label, Numbers: make([]float64, outputs.Rows)}
+			for i := range outputs.Rows {
+				column.Numbers[i] = shortest(outputs.Row(i)[j])
+			}
+			t.Columns = append(t.Columns, column)
+		}
+		return t, nil
+	}
+	for j, target := range p.plan.Targets {
+		name := "prediction"
+		if len(p.plan.Targets) > 1 {
+			name += "_" + target.Name
+		}
+		t.Columns = append(t.Columns, restoreColumn(name, target.Step, outputs, j))
+	}
+	return t, nil
+}
+
+// shortest widens a float32 without adding digits: 0.1 and not 0.10000000149.
+func shortest(y float32) float64 {
+	var buffer [32]byte
+	x, _ := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], float64(y), 'e', -1, 32)), 64)
+	return x
+}

@@ -1,0 +1,271 @@
+package prep
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/strata/strata/dataset"
+)
+
+// survey is what training rows hold, whatever units will take them.
+type survey struct {
+	table   *dataset.Table
+	options Options
+	// targets and settings go by the positions that locate gives.
+	targets  []int
+	settings map[int]ColumnOptions
+	// withheld gives the reason of each column that was taken out of the inputs.
+	withheld map[int]string
+	// layout names the columns that a file without a header would have.
+	layout []string
+
+	// columns is empty for a block.
+	columns []surveyed
+	// all summarises the numbers of all inputs.
+	all     summary
+	numeric int
+	values  Values
+}
+
+// surveyed is one named column.
+type surveyed struct {
+	cells
+	guess
+	scale      string
+	numbers    summary
+	categories *categories
+	vocabulary *vocabulary
+	// distinct and missing are of a column of categories.
+	distinct, missing int
+}
+
+const targetReason = "it is the target"
+
+func newSurvey(t *dataset.Table, o Options, targets, exclude []string) (*survey, error) {
+	if err := errors.Join(checkTable(t), o.check()); err != nil {
+		return nil, err
+	}
+	if t.Len() == 0 {
+		return nil, errorIn(t, "there are no rows to learn from")
+	}
+	if name, found := repeated(columnNames(t)); found {
+		return nil, errorIn(t, "two columns are named %q", name)
+	}
+	s := &survey{table: t, options: o, settings: map[int]ColumnOptions{}, withheld: map[int]string{}}
+	if err := s.assignRoles(targets, exclude); err != nil {
+		return nil, err
+	}
+	var err error
+	if s.table.Block != nil {
+		err = s.surveyBlock()
+	} else {
+		err = s.surveyColumns()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if o.Vocabulary != 0 && !s.has(kindText) {
+		return nil, errorIn(t, "data.vocabulary is set, but no input holds documents; remove it, or give a column `kind: text`")
+	}
+	s.values = s.classify()
+	return s, nil
+}
+
+// assignRoles finds the columns that the options and the task name.
+func (s *survey) assignRoles(targets, exclude []string) error {
+	t, width := s.table, blockWidth(s.table)
+	for _, list := range []struct {
+		names  []string
+		reason string
+	}{{s.options.Ignore, "data.ignore lists it"}, {exclude, "it has another use"}, {targets, targetReason}} {
+		for _, name := range list.names {
+			at, err := locate(t, name)
+			if err != nil {
+				return err
+			}
+			if list.reason == targetReason {
+				if s.withheld[at] == targetReason {
+					return errorIn(t, "column %q is given as a target twice", name)
+				}
+				s.targets = append(s.targets, at)
+			}
+			s.withheld[at] = list.reason
+		}
+	}
+	needsColumns := false
+	for _, name := range slices.Sorted(maps.Keys(s.options.Columns)) {
+		at, err := locate(t, name)
+		if err != nil {
+			return fmt.Errorf("data.columns: %w", err)
+		}
+		setting := ColumnOptions{Kind: chosen(s.options.Columns[name].Kind), Scale: chosen(s.options.Columns[name].Scale)}
+		_, twice := s.settings[at]
+		switch reason := s.withheld[at]; {
+		case twice:
+			return errorIn(t, "data.columns has column %s both by its name and by its number", name)
+		case setting.Scale != "" && (setting.Kind == kindCategory || setting.Kind == kindIgnore):
+			return errorIn(t, "data.columns.%s has `kind: %s`, which takes no scale", name, setting.Kind)
+		case setting.Kind == kindIgnore:
+			s.withheld[at] = cmp.Or(reason, "data.columns ignores it")
+			continue
+		case setting == ColumnOptions{}:
+			continue
+		case reason == targetReason:
+			return errorIn(t, "data.columns.%s is for inputs, but that column is the target; network.head says how a target is read", name)
+		case reason != "":
+			return errorIn(t, "data.columns.%s is set, but that column is not an input: %s", name, reason)
+		}
+		s.settings[at] = setting
+		needsColumns = needsColumns || at >= width || setting.Kind != "" && setting.Kind != kindNumber
+	}
+	s.layout = columnNames(t)
+	beside := t.Block != nil || slices.ContainsFunc(t.Columns, func(c dataset.Column) bool { return c.Documents })
+	for j, c := range t.Columns {
+		if _, set := s.settings[width+j]; !set && s.withheld[width+j] == "" && !c.Documents && (beside || c.Name == t.Target && t.Target != "") {
+			s.withheld[width+j] = "it only labels the rows"
+		}
+	}
+	if t.Block != nil {
+		if s.layout = nil; needsColumns {
+			s.table, s.layout = spread(t), numbered(width)
+		}
+	}
+	return nil
+}
+
+func (s *survey) surveyColumns() error {
+	s.columns = make([]surveyed, len(s.table.Columns))
+	for j := range s.columns {
+		c, setting := &s.columns[j], s.settings[j]
+		c.cells, c.scale = columnAt(s.table, j), setting.Scale
+		switch {
+		case s.withheld[j] != "":
+			c.guess = leaveOut(s.withheld[j])
+		case setting.Kind != "":
+			c.kind = setting.Kind
+		case c.Documents:
+			c.kind = kindText
+		case setting.Scale != "":
+			c.kind = kindNumber
+		default:
+			c.guess = guessKind(c.cells)
+		}
+	}
+	if !s.has(kindNumber, kindDate, kindCategory, kindText) {
+		for j := range s.columns {
+			if c := &s.columns[j]; c.fallback != "" && (c.reason != constantReason || s.table.Len() == 1) {
+				c.guess = guess{kind: c.fallback}
+			}
+		}
+	}
+	if !s.has(kindNumber, kindDate, kindCategory, kindText) {
+		var reasons notebook
+		for _, c := range s.columns {
+			reasons.add(c.Name, c.reason)
+		}
+		return errorIn(s.table, "no column is left as an input (%s); data.columns.NAME.kind brings one back", reasons.joined())
+	}
+	for j := range s.columns {
+		if err := s.measure(&s.columns[j], s.settings[j].Kind != ""); err != nil {
+			return err
+		}
+	}
+	return s.keepBlankPixels()
+}
+
+func (s *survey) has(kinds ...string) bool {
+	for j := range s.columns {
+		if slices.Contains(kinds, s.columns[j].kind) {
+			return true
+		}
+	}
+	return false
+}
+
+// measure gathers what encoding a column needs. One that was asked for keeps
+// all its categories.
+func (s *survey) measure(c *surveyed, asked bool) (err error) {
+	switch c.kind {
+	case kindNumber, kindDate:
+		if c.numbers, err = summarise(c.cells, c.kind); err != nil {
+			return err
+		}
+		s.all.merge(c.numbers)
+		s.numeric++
+	case kindCategory:
+		t := tallyOf(c.cells)
+		c.categories = &categories{Labels: t.labels, Values: t.values}
+		if codes := commonCodes(t); !asked && len(codes) < len(t.labels) {
+			c.categories = &categories{Labels: pick(t.labels, codes), Values: pick(t.values, codes), Pooled: true}
+		}
+		c.distinct, c.missing = len(t.labels), c.len()
+		for _, count := range t.counts {
+			c.missing -= count
+		}
+		if c.distinct == 0 {
+			return errorIn(s.table, "column %q is empty, so it has no categories", c.Name)
+		}
+	case kindText:
+		c.vocabulary = &vocabulary{Words: frequentWords(c.cells, cmp.Or(s.options.Vocabulary, defaultVocabulary))}
+		if len(c.vocabulary.Words) == 0 {
+			return errorIn(s.table, "column %q holds no words but stop words", c.Name)
+		}
+	}
+	return nil
+}
+
+// keepBlankPixels brings back the constant columns of images that were written
+// as a table, so that the images stay whole.
+func (s *survey) keepBlankPixels() error {
+	var blank []*surveyed
+	for j := range s.columns {
+		if c := &s.columns[j]; c.reason == constantReason && c.fallback == kindNumber {
+			if x, _ := c.number(0); 0 <= x && x <= s.all.max {
+				blank = append(blank, c)
+			}
+		}
+	}
+	if s.numeric+len(blank) < fewestPixels || s.has(kindCategory, kindText, kindDate) || !s.all.within(0, 1) && !byteLike(&s.all) {
+		return nil
+	}
+	for _, c := range blank {
+		c.guess = guess{kind: kindNumber}
+		if err := s.measure(c, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Rows without an image's shape count as pixels from 8 x 8 values on.
+const fewestPixels = 64
+
+// byteLike tells intensities from counts, which are mostly small.
+func byteLike(s *summary) bool {
+	return !s.fractions && s.within(0, 255) && s.max >= 128 && s.mean() >= 32*s.density()
+}
+
+// thin reports whether the numbers are many, and mostly zero.
+func (s *survey) thin() bool { return s.numeric >= 32 && s.all.density() <= 0.25 }
+
+func (s *survey) classify() Values {
+	onlyNumbers := !s.has(kindCategory, kindText, kindDate)
+	switch {
+	case s.has(kindText) && s.numeric == 0 && !s.has(kindCategory):
+		return Counts
+	case s.has(kindText):
+		return Reals
+	case s.all.flags():
+		return Binary
+	case s.table.Block != nil && s.table.Block.Height > 0, onlyNumbers && s.numeric >= fewestPixels && byteLike(&s.all):
+		return Pixels
+	case s.all.within(0, 1):
+		return Fractions
+	case onlyNumbers && s.thin() && !s.all.fractions && s.all.min >= 0:
+		return Counts
+	}
+	return Reals
+}
