@@ -58,11 +58,23 @@ func start(ctx context.Context, name, part string, o Options, open func(detector
 	if err != nil {
 		return nil, err
 	}
-	source, err := open(detector{request: request, options: o})
+	source, err := guarded(func() (format.Source, error) { return open(detector{request: request, options: o}) })
 	if err != nil {
 		return nil, errors.Join(request.Place(err), request.Close())
 	}
 	return &Reader{request: request, source: source}, nil
+}
+
+// errPanic marks a failure of a reader, or of a library below it, to check its input.
+var errPanic = errors.New("cannot be read, and is probably damaged")
+
+func guarded[T any](read func() (T, error)) (result T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", errPanic, cause)
+		}
+	}()
+	return read()
 }
 
 // splitAddress finds the longest start of address that names a file.
@@ -96,7 +108,7 @@ func (r *Reader) Next(rows int) (*dataset.Table, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	t, err := r.source(rows)
+	t, err := guarded(func() (*dataset.Table, error) { return r.source(rows) })
 	switch {
 	case err == nil && t.Len() > 0:
 		t.Origin = r.request.Origin()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/strata/strata/dataset"
 )
@@ -112,4 +113,13 @@ func Excerpt(s string) string {
 		return fmt.Sprintf("%.*q...", most, s)
 	}
 	return fmt.Sprintf("%q", s)
+}
+
+// List joins the first few names for a message.
+func List(names []string) string {
+	const most = 12
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }

@@ -10,10 +10,13 @@ const (
 	MaxBlockWidth  = 1 << 24  // values in one row of an array or image
 	MaxValues      = 1 << 40  // values in an array
 	MaxDimensions  = 8
-	MaxEmptyRows   = 1 << 24 // rows of a sparse matrix beyond its number of entries
+	MaxEmptyRows   = 1 << 20 // rows of a sparse matrix beyond its number of entries
 	MaxPixels      = 1 << 27 // of an image before it is scaled
 	MaxFolderDepth = 32
-	MaxParts       = 10_000 // arrays in one file
+	MaxFiles       = 1 << 24 // in a folder or archive
+	MaxPathBytes   = 4096
+	MaxImageBytes  = 16 << 30 // of the images in one run, after scaling
+	MaxParts       = 10_000   // arrays in one file
 
 	// Compressed data may expand to FreeExpansion bytes, and beyond that to
 	// MaxExpansion times its own size.
@@ -39,4 +42,10 @@ func CheckBlockWidth(width int) error {
 		return fmt.Errorf("a row has %d values, and the limit is %d", width, MaxBlockWidth)
 	}
 	return nil
+}
+
+// BeyondRange is the error for a value of a block that is infinite as a
+// float32. Its row and column count from 0.
+func BeyondRange(row, column int, value float64) error {
+	return fmt.Errorf("row %d, column %d holds %g, which is beyond the range of float32; NaN marks a missing value", row+1, column+1, value)
 }

@@ -17,6 +17,7 @@ type Line struct {
 // Lines reads a text's lines as UTF-8. They may end in LF, CRLF or CR.
 type Lines struct {
 	request *Request
+	stream  *Stream
 	scanner *bufio.Scanner
 	scanned int
 	ahead   []Line
@@ -36,9 +37,7 @@ func NewLines(request *Request, s *Stream) (*Lines, error) {
 	if e != nil {
 		text = e.NewDecoder().Reader(s)
 	}
-	l := &Lines{request: request, scanner: bufio.NewScanner(text)}
-	l.scanner.Buffer(make([]byte, headBytes), MaxLineBytes)
-	l.scanner.Split(lineSplitter())
+	l := &Lines{request: request, stream: s, scanner: newScanner(text)}
 	for range request.Skip {
 		if _, err := l.scan(); errors.Is(err, io.EOF) {
 			return nil, request.Errorf("has %d lines, and data.skip is %d", l.scanned, request.Skip)
@@ -47,6 +46,13 @@ func NewLines(request *Request, s *Stream) (*Lines, error) {
 		}
 	}
 	return l, nil
+}
+
+func newScanner(text io.Reader) *bufio.Scanner {
+	scanner := bufio.NewScanner(text)
+	scanner.Buffer(make([]byte, headBytes), MaxLineBytes)
+	scanner.Split(lineSplitter())
+	return scanner
 }
 
 // lineSplitter remembers how far it has searched, so that a long line that
@@ -116,6 +122,67 @@ func (l *Lines) Sample() ([]Line, error) {
 		l.ahead, size = append(l.ahead, line), size+len(line.Text)
 	}
 	return l.ahead, nil
+}
+
+// PreviewSample shows the lines of the sample to visit.
+func (l *Lines) PreviewSample(visit func(Line) error) error {
+	sample, err := l.Sample()
+	for i := 0; err == nil && i < len(sample); i++ {
+		err = visit(sample[i])
+	}
+	return err
+}
+
+// Preview shows all lines to visit, and starts again. It must come before Next.
+// The lines of a pipe wait in a temporary file.
+func (l *Lines) Preview(visit func(Line) error) error {
+	if l.stream.stored == nil {
+		return l.previewPipe(visit)
+	}
+	if err := l.each(visit); err != nil {
+		return err
+	}
+	s, err := l.stream.Restart()
+	if err != nil {
+		return err
+	}
+	again, err := NewLines(l.request, s)
+	if err == nil {
+		*l = *again
+	}
+	return err
+}
+
+func (l *Lines) previewPipe(visit func(Line) error) error {
+	spool, err := l.request.spool()
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(spool)
+	err = l.each(func(line Line) error {
+		_, err := out.WriteString(line.Text + "\n")
+		return errors.Join(err, visit(line))
+	})
+	if err := errors.Join(err, out.Flush()); err != nil {
+		return err
+	}
+	_, err = spool.Seek(0, io.SeekStart)
+	l.scanner, l.scanned = newScanner(&meter{ctx: l.request.Context, from: spool}), l.request.Skip
+	return err
+}
+
+func (l *Lines) each(visit func(Line) error) error {
+	for {
+		line, err := l.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := visit(line); err != nil {
+			return err
+		}
+	}
 }
 
 func (l *Lines) scan() (Line, error) {

@@ -21,6 +21,7 @@ type Stream struct {
 	// stored is the file as it lies on disk, or nil for a pipe.
 	stored     *io.SectionReader
 	compressed bool
+	raw        *meter
 }
 
 // NewStream reads from r, through gzip or bzip2 where the content asks for it.
@@ -30,7 +31,7 @@ func NewStream(request *Request, r io.Reader) (*Stream, error) {
 		s.stored, r = stored, io.NewSectionReader(stored, 0, stored.Size())
 	}
 	raw := &meter{ctx: request.Context, from: r}
-	s.Reader = bufio.NewReaderSize(raw, headBytes)
+	s.raw, s.Reader = raw, bufio.NewReaderSize(raw, headBytes)
 	head, err := s.Head()
 	if err != nil {
 		return nil, err
@@ -73,21 +74,45 @@ func (s *Stream) Head() ([]byte, error) {
 	return head, err
 }
 
-// RandomAccess returns the bytes of a stream that nothing has consumed. Those
-// of a pipe or a compressed file go to a temporary file first.
-func (s *Stream) RandomAccess() (*io.SectionReader, error) {
-	if s.stored != nil && !s.compressed {
-		return s.stored, nil
+// Rest returns what has not been consumed: an *io.SectionReader, where it lies
+// on disk as it is.
+func (s *Stream) Rest() io.Reader {
+	if s.stored == nil || s.compressed {
+		return s.Reader
 	}
+	at := s.raw.count - int64(s.Buffered())
+	return io.NewSectionReader(s.stored, at, s.stored.Size()-at)
+}
+
+// Expand holds a decompressor of so many compressed bytes to the limit.
+func (r *Request) Expand(decompressor io.Reader, compressed int64) io.Reader {
+	return &expansion{from: decompressor, raw: &meter{ctx: r.Context, count: compressed}}
+}
+
+// spool returns a temporary file that lasts as long as the request.
+func (r *Request) spool() (*os.File, error) {
 	spool, err := os.CreateTemp("", "strata-*")
 	if err != nil {
 		return nil, err
 	}
 	// Where an open file can be removed, not even a kill leaves it behind.
 	if os.Remove(spool.Name()) != nil {
-		s.request.OnClose(func() error { return os.Remove(spool.Name()) })
+		r.OnClose(func() error { return os.Remove(spool.Name()) })
 	}
-	s.request.OnClose(spool.Close)
+	r.OnClose(spool.Close)
+	return spool, nil
+}
+
+// RandomAccess returns the bytes of a stream that nothing has consumed. Those
+// of a pipe or a compressed file go to a temporary file first.
+func (s *Stream) RandomAccess() (*io.SectionReader, error) {
+	if s.stored != nil && !s.compressed {
+		return s.stored, nil
+	}
+	spool, err := s.request.spool()
+	if err != nil {
+		return nil, err
+	}
 	size, err := io.Copy(spool, s.Reader)
 	if err != nil {
 		return nil, err

@@ -65,7 +65,7 @@ func TestDamagedFiles(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
-		if used := after.TotalAlloc - before.TotalAlloc; used > 2*firstChunk {
+		if used := after.TotalAlloc - before.TotalAlloc; used > 1<<20 {
 			t.Errorf("%s: allocated %d bytes for a file of %d", want, used, len(file))
 		}
 	}

@@ -42,6 +42,16 @@ func Parse(cell string, decimalComma bool) (value float64, ok bool) {
 	return value, ok
 }
 
+// Strict returns a number as programs write it: with a point, and without
+// groups or units. It may be NaN or infinite.
+func Strict(text string) (value float64, ok bool) {
+	if value, ok := parsePlain(text, '.'); ok {
+		return value, true
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	return value, (err == nil || math.IsInf(value, 0)) && !strings.ContainsAny(text, "_xX")
+}
+
 // parsePlain reads [-]digits[.digits] with at most 15 digits. Both the digits
 // and the power of ten are then exact, so one division rounds correctly.
 func parsePlain(cell string, mark byte) (float64, bool) {

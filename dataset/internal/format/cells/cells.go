@@ -41,7 +41,8 @@ func (r Row) nonEmpty() []string {
 	return slices.DeleteFunc(slices.Clone(r.Cells), func(cell string) bool { return cell == "" })
 }
 
-func (r Row) filled() int { return len(r.nonEmpty()) }
+// Filled returns the number of cells that are not empty.
+func (r Row) Filled() int { return len(r.nonEmpty()) }
 
 func (r Row) distinct() int {
 	cells := r.nonEmpty()

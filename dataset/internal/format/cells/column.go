@@ -12,6 +12,9 @@ import (
 	"github.com/strata/strata/dataset/internal/number"
 )
 
+// exactUpTo is how far a float64 holds every whole number.
+const exactUpTo = 1 << 53
+
 // Clean drops the padding around a cell and composes its accents, so that
 // cells that look alike are equal.
 func Clean(cell string) string {
@@ -73,6 +76,34 @@ func (c *Column) AddNumber(value float64) {
 		c.numbers = append(c.numbers, value)
 	}
 }
+
+// AddFloat32 appends the shortest decimal that is this float32: 0.1, not 0.10000000149.
+func (c *Column) AddFloat32(value float32) {
+	var buffer [24]byte
+	shortest, _ := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], float64(value), 'e', -1, 32)), 64)
+	c.AddNumber(shortest)
+}
+
+// AddInt appends a whole number, with all the digits of a long identifier.
+func (c *Column) AddInt(value int64) {
+	if value < -exactUpTo || value > exactUpTo {
+		c.Add(strconv.FormatInt(value, 10), false)
+	} else {
+		c.AddNumber(float64(value))
+	}
+}
+
+// AddUint is AddInt without a sign.
+func (c *Column) AddUint(value uint64) {
+	if value > exactUpTo {
+		c.Add(strconv.FormatUint(value, 10), false)
+	} else {
+		c.AddNumber(float64(value))
+	}
+}
+
+// AddText appends a cell of a binary file, which may be padded or not UTF-8.
+func (c *Column) AddText(cell string) { c.Add(Clean(strings.ToValidUTF8(cell, "\ufffd")), false) }
 
 func (c *Column) addText(cell string, decimalComma bool) {
 	if !c.hasText {

@@ -170,7 +170,7 @@ func (l *layout) expectedHeader() int {
 				}
 			}
 		}
-		enough := min(row.filled(), len(known))
+		enough := min(row.Filled(), len(known))
 		if l.fits(row) && !l.isTitle(row) && (words > 0 && 2*len(matches) > enough || i == 0 && len(matches) >= max(2, len(known)-1)) {
 			return i
 		}
@@ -229,7 +229,7 @@ func (l *layout) firstData() (int, error) {
 }
 
 func (l *layout) isTitle(row Row) bool {
-	filled := row.filled()
+	filled := row.Filled()
 	return !l.fits(row) || 2*filled <= l.width || filled <= 2 && l.width > 3
 }
 
@@ -287,7 +287,7 @@ func (l *layout) isHeader(row Row, below []Row) bool {
 			categorical, seen[cell] = categorical || seen[cell], true
 		}
 	}
-	if row.distinct() < row.filled() {
+	if row.distinct() < row.Filled() {
 		return false
 	}
 	if !categorical && len(below) > 0 {
@@ -298,7 +298,7 @@ func (l *layout) isHeader(row Row, below []Row) bool {
 
 // hasOneName finds the word in "id,400,402,404" above a column without words.
 func (l *layout) hasOneName(row Row, below []Row) bool {
-	if row.distinct() < row.filled() || l.request.Expect.NoHeader {
+	if row.distinct() < row.Filled() || l.request.Expect.NoHeader {
 		return false
 	}
 	for j, typed := range l.typed {

@@ -1,0 +1,113 @@
+package array
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/strata/strata/dataset/internal/format/cells"
+)
+
+// Element is the type of an array's values.
+type Element struct {
+	// Kind is NumPy's letter: b, u, i, f, or S and U for text of a fixed length.
+	Kind      byte
+	Size      int
+	BigEndian bool
+}
+
+func (e Element) isByte() bool { return e.Size == 1 && (e.Kind == 'u' || e.Kind == 'b') }
+func (e Element) isText() bool { return e.Kind == 'S' || e.Kind == 'U' }
+
+func (e Element) bits(b []byte) uint64 {
+	switch {
+	case e.Size == 1:
+		return uint64(b[0])
+	case e.Size == 2 && e.BigEndian:
+		return uint64(binary.BigEndian.Uint16(b))
+	case e.Size == 2:
+		return uint64(binary.LittleEndian.Uint16(b))
+	case e.Size == 4 && e.BigEndian:
+		return uint64(binary.BigEndian.Uint32(b))
+	case e.Size == 4:
+		return uint64(binary.LittleEndian.Uint32(b))
+	case e.BigEndian:
+		return binary.BigEndian.Uint64(b)
+	}
+	return binary.LittleEndian.Uint64(b)
+}
+
+func (e Element) signed(b []byte) int64 {
+	unused := 64 - 8*e.Size
+	return int64(e.bits(b)<<unused) >> unused
+}
+
+// Value returns the number at the start of b.
+func (e Element) Value(b []byte) float64 {
+	switch {
+	case e.Kind == 'i':
+		return float64(e.signed(b))
+	case e.Kind != 'f':
+		return float64(e.bits(b))
+	case e.Size == 4:
+		return float64(math.Float32frombits(uint32(e.bits(b))))
+	case e.Size == 8:
+		return math.Float64frombits(e.bits(b))
+	case e.Size == 2:
+		return half(e.bits(b))
+	}
+	return extended(b)
+}
+
+// half decodes IEEE binary16: a sign, 5 bits of exponent and 10 of fraction.
+func half(bits uint64) float64 {
+	exponent, fraction := int(bits>>10&31), float64(bits&1023)
+	value := math.Ldexp(1024+fraction, exponent-25)
+	switch {
+	case exponent == 0:
+		value = math.Ldexp(fraction, -24)
+	case exponent == 31 && fraction == 0:
+		value = math.Inf(1)
+	case exponent == 31:
+		return math.NaN()
+	}
+	if bits>>15 == 1 {
+		return -value
+	}
+	return value
+}
+
+// extended decodes x86's long double: 64 bits of mantissa, 15 of exponent and a sign.
+func extended(b []byte) float64 {
+	mantissa, top := binary.LittleEndian.Uint64(b), int(binary.LittleEndian.Uint16(b[8:]))
+	if top&0x7fff == 0x7fff && mantissa<<1 != 0 {
+		return math.NaN()
+	}
+	value := math.Ldexp(float64(mantissa), top&0x7fff-16383-63)
+	if top>>15 == 1 {
+		return -value
+	}
+	return value
+}
+
+// addTo appends the value at the start of b to a column, without rounding it.
+func (e Element) addTo(column *cells.Column, b []byte) {
+	switch {
+	case e.Kind == 'S':
+		column.AddText(string(b[:e.Size]))
+	case e.Kind == 'U':
+		code := Element{Kind: 'u', Size: 4, BigEndian: e.BigEndian}
+		runes := make([]rune, e.Size/4)
+		for i := range runes {
+			runes[i] = rune(code.bits(b[4*i:]))
+		}
+		column.AddText(string(runes))
+	case e.Kind == 'i':
+		column.AddInt(e.signed(b))
+	case e.Kind != 'f':
+		column.AddUint(e.bits(b))
+	case e.Size == 4:
+		column.AddFloat32(float32(e.Value(b)))
+	default:
+		column.AddNumber(e.Value(b))
+	}
+}

@@ -1,0 +1,41 @@
+// Package documents reads texts, one a file or one a line, into a column.
+package documents
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/format/folder"
+)
+
+// OpenFiles reads each file as a document.
+func OpenFiles(request *format.Request, files []folder.File) (format.Source, error) {
+	examples, err := folder.NewExamples(request, files)
+	if err != nil {
+		return nil, err
+	}
+	return func(rows int) (*dataset.Table, error) {
+		files, t := examples.Take(rows)
+		texts := make([]string, len(files))
+		for i, file := range files {
+			if err := request.Context.Err(); err != nil {
+				return nil, err
+			}
+			content, err := file.ReadAll()
+			if err != nil {
+				return nil, err
+			}
+			if texts[i], err = request.Decode(content); err != nil {
+				return nil, fmt.Errorf("%s: %w", file.Path, err)
+			}
+		}
+		t.Columns = slices.Insert(t.Columns, 0, column(texts))
+		return t, nil
+	}, nil
+}
+
+func column(texts []string) dataset.Column {
+	return dataset.Column{Name: format.TextColumn, Text: texts, Documents: true}
+}

@@ -1,0 +1,93 @@
+package images
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"image/jpeg"
+	"image/png"
+	"io"
+	"slices"
+
+	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/format/folder"
+)
+
+// maxPixelsPerByte is beyond what any of the formats can pack: PNG reaches 8 × 1,032.
+const maxPixelsPerByte = 10_000
+
+// codec stands in for the image package's registry, which is a global of the user's program.
+type codec struct {
+	config func(io.Reader) (image.Config, error)
+	decode func(io.Reader) (image.Image, error)
+}
+
+func codecOf(head []byte) *codec {
+	switch {
+	case bytes.HasPrefix(head, []byte("\x89PNG\r\n\x1a\n")):
+		return &codec{png.DecodeConfig, png.Decode}
+	case bytes.HasPrefix(head, []byte("\xff\xd8\xff")):
+		return &codec{jpeg.DecodeConfig, jpeg.Decode}
+	case netpbmHeader.Match(head[:min(len(head), 4096)]):
+		return &codec{netpbmConfig, decodeNetpbm}
+	}
+	return nil
+}
+
+// Matches reports whether head begins a PNG, JPEG, PGM or PPM file.
+func Matches(head []byte) bool { return codecOf(head) != nil }
+
+// picture is a file whose header has been checked.
+type picture struct {
+	image.Config
+	path    string
+	codec   *codec
+	content []byte
+}
+
+func load(file folder.File) (picture, error) {
+	content, err := file.ReadAll()
+	if err != nil {
+		return picture{}, err
+	}
+	p := picture{path: file.Path, codec: codecOf(content), content: content}
+	if p.codec == nil {
+		return p, p.damaged(errors.New("it is not PNG, JPEG, PGM or PPM"))
+	}
+	if p.Config, err = p.codec.config(bytes.NewReader(content)); err != nil {
+		return p, p.damaged(err)
+	}
+	switch {
+	case min(p.Width, p.Height) < 1:
+		return p, p.damaged(errors.New("it has no pixels"))
+	case p.Width > format.MaxPixels/p.Height:
+		return p, fmt.Errorf("%s has %dx%d pixels, past the limit of %d", p.path, p.Width, p.Height, format.MaxPixels)
+	case p.Width*p.Height > maxPixelsPerByte*len(content):
+		return p, p.damaged(io.ErrUnexpectedEOF)
+	}
+	return p, nil
+}
+
+func (p picture) damaged(err error) error {
+	return fmt.Errorf("cannot read the image %s: %s", p.path, format.CutShort(err).Error())
+}
+
+func (p picture) decode() (image.Image, error) {
+	m, err := p.codec.decode(bytes.NewReader(p.content))
+	if err != nil {
+		return nil, p.damaged(err)
+	}
+	return m, nil
+}
+
+func (p picture) inColour() bool {
+	if palette, ok := p.ColorModel.(color.Palette); ok {
+		return slices.ContainsFunc(palette, func(c color.Color) bool { r, g, b, _ := c.RGBA(); return r != g || g != b })
+	}
+	// PNG's colour type 4, grey with alpha, is decoded as if it were colour.
+	const colourType = 25
+	greyAlpha := p.content[0] == 0x89 && p.content[colourType] == 4
+	return p.ColorModel != color.GrayModel && p.ColorModel != color.Gray16Model && !greyAlpha
+}

@@ -1,0 +1,169 @@
+package parquet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/format/cells"
+)
+
+// field reads one leaf of the schema.
+type field struct {
+	name string
+	// add is nil for a field that is left out.
+	add     adder
+	values  *cursor
+	list    bool
+	columns []cells.Column
+	row     int
+}
+
+func openField(request *format.Request, leaf *parquet.Column) (*field, error) {
+	path := leaf.Path()
+	f := &field{name: strings.Join(path, "."), add: adderFor(leaf.Type()), list: leaf.MaxRepetitionLevel() > 0}
+	width := 1
+	if f.list {
+		// The path of a list's values ends in list.element.
+		f.name = strings.Join(path[:max(len(path)-2, 1)], ".")
+		numeric := slices.Contains([]parquet.Kind{parquet.Int32, parquet.Int64, parquet.Float, parquet.Double}, leaf.Type().Kind())
+		var err error
+		if width = 0; numeric && !slices.Contains(path, "key_value") {
+			width, err = listLength(newCursor(request, leaf))
+		}
+		if err != nil || width == 0 {
+			f.add = nil
+			return f, err
+		}
+	}
+	f.values, f.columns = newCursor(request, leaf), make([]cells.Column, width)
+	return f, nil
+}
+
+// listLength returns the length that the first lists share, or 0.
+func listLength(c *cursor) (int, error) {
+	length := 0
+	for range 100 {
+		count, present := 0, false
+		err := c.row(func(v parquet.Value) { count, present = count+1, present || !v.IsNull() })
+		switch {
+		case errors.Is(err, io.EOF):
+			return length, nil
+		case err != nil:
+			return 0, err
+		case !present:
+		case length != 0 && count != length || count > format.MaxColumns:
+			return 0, nil
+		default:
+			length = count
+		}
+	}
+	return length, nil
+}
+
+func (f *field) names() []string {
+	if !f.list {
+		return []string{cells.Clean(f.name)}
+	}
+	names := make([]string, len(f.columns))
+	for j := range names {
+		names[j] = f.name + "_" + strconv.Itoa(j+1)
+	}
+	return names
+}
+
+func (f *field) read(rows int) error {
+	count, present := 0, false
+	visit := func(v parquet.Value) {
+		switch count++; {
+		case count > len(f.columns):
+		case v.IsNull():
+			f.columns[count-1].AddMissing()
+		default:
+			present = true
+			f.add(&f.columns[count-1], v)
+		}
+	}
+	for range rows {
+		count, present = 0, false
+		f.row++
+		if err := f.values.row(visit); errors.Is(err, io.EOF) {
+			return damaged(fmt.Errorf("column %q ends before row %d", f.name, f.row))
+		} else if err != nil {
+			return err
+		}
+		if count > len(f.columns) || present && count < len(f.columns) {
+			return fmt.Errorf("row %d of column %q is a list of %d values, but those above have %d", f.row, f.name, count, len(f.columns))
+		}
+		for ; count < len(f.columns); count++ {
+			f.columns[count].AddMissing()
+		}
+	}
+	return nil
+}
+
+// cursor walks over the values of a leaf, across pages and row groups.
+type cursor struct {
+	ctx           context.Context
+	pages         parquet.Pages
+	page          parquet.Page
+	values        parquet.ValueReader
+	buffer, ahead []parquet.Value
+}
+
+func newCursor(request *format.Request, leaf *parquet.Column) *cursor {
+	c := &cursor{ctx: request.Context, pages: leaf.Pages(), buffer: make([]parquet.Value, 128)}
+	request.OnClose(c.pages.Close)
+	return c
+}
+
+// row shows the next row's values to visit, which must not keep them.
+func (c *cursor) row(visit func(parquet.Value)) error {
+	for started := false; ; started = true {
+		if len(c.ahead) == 0 {
+			if err := c.fill(); started && errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+		}
+		if started && c.ahead[0].RepetitionLevel() == 0 {
+			return nil
+		}
+		visit(c.ahead[0])
+		c.ahead = c.ahead[1:]
+	}
+}
+
+func (c *cursor) fill() error {
+	for {
+		if c.page != nil {
+			n, err := c.values.ReadValues(c.buffer)
+			if err != nil && !errors.Is(err, io.EOF) {
+				return damaged(err)
+			}
+			if c.ahead = c.buffer[:n]; n > 0 {
+				return nil
+			}
+			parquet.Release(c.page)
+			c.page = nil
+		}
+		if err := c.ctx.Err(); err != nil {
+			return err
+		}
+		page, err := c.pages.ReadPage()
+		if errors.Is(err, io.EOF) {
+			return io.EOF
+		} else if err != nil {
+			return damaged(err)
+		}
+		c.page, c.values = page, page.Values()
+	}
+}

@@ -1,0 +1,92 @@
+// Package parquet reads Apache Parquet files through parquet-go, a page of each
+// column at a time.
+package parquet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/internal/format"
+)
+
+// Matches reports whether head begins a Parquet file, and not a table whose first name is PAR1.
+func Matches(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("PAR1")) && (len(head) > 4 && head[4] == 0x15 || !format.IsText(head))
+}
+
+func damaged(err error) error {
+	return fmt.Errorf("cannot read the Parquet file, which may be damaged or cut short: %s", err.Error())
+}
+
+// Open reads the columns of numbers, text and dates. A list of numbers that has
+// the same length in every row becomes that many columns.
+func Open(request *format.Request, stored *io.SectionReader) (format.Source, error) {
+	if err := checkFooter(stored); err != nil {
+		return nil, err
+	}
+	file, err := parquet.OpenFile(stored, stored.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	if err := checkPages(request.Context, file.Metadata(), stored); err != nil {
+		return nil, err
+	}
+	var fields []*field
+	var names, unread []string
+	for _, leaf := range leaves(file.Root()) {
+		f, err := openField(request, leaf)
+		switch {
+		case err != nil:
+			return nil, err
+		case strings.HasPrefix(f.name, "__index_level_"): // the row numbers of pandas
+		case f.add == nil:
+			unread = append(unread, f.name)
+		default:
+			fields, names = append(fields, f), append(names, f.names()...)
+		}
+		if len(names) > format.MaxColumns {
+			return nil, fmt.Errorf("has more columns than the limit of %d", format.MaxColumns)
+		}
+	}
+	if unread = slices.Compact(unread); len(fields) == 0 {
+		return nil, errors.New("has no column of numbers, text or dates")
+	} else if len(unread) > 0 {
+		request.Note("left out columns of maps, uneven lists or binary data: %s", format.List(unread))
+	}
+	return source(fields, format.UniqueNames(names), int(file.NumRows())), nil
+}
+
+func source(fields []*field, names []string, left int) format.Source {
+	return func(rows int) (*dataset.Table, error) {
+		rows = min(rows, left)
+		left -= rows
+		t := &dataset.Table{}
+		for _, f := range fields {
+			if err := f.read(rows); err != nil {
+				return nil, err
+			}
+			for j := range f.columns {
+				t.Columns = append(t.Columns, f.columns[j].Take(names[len(t.Columns)]))
+			}
+		}
+		return t, nil
+	}
+}
+
+func leaves(column *parquet.Column) []*parquet.Column {
+	if column.Leaf() {
+		return []*parquet.Column{column}
+	}
+	var all []*parquet.Column
+	for _, child := range column.Columns() {
+		all = append(all, leaves(child)...)
+	}
+	return all
+}

@@ -1,0 +1,171 @@
+// Package xlsx reads a sheet of an Excel workbook through excelize.
+package xlsx
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/format/cells"
+)
+
+// sampleRows is how many rows decide whether and where a sheet has a table.
+const sampleRows = 200
+
+var formulaErrors = []string{"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
+
+// IsWorkbook reports whether a zip archive is an xlsx file.
+func IsWorkbook(archive *zip.Reader) bool {
+	return slices.ContainsFunc(archive.File, func(f *zip.File) bool {
+		return strings.EqualFold(strings.ReplaceAll(f.Name, `\`, "/"), "xl/workbook.xml")
+	})
+}
+
+// Open reads the sheet that the request names, or else the first with a table.
+func Open(request *format.Request, file *io.SectionReader) (format.Source, error) {
+	book, err := excelize.OpenReader(io.NewSectionReader(file, 0, file.Size()), excelize.Options{UnzipSizeLimit: format.ExpansionLimit(file.Size())})
+	if book != nil {
+		request.OnClose(book.Close)
+	}
+	if err == nil {
+		err = showFullValues(book)
+	}
+	if err != nil {
+		return nil, damaged(err)
+	}
+	s, err := choose(request, book)
+	if err != nil {
+		return nil, err
+	}
+	return cells.Open(request, cells.Origin{Next: s.next, Sheet: true})
+}
+
+func damaged(err error) error { return fmt.Errorf("cannot read the workbook: %s", err.Error()) }
+
+func choose(request *format.Request, book *excelize.File) (*sheet, error) {
+	names := book.GetSheetList()
+	if request.Part != "" {
+		at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, request.Part) })
+		if at < 0 {
+			return nil, fmt.Errorf("has no sheet named %q; it holds %s", request.Part, format.List(names))
+		}
+		return openSheet(request, book, names[at])
+	}
+	var best *sheet
+	var filled []string
+	for _, name := range names[:min(len(names), 100)] {
+		if visible, err := book.GetSheetVisible(name); err != nil || !visible {
+			continue
+		}
+		s, err := openSheet(request, book, name)
+		if err != nil {
+			return nil, err
+		}
+		if s.cells > 0 {
+			filled = append(filled, name)
+		}
+		if best == nil || best.isCoverFor(s) {
+			best = s
+		}
+	}
+	if best == nil {
+		return nil, errors.New("has no visible sheet")
+	}
+	if len(filled) > 1 {
+		request.Note("read the sheet %q out of %s; %s:NAME reads another", best.name, format.List(filled), request.Name)
+	}
+	return best, nil
+}
+
+type sheet struct {
+	request *format.Request
+	name    string
+	rows    *excelize.Rows
+	line    int
+	ahead   []cells.Row
+	// In the first rows: the cells with a value, the rows with two or more of
+	// them, and the empty columns to the left of those.
+	cells, wideRows, margin int
+}
+
+// isCoverFor reports whether s is only a few notes before the other's table.
+func (s *sheet) isCoverFor(other *sheet) bool {
+	return s.wideRows < 2 && other.cells > s.cells || s.wideRows < 10 && other.cells > 10*s.cells
+}
+
+func openSheet(request *format.Request, book *excelize.File, name string) (*sheet, error) {
+	rows, err := book.Rows(name)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	request.OnClose(func() error {
+		_ = rows.Close() // It repeats an error that read has reported.
+		return nil
+	})
+	s := &sheet{request: request, name: name, rows: rows}
+	margins := [2]int{excelize.MaxColumns, excelize.MaxColumns} // of single cells, and of wider rows
+	for len(s.ahead) < sampleRows && s.cells < format.MaxColumns {
+		row, err := s.read()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		filled := row.Filled()
+		wide := min(filled-1, 1)
+		margins[wide] = min(margins[wide], slices.IndexFunc(row.Cells, func(cell string) bool { return cell != "" }))
+		s.ahead, s.cells, s.wideRows = append(s.ahead, row), s.cells+filled, s.wideRows+wide
+	}
+	s.margin = margins[min(s.wideRows, 1)]
+	// A title may stand in the margin.
+	for i, row := range s.ahead {
+		if len(row.Cells) <= s.margin {
+			s.ahead[i].Cells = append(make([]string, s.margin), strings.Join(row.Cells, ""))
+		}
+	}
+	return s, nil
+}
+
+// read returns the next row that is neither blank nor skipped.
+func (s *sheet) read() (cells.Row, error) {
+	for s.rows.Next() {
+		values, err := s.rows.Columns()
+		if err != nil {
+			return cells.Row{}, damaged(err)
+		}
+		s.line++
+		for j, value := range values {
+			if values[j] = cells.Clean(value); slices.Contains(formulaErrors, value) {
+				values[j] = "NA"
+				s.request.Note("took cells that show %s for missing values", value)
+			}
+		}
+		if row := (cells.Row{Line: s.line, Cells: values}); s.line > s.request.Skip && !row.Blank() {
+			return row, s.request.Context.Err()
+		}
+	}
+	if err := s.rows.Error(); err != nil {
+		return cells.Row{}, damaged(err)
+	}
+	return cells.Row{}, io.EOF
+}
+
+func (s *sheet) next() (row cells.Row, err error) {
+	if len(s.ahead) > 0 {
+		row, s.ahead = s.ahead[0], s.ahead[1:]
+	} else if row, err = s.read(); err != nil {
+		return row, err
+	}
+	margin := min(s.margin, len(row.Cells))
+	if !(cells.Row{Cells: row.Cells[:margin]}).Blank() {
+		s.request.Note("left out cells to the left of the table")
+	}
+	row.Cells = row.Cells[margin:]
+	return row, nil
+}
