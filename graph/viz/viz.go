@@ -96,8 +96,12 @@ func render(nodes graph.Description, format Format, options Options) ([]byte, er
 		writeDOT(&out, newPicture(nodes, options))
 	case Mermaid:
 		writeMermaid(&out, newPicture(nodes, options))
-	case SVG, HTML:
-		return nil, fmt.Errorf("%s is not drawn yet; use dot or mmd", format)
+	case SVG:
+		writeSVG(&out, newPicture(nodes, options))
+	case HTML:
+		if err := writeHTML(&out, nodes, options); err != nil {
+			return nil, err
+		}
 	default:
 		return nil, fmt.Errorf("unknown format %q; use svg, html, dot or mmd", format)
 	}

@@ -1,0 +1,190 @@
+package layout
+
+import "slices"
+
+// Layered lays out an acyclic graph in rows. It assigns rows, threads the edges
+// through them, orders each row for few crossings and then finds coordinates.
+// Edges bend only between rows, where there is nothing to hit.
+func Layered(g Graph) Layout {
+	d := newDiagram(g, assignRows(g))
+	d.order()
+	d.placePorts()
+	return d.draw(d.placeItems())
+}
+
+// zone is the part of a row that an item stays in, from left to right.
+type zone int
+
+const (
+	// Edges pass the frames that they have no business in through lanes: on the
+	// left going down, on the right going up.
+	leftLanes zone = iota
+	forward
+	backward
+	rightLanes
+)
+
+// side is the top or the bottom of an item.
+type side int
+
+const (
+	top side = iota
+	bottom
+)
+
+func (s side) opposite() side { return 1 - s }
+
+// item is a node, or the place where edges from one source pass through a row.
+type item struct {
+	node          int // or -1
+	row, position int
+	zone          zone
+	lane          int // counted from the frames outwards
+	x, width      int
+	ports         [2][]*port
+	neighbors     [2][]*item
+}
+
+// port is where edges meet an item.
+type port struct {
+	item       *item
+	side       side
+	offset     int // from the item's left
+	labelWidth int
+	peers      []*port
+}
+
+func (p *port) x() int { return p.item.x + p.offset }
+
+// path is an edge's way: from a port, through items, to a port.
+type path struct {
+	tail, head *port
+	through    []*item
+}
+
+type diagram struct {
+	Graph
+	rows   [][]*item
+	bandOf []int   // each row's
+	items  []*item // each node's
+	paths  []path
+
+	exits    map[exit]*port
+	branches map[branch]*item
+}
+
+// exit names the port that a node's edges in one direction share.
+type exit struct {
+	node int
+	side side
+}
+
+// branch names the item that follows a port, so that edges share their way for
+// as long as they can.
+type branch struct {
+	from   *port
+	inLane bool
+}
+
+func newDiagram(g Graph, rowOf []int) *diagram {
+	height := slices.Max(rowOf) + 1
+	d := &diagram{Graph: g, rows: make([][]*item, height), bandOf: make([]int, height), exits: map[exit]*port{}, branches: map[branch]*item{}}
+	for i, n := range g.Nodes {
+		d.bandOf[rowOf[i]] = n.Band
+		d.items = append(d.items, d.add(&item{node: i, row: rowOf[i], zone: zoneOf(n), width: n.W}))
+	}
+	for _, e := range g.Edges {
+		d.paths = append(d.paths, d.thread(e))
+	}
+	d.numberLanes(leftLanes)
+	d.numberLanes(rightLanes)
+	return d
+}
+
+func zoneOf(n Node) zone {
+	if n.Backward {
+		return backward
+	}
+	return forward
+}
+
+func (d *diagram) add(it *item) *item {
+	it.position = len(d.rows[it.row])
+	d.rows[it.row] = append(d.rows[it.row], it)
+	return it
+}
+
+func (it *item) addPort(s side, labelWidth int) *port {
+	p := &port{item: it, side: s, labelWidth: labelWidth}
+	it.ports[s] = append(it.ports[s], p)
+	return p
+}
+
+func join(a, b *port) {
+	a.peers, b.peers = append(a.peers, b), append(b.peers, a)
+	a.item.neighbors[a.side] = append(a.item.neighbors[a.side], b.item)
+	b.item.neighbors[b.side] = append(b.item.neighbors[b.side], a.item)
+}
+
+func (d *diagram) thread(e Edge) path {
+	from, to := d.items[e.From], d.items[e.To]
+	leaving, step, lanes := bottom, 1, leftLanes
+	if to.row < from.row {
+		leaving, step, lanes = top, -1, rightLanes
+	}
+	if d.exits[exit{e.From, leaving}] == nil {
+		d.exits[exit{e.From, leaving}] = from.addPort(leaving, d.Nodes[e.From].LabelWidth)
+	}
+	p := path{tail: d.exits[exit{e.From, leaving}], head: to.addPort(leaving.opposite(), e.TagWidth)}
+
+	firstForeign, lastForeign := len(d.rows), -1
+	for row := from.row + step; row != to.row; row += step {
+		if band := d.bandOf[row]; d.Bands[band].framed() && band != d.bandOf[from.row] && band != d.bandOf[to.row] {
+			firstForeign, lastForeign = min(firstForeign, row), max(lastForeign, row)
+		}
+	}
+	at := p.tail
+	for row := from.row + step; row != to.row; row += step {
+		key := branch{at, firstForeign <= row && row <= lastForeign}
+		next := d.branches[key]
+		if next == nil {
+			next = d.add(&item{node: -1, row: row, zone: backward})
+			next.addPort(top, 0)
+			next.addPort(bottom, 0)
+			join(at, next.ports[leaving.opposite()][0])
+			d.branches[key] = next
+		}
+		if key.inLane {
+			next.zone = lanes
+		} else if to.zone == forward {
+			next.zone = forward
+		}
+		p.through, at = append(p.through, next), next.ports[leaving][0]
+	}
+	join(at, p.head)
+	return p
+}
+
+func (d *diagram) numberLanes(z zone) {
+	var spans [][2]int
+	spanOf := map[*port]int{}
+	eachItem := func(f func(source *port, it *item)) {
+		for _, p := range d.paths {
+			for _, it := range p.through {
+				if it.zone == z {
+					f(p.tail, it)
+				}
+			}
+		}
+	}
+	eachItem(func(source *port, it *item) {
+		if _, ok := spanOf[source]; !ok {
+			spanOf[source], spans = len(spans), append(spans, [2]int{it.row, it.row})
+		}
+		// One row more keeps a lane's last bend apart from the next one's first.
+		span := &spans[spanOf[source]]
+		span[0], span[1] = min(span[0], it.row), max(span[1], it.row+1)
+	})
+	numbers := lanes(spans)
+	eachItem(func(source *port, it *item) { it.lane = numbers[spanOf[source]] })
+}

@@ -1,0 +1,146 @@
+package layout
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Horizontal distances.
+const (
+	nodeGap    = 16
+	edgeGap    = 11
+	laneGap    = 9
+	portGap    = 13
+	portMargin = 12 // clear of a rounded corner
+	labelGap   = 5  // clear of an arrowhead
+	framePad   = 12
+)
+
+// placePorts spreads the ports along each node, in the order of their peers.
+// A node grows until its ports' labels fit within its width, where no other
+// node's edges can come.
+func (d *diagram) placePorts() {
+	for _, it := range d.items {
+		for _, ports := range it.ports {
+			needed := 2*portMargin - portGap
+			for _, p := range ports {
+				needed += p.room()
+			}
+			it.width = max(it.width, needed)
+		}
+	}
+	for _, it := range d.items {
+		for _, ports := range it.ports {
+			slices.SortStableFunc(ports, func(a, b *port) int { return cmp.Compare(a.pull(), b.pull()) })
+			least := portMargin
+			for i, p := range ports {
+				p.offset = max(least, it.width*(2*i+1)/(2*len(ports)))
+				least = p.offset + p.room()
+			}
+			limit := it.width - portMargin + portGap
+			for _, p := range slices.Backward(ports) {
+				p.offset = min(p.offset, limit-p.room())
+				limit = p.offset
+			}
+		}
+	}
+}
+
+// room is the distance from a port to the next.
+func (p *port) room() int {
+	if p.labelWidth == 0 {
+		return portGap
+	}
+	return max(portGap, labelGap+p.labelWidth+labelGap+2)
+}
+
+// pull is the mean position of a port's peers.
+func (p *port) pull() float64 {
+	sum := 0
+	for _, peer := range p.peers {
+		sum += peer.item.position
+	}
+	return float64(sum) / float64(len(p.peers))
+}
+
+// laneOffset is the distance from the nearer side of the frames.
+func (it *item) laneOffset() int {
+	if it.zone == leftLanes {
+		return -it.lane * laneGap
+	}
+	return it.lane * laneGap
+}
+
+// placeItems finds the x of every item, with edges as upright as they can be,
+// and returns the sides that all frames share.
+func (d *diagram) placeItems() (left, right int) {
+	s := &system{}
+	leftSide, rightSide := s.variable(), s.variable()
+	s.apart(leftSide, rightSide, 0, 8+len(d.rows))
+	variable := map[*item]int{}
+	for r, row := range d.rows {
+		previous, margin := (*item)(nil), 0
+		if d.Bands[d.bandOf[r]].framed() {
+			margin = framePad
+		}
+		for _, it := range row {
+			switch it.zone {
+			case leftLanes:
+				variable[it] = leftSide
+			case rightLanes:
+				variable[it] = rightSide
+			default:
+				variable[it] = s.variable()
+				if previous == nil {
+					s.apart(leftSide, variable[it], d.Bands[d.bandOf[r]].TitleW+margin, 0)
+				} else {
+					s.apart(variable[previous], variable[it], previous.width+gapBetween(previous, it), 0)
+				}
+				previous = it
+			}
+		}
+		s.apart(variable[previous], rightSide, previous.width+margin, 0)
+	}
+	for _, row := range d.rows {
+		for _, it := range row {
+			for _, p := range it.ports[bottom] {
+				for _, peer := range p.peers {
+					if other := peer.item; variable[it] != variable[other] {
+						s.near(variable[it], p.offset+it.laneOffset(), variable[other], peer.offset+other.laneOffset(), stiffness(it, other))
+					}
+				}
+			}
+		}
+	}
+	x := s.solve()
+	leftmost := x[leftSide]
+	for it, v := range variable {
+		it.x = x[v] + it.laneOffset()
+		leftmost = min(leftmost, it.x)
+	}
+	for it := range variable {
+		it.x -= leftmost
+	}
+	return x[leftSide] - leftmost, x[rightSide] - leftmost
+}
+
+func gapBetween(a, b *item) int {
+	if a.node >= 0 && b.node >= 0 {
+		return nodeGap
+	}
+	return edgeGap
+}
+
+// stiffness says how much it matters that an edge is upright between two items:
+// most in the middle of a long edge, least where it crosses between zones.
+func stiffness(a, b *item) int {
+	switch {
+	case a.zone != b.zone:
+		return 1
+	case a.node < 0 && b.node < 0:
+		return 10
+	case a.node < 0 || b.node < 0:
+		return 4
+	}
+	return 3
+}

@@ -1,0 +1,137 @@
+package viz
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/strata/strata/graph/viz/internal/layout"
+)
+
+// Sizes inside boxes and frames.
+const (
+	boxPadX    = 11
+	titleRoom  = 24
+	lineHeight = 14
+	asideGap   = 8
+
+	stepHeight = 19
+	stepGap    = 9
+	stepPad    = 7
+
+	frameInset      = 24 // leaves room for the page's fold sign
+	frameLineHeight = 15
+	foldedHeight    = 28
+)
+
+func labelFont() font { return font{size: 10} }
+func lineFont() font  { return font{size: 11} }
+func frameFont() font { return font{size: 13, bold: true} }
+
+// scene is a picture with its layout.
+type scene struct {
+	*picture
+	layout.Layout
+	labels []string // what stands in each node's labels
+}
+
+func newScene(p *picture) scene {
+	s := scene{picture: p, labels: make([]string, len(p.nodes))}
+	var g layout.Graph
+	for _, e := range p.edges {
+		g.Edges = append(g.Edges, layout.Edge{From: e.from, To: e.to, TagWidth: labelFont().width(e.operand), Aside: e.flow == flowTie})
+		s.labels[e.from] = e.shape
+	}
+	for i, n := range p.nodes {
+		if p.level == Architecture {
+			s.labels[i] = n.caption
+		}
+		w, h := s.boxSize(n)
+		g.Nodes = append(g.Nodes, layout.Node{
+			W: w, H: h, Band: n.group, LabelWidth: s.labelFont().width(s.labels[i]),
+			Backward: n.class == classGradient || n.class == classUpdate,
+		})
+	}
+	if p.level == Architecture {
+		widenByUnits(g.Nodes, p.nodes)
+		s.Layout = layout.Column(g)
+		return s
+	}
+	for _, group := range p.groups {
+		g.Bands = append(g.Bands, group.band())
+	}
+	s.Layout = layout.Layered(g)
+	return s
+}
+
+func (s scene) labelFont() font {
+	if s.level == Architecture {
+		return lineFont()
+	}
+	return labelFont()
+}
+
+func (s scene) titleFonts(n node) (title, aside font) {
+	if s.level == Architecture {
+		return font{13, true}, font{13, false}
+	}
+	return font{12, n.class.style().bold}, font{11, true}
+}
+
+func (s scene) titleWidth(n node) int {
+	title, aside := s.titleFonts(n)
+	if n.aside == "" {
+		return title.width(n.title)
+	}
+	return title.width(n.title) + asideGap + aside.width(n.aside)
+}
+
+func (s scene) titleHeight() int {
+	if s.level == Architecture {
+		return titleRoom + 4
+	}
+	return titleRoom
+}
+
+func (s scene) boxSize(n node) (w, h int) {
+	w, h = s.titleWidth(n), s.titleHeight()+len(n.lines)*lineHeight
+	for _, line := range n.lines {
+		w = max(w, lineFont().width(line))
+	}
+	for i := range n.steps {
+		w = max(w, lineFont().width(n.step(i))+2*stepPad)
+		h += stepHeight + stepGap
+	}
+	return w + 2*boxPadX, h
+}
+
+func (n node) step(i int) string { return fmt.Sprintf("%d.  %s", i+1, n.steps[i]) }
+
+// widenByUnits lets a layer's width grow with the square root of its size, from
+// the width that the longest text needs.
+func widenByUnits(boxes []layout.Node, nodes []node) {
+	const growth = 380
+	most := slices.MaxFunc(nodes, func(a, b node) int { return a.units - b.units }).units
+	least := 0
+	for i, n := range nodes {
+		if n.units > 0 {
+			least = max(least, boxes[i].W)
+		}
+	}
+	for i, n := range nodes {
+		if n.units > 0 {
+			boxes[i].W = least + int(growth*math.Sqrt(float64(n.units)/float64(most)))
+		}
+	}
+}
+
+func (g group) band() layout.Band {
+	if g.name == "" {
+		return layout.Band{}
+	}
+	w := frameFont().width(g.name)
+	for _, line := range g.lines {
+		w = max(w, lineFont().width(line))
+	}
+	return layout.Band{TitleW: frameInset + w, TitleH: foldedHeight + len(g.lines)*frameLineHeight}
+}
