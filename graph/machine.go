@@ -16,6 +16,7 @@ import (
 // machine runs a plan for one batch size, as a Gorgonia graph of its own in
 // which every op is an executable.
 type machine struct {
+	rows   int
 	plan   *plan
 	order  []*instruction
 	leaves []*leaf
@@ -34,8 +35,8 @@ type leaf struct {
 	bound []float32
 }
 
-func newMachine(p *plan) *machine {
-	m := &machine{plan: p, order: p.schedule()}
+func newMachine(p *plan, rows int) *machine {
+	m := &machine{rows: rows, plan: p, order: p.schedule()}
 	for salt := 0; !m.assemble(salt); salt += len(m.order) {
 	}
 	return m

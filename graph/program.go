@@ -33,7 +33,6 @@ type Program struct {
 }
 
 type cachedMachine struct {
-	rows  int
 	train bool
 	*machine
 }
@@ -162,10 +161,10 @@ func (p *Program) machine(rows int, train bool) (*machine, error) {
 			return cached.machine, nil
 		}
 	}
-	cached := cachedMachine{rows: rows, train: train}
+	cached := cachedMachine{train: train}
 	err := guarded(func() {
 		_, plan := p.build(rows, train)
-		cached.machine = newMachine(plan)
+		cached.machine = newMachine(plan, rows)
 	})
 	if err != nil {
 		return nil, err
@@ -207,3 +206,6 @@ func (r Results) Cost() float64 {
 	}
 	return total
 }
+
+// Rows returns the size of the batch.
+func (r Results) Rows() int { return r.machine.rows }

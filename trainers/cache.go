@@ -1,0 +1,71 @@
+package trainers
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/graph"
+)
+
+// cacheInput computes [Stage.Input] for all rows and compiles the stage without
+// it. That changes no result, since no row's values depend on its batch.
+func (l *loop) cacheInput(ctx context.Context) error {
+	if l.stage.Input == nil || l.stage.Schedule.Epochs == 1 {
+		return nil
+	}
+	widths := l.data.Train.Widths()
+	others := slices.DeleteFunc(l.program.Inputs(), func(field string) bool { return field == dataset.Input })
+	below, err := graph.Compile(func(g *graph.Graph) {
+		input := l.stage.Input(g)
+		_, widths[dataset.Input] = graph.Dims(input)
+		g.Output(dataset.Input, input)
+	}, l.data.Train.Widths())
+	if err != nil {
+		return err
+	}
+	width, rows := widths[dataset.Input], l.data.Train.Len()
+	for _, field := range others {
+		width += widths[field]
+	}
+	if l.data.Validation != nil {
+		rows += l.data.Validation.Len()
+	}
+	if 4*int64(width)*int64(rows) > cmp.Or(l.trainer.CacheBytes, 2<<30) {
+		return nil
+	}
+	runtime.GC() // so that the last stage's cache makes room for this one
+	for _, source := range []*dataset.Source{&l.data.Train, &l.data.Validation} {
+		if *source == nil {
+			continue
+		}
+		if *source, err = precompute(ctx, below, *source, others, widths); err != nil {
+			return err
+		}
+	}
+	l.program, err = graph.Compile(l.stage.Graph, widths)
+	return err
+}
+
+func precompute(ctx context.Context, below *graph.Program, source dataset.Source, others []string, widths map[string]int) (dataset.Set, error) {
+	set := dataset.Set{}
+	for _, field := range append(slices.Clip(others), dataset.Input) {
+		set[field] = dataset.NewMatrix(source.Len(), widths[field])
+	}
+	store := func(field string, first int, m graph.Matrix) {
+		copy(set[field].(graph.Matrix).Data[first*m.Cols:], m.Data)
+	}
+	return set, dataset.Scan(source, slices.Concat(others, below.Inputs()), scanRows(source), func(first int, b dataset.Batch) error {
+		results, err := below.Run(b, graph.Step{})
+		if err != nil {
+			return err
+		}
+		store(dataset.Input, first, results.Matrix(dataset.Input))
+		for _, field := range others {
+			store(field, first, b[field])
+		}
+		return ctx.Err()
+	})
+}

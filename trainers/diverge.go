@@ -1,0 +1,69 @@
+package trainers
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/kernel"
+)
+
+const (
+	// mostGrowth is how many times its initial cost a stage's may become. Saturating
+	// units keep a hopeless run finite, so waiting for an overflow is not enough.
+	mostGrowth = 100
+	// initialRows is the size of the sample that the initial cost is measured on.
+	initialRows = 256
+)
+
+func (l *loop) measureInitialCost() error {
+	source, sample := l.data.Train, dataset.Batch{}
+	for _, field := range l.program.Inputs() {
+		sample[field] = dataset.NewMatrix(min(initialRows, source.Len()), source.Widths()[field])
+	}
+	if err := source.Read(sample, l.noise.Named("sample").Bits(0)|1, 0); err != nil {
+		return err
+	}
+	results, err := l.program.Run(sample, graph.Step{})
+	if err != nil {
+		return err
+	}
+	if l.initialCost = results.Metric(l.result.Cost); !finite(l.initialCost) {
+		return fmt.Errorf("the %s is %g before the first step; scale the data, or start from smaller weights", l.result.Cost, l.initialCost)
+	}
+	return nil
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+func (l *loop) checkFinite(metrics map[string]float64, rows string) error {
+	for _, name := range l.metrics {
+		if !finite(metrics[name]) {
+			return l.diverged("the %s %s is %g", rows, name, metrics[name])
+		}
+	}
+	return nil
+}
+
+func (l *loop) checkWeights() error {
+	if !finite(kernel.Sum(l.weights)) {
+		return l.diverged("the weights are no longer finite")
+	}
+	return nil
+}
+
+func (l *loop) checkEpoch(e Epoch) error {
+	if cost := e.Train[l.result.Cost]; cost > mostGrowth*(math.Abs(l.initialCost)+1) {
+		return l.diverged("the training %s rose from %.3g to %.3g", l.result.Cost, l.initialCost, cost)
+	}
+	return cmp.Or(l.checkWeights(), l.checkFinite(e.Validation, "validation"))
+}
+
+// diverged goes back to the weights of the last sound epoch.
+func (l *loop) diverged(format string, args ...any) error {
+	copy(l.weights, l.finite)
+	l.result.Stop = ""
+	return &DivergedError{Stage: l.stage.Name, Epoch: len(l.result.Epochs) + 1, Symptom: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,97 @@
+package trainers
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/layers"
+)
+
+// FineTuning trains all layers of a network on one cost, through mean-field
+// propagation (Bengio et al. 2007, Algorithm 5). The top layer is the head.
+type FineTuning struct {
+	Schedule Schedule
+	// Criterion is [layers.CrossEntropy] under the head's unit type if zero. For a
+	// target of its own, Gaussian units have [layers.SquaredError].
+	Criterion layers.Criterion
+
+	// HeadEpochs come first, as a stage that trains the head alone.
+	HeadEpochs int
+	// HeadRate multiplies the optimiser's rates for the head. Zero means 1.
+	HeadRate float64
+	// HeadPenalty times the sum of the head's squared weights and biases joins the cost.
+	HeadPenalty float64
+
+	// InputDropout is the probability of dropping an input, and Dropout that of
+	// dropping a hidden unit. An autoencoder's narrowest layer, its code, is spared.
+	InputDropout, Dropout float64
+}
+
+// Stages returns the stage "finetune", after "finetune-head" if there are head
+// epochs. The network learns to give the named field: [dataset.Target], or
+// [dataset.Input] for an autoencoder.
+func (f FineTuning) Stages(network layers.Stack, target string) ([]Stage, error) {
+	switch {
+	case len(network) == 0:
+		return nil, errors.New("there are no layers to fine-tune")
+	case f.HeadEpochs < 0 || !(f.HeadPenalty >= 0):
+		return nil, fmt.Errorf("the head has %d epochs and a penalty of %g; expected 0 or more", f.HeadEpochs, f.HeadPenalty)
+	}
+	body, head := network[:len(network)-1], network[len(network)-1]
+	rate := cmp.Or(f.HeadRate, 1)
+	whole := Stage{
+		Name: "finetune", Schedule: f.Schedule, Graph: f.graph(network, target, f.InputDropout),
+		Rates: map[string]float64{head.Weights.Name: rate, head.Bias.Name: rate},
+	}
+	if f.HeadEpochs == 0 {
+		return []Stage{whole}, nil
+	}
+	if target == dataset.Input {
+		return nil, errors.New("an autoencoder has no head to train alone")
+	}
+	alone := Stage{
+		Name: "finetune-head", Rates: whole.Rates,
+		Schedule: Schedule{Optimizer: f.Schedule.Optimizer, Batch: f.Schedule.Batch, InOrder: f.Schedule.InOrder, Epochs: f.HeadEpochs},
+		Input:    func(g *graph.Graph) *graph.Node { return body.Mean(g, g.Input(dataset.Input)) },
+		Graph:    f.graph(layers.Stack{head}, target, f.Dropout),
+	}
+	return []Stage{alone, whole}, nil
+}
+
+func (f FineTuning) graph(network layers.Stack, target string, inputDropout float64) graph.Definition {
+	body, head := network[:len(network)-1], network[len(network)-1]
+	code := -1
+	for i, l := range body {
+		if target == dataset.Input && (code < 0 || l.Outputs() < body[code].Outputs()) {
+			code = i
+		}
+	}
+	return func(g *graph.Graph) {
+		layers.State(g, network[0].Visible, g.Input(dataset.Input)) // checks the data, which dropout would hide
+		x := g.Dropout(g.Input(dataset.Input), inputDropout)
+		for i, l := range body {
+			end := l.Scope(g)
+			if x = l.Mean(g, x); i != code {
+				x = g.Dropout(x, f.Dropout)
+			}
+			end()
+		}
+		if target == dataset.Input {
+			g.Minimize(judgeReconstruction(g, f.Criterion, head.Output(g, x), g.Input(target)))
+		} else {
+			g.Minimize(judge(g, f.Criterion, head.Output(g, x), g.Input(target)))
+		}
+		if f.HeadPenalty > 0 {
+			penalise(g, head, f.HeadPenalty)
+		}
+	}
+}
+
+func penalise(g *graph.Graph, l *layers.Dense, penalty float64) {
+	defer g.Scope("penalty", "")()
+	w, b := g.Param(l.Weights), g.Param(l.Bias)
+	g.Minimize(g.Scale(g.Add(g.Sum(g.Mul(w, w)), g.Sum(g.Mul(b, b))), penalty))
+}

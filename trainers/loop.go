@@ -1,0 +1,181 @@
+package trainers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/trainers/optimize"
+)
+
+// loop is one stage in training.
+type loop struct {
+	trainer *Trainer
+	stage   Stage
+	data    Data
+	program *graph.Program
+	metrics []string
+	batches *batches
+	noise   graph.Noise
+
+	weights      []float32 // all that is trained, end to end
+	best, finite []float32 // earlier values of it
+	stepper      optimize.Stepper
+
+	result      Result
+	sums        map[string]float64
+	initialCost float64
+	rate        float64
+	counted     bool // whether the present batch is in sums
+}
+
+func newLoop(t *Trainer, data Data, stage Stage) (*loop, error) {
+	if err := stage.Schedule.check(data); err != nil {
+		return nil, err
+	}
+	program, err := stage.Compile(data.Train.Widths())
+	if err != nil {
+		return nil, err
+	}
+	metrics := program.Metrics()
+	if len(program.Trained()) == 0 {
+		return nil, errors.New("the graph trains no parameter: all are frozen, or it calls neither Minimize nor Descend")
+	}
+	if len(metrics) == 0 {
+		return nil, errors.New("the graph reports no metric; Report its cost")
+	}
+	monitor := cmp.Or(stage.Schedule.Monitor, metrics[len(metrics)-1])
+	if !slices.Contains(metrics, monitor) {
+		return nil, fmt.Errorf("the monitor %q is not among the stage's metrics, %q", monitor, metrics)
+	}
+	return &loop{
+		trainer: t, stage: stage, data: data, program: program, metrics: metrics,
+		batches: newBatches(data.Train, stage.Schedule.Batch),
+		noise:   graph.Noise(t.Seed).Named(stage.Name),
+		result:  Result{Stage: stage.Name, Cost: metrics[0], Monitor: monitor},
+		sums:    map[string]float64{},
+	}, nil
+}
+
+// run is the one training loop.
+func (l *loop) run(ctx context.Context, earlier *Progress) error {
+	if err := l.prepare(ctx, earlier); err != nil {
+		return err
+	}
+	observer := l.trainer.Observer
+	if observer.Start != nil {
+		observer.Start(l.stage.Name, len(l.weights), l.result.Steps, l.mostSteps())
+	}
+	start := time.Now().Add(-time.Duration(l.result.Seconds * float64(time.Second)))
+	for l.result.Stop == "" {
+		interrupted := ctx.Err()
+		if err := cmp.Or(l.checkpoint(interrupted != nil), interrupted); err != nil {
+			return err
+		}
+		if err := l.step(); err != nil {
+			return err
+		}
+		l.result.Seconds = time.Since(start).Seconds()
+		if observer.Step != nil {
+			observer.Step(l.result.Steps)
+		}
+		l.result.Stop = l.stopAfterStep()
+		if l.result.Stop != "" || l.result.Steps%l.batches.perEpoch == 0 {
+			if err := l.endEpoch(context.WithoutCancel(ctx)); err != nil {
+				return err
+			}
+		}
+	}
+	if l.best != nil {
+		copy(l.weights, l.best)
+	}
+	if observer.End != nil {
+		observer.End(l.result)
+	}
+	return nil
+}
+
+func (l *loop) step() (err error) {
+	schedule, perEpoch := &l.stage.Schedule, l.batches.perEpoch
+	at := optimize.Clock{Step: l.result.Steps, Epoch: l.result.Steps / perEpoch, Steps: schedule.Epochs * perEpoch}
+	if err := l.batches.read(at.Step%perEpoch, l.order(at.Epoch)); err != nil {
+		return err
+	}
+	l.counted = false
+	if l.rate, err = l.stepper.Step(at); err != nil {
+		return err
+	}
+	l.program.Constrain()
+	l.result.Steps++
+	return l.checkFinite(l.sums, "training")
+}
+
+func (l *loop) order(epoch int) uint64 {
+	if l.stage.Schedule.InOrder {
+		return 0
+	}
+	return l.noise.Named("order").Bits(uint64(epoch)) | 1
+}
+
+func (l *loop) endEpoch(ctx context.Context) (err error) {
+	rows := l.data.Train.Len()
+	if part := l.result.Steps % l.batches.perEpoch; part > 0 {
+		rows = part * l.batches.size
+	}
+	epoch := Epoch{
+		Stage: l.stage.Name, Epoch: len(l.result.Epochs) + 1, Steps: l.result.Steps, Seconds: l.result.Seconds,
+		Rate: l.rate, Train: map[string]float64{},
+	}
+	for name, sum := range l.sums {
+		epoch.Train[name] = sum / float64(rows)
+	}
+	clear(l.sums)
+	if l.data.Validation != nil {
+		if epoch.Validation, err = Evaluate(ctx, l.program, l.data.Validation); err != nil {
+			return fmt.Errorf("validation: %w", err)
+		}
+	}
+	if err := l.checkEpoch(epoch); err != nil {
+		return err
+	}
+	copy(l.finite, l.weights)
+	if l.result.record(epoch) {
+		copy(l.best, l.weights)
+	}
+	l.result.Stop = cmp.Or(l.result.Stop, l.stopAfterEpoch(epoch))
+	if observe := l.trainer.Observer.Epoch; observe != nil {
+		return observe(epoch)
+	}
+	return nil
+}
+
+func (l *loop) mostSteps() int {
+	byEpochs, bySteps := l.stage.Schedule.Epochs*l.batches.perEpoch, l.stage.Schedule.Steps
+	return cmp.Or(min(byEpochs, bySteps), max(byEpochs, bySteps))
+}
+
+func (l *loop) stopAfterStep() Stop {
+	switch s := &l.stage.Schedule; {
+	case l.result.Steps == s.Epochs*l.batches.perEpoch:
+		return StopEpochs
+	case l.result.Steps == s.Steps:
+		return StopSteps
+	case s.Time > 0 && l.result.Seconds >= s.Time.Seconds():
+		return StopTime
+	}
+	return ""
+}
+
+func (l *loop) stopAfterEpoch(e Epoch) Stop {
+	switch s := &l.stage.Schedule; {
+	case s.Threshold != 0 && e.Train[l.result.Cost] <= s.Threshold:
+		return StopThreshold
+	case s.Patience > 0 && e.Epoch-l.result.Best >= s.Patience:
+		return StopPatience
+	}
+	return ""
+}

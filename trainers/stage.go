@@ -1,0 +1,93 @@
+package trainers
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/trainers/optimize"
+)
+
+// Stage is an algorithm ready for the loop: a graph, and how long to run it.
+type Stage struct {
+	// Name identifies the stage in logs and checkpoints, and keys its random numbers.
+	Name string
+	// Graph trains through [graph.Graph.Minimize] or [graph.Graph.Descend], and
+	// reports at least one metric. The first metric is the training cost, and the
+	// last is what validation watches.
+	Graph    graph.Definition
+	Schedule Schedule
+
+	// Input, if set, replaces the field [dataset.Input] with a function of the
+	// batch in which nothing is random or trained, such as the layers below. The
+	// loop computes it once for all rows, where memory allows.
+	Input func(g *graph.Graph) *graph.Node
+	// Rates multiplies the optimiser's rate for the parameters of these names.
+	Rates map[string]float64
+	// After, if set, runs when the stage has ended, however it did.
+	After func()
+}
+
+// Schedule says how a stage steps through its data and when it stops, which is
+// at the first limit that it meets. Limits that are zero don't apply.
+type Schedule struct {
+	Optimizer optimize.Optimizer
+	// Batch is the number of rows for each step. The remainder joins the last
+	// batch of an epoch. Zero means 100.
+	Batch int
+	// InOrder takes the rows as they are stored, in place of a new order for each epoch.
+	InOrder bool
+
+	// Epochs also sets the span over which a rate is annealed.
+	Epochs int
+	Steps  int
+	Time   time.Duration
+	// Threshold stops after the first epoch whose training cost is no higher.
+	Threshold float64
+	// Patience stops after so many epochs without a better figure on the
+	// validation rows, and goes back to the best epoch's weights.
+	Patience int
+	// Monitor names that figure, in place of the graph's last metric.
+	Monitor string
+}
+
+func (s Schedule) check(data Data) error {
+	switch {
+	case s.Optimizer == nil:
+		return errors.New("the schedule has no optimiser")
+	case min(s.Batch, s.Epochs, s.Steps, s.Patience) < 0 || s.Time < 0 || s.Threshold-s.Threshold != 0:
+		return fmt.Errorf("the schedule has a setting that is negative or not finite: %+v", s)
+	case s.Epochs == 0 && s.Steps == 0 && s.Time == 0 && s.Threshold == 0 && s.Patience == 0:
+		return errors.New("the schedule never stops; give it epochs, steps, a time, a threshold or patience")
+	case data.Train == nil || data.Train.Len() == 0:
+		return errors.New("there are no training rows")
+	case data.Validation != nil && data.Validation.Len() == 0:
+		return errors.New("the validation set has no rows")
+	case data.Validation == nil && (s.Patience > 0 || s.Monitor != ""):
+		return errors.New("patience and a monitor need validation rows")
+	}
+	return nil
+}
+
+// Data is what stages learn from.
+type Data struct {
+	Train dataset.Source
+	// Validation, if set, is evaluated after every epoch.
+	Validation dataset.Source
+}
+
+// Compile returns the stage's program for batches with fields of the given
+// widths, with [Stage.Input] as a part of the graph.
+func (s Stage) Compile(widths map[string]int) (*graph.Program, error) {
+	if s.Graph == nil {
+		return nil, errors.New("the stage has no graph")
+	}
+	return graph.Compile(func(g *graph.Graph) {
+		if s.Input != nil {
+			g.Substitute(dataset.Input, g.StopGradient(s.Input(g)))
+		}
+		s.Graph(g)
+	}, widths)
+}

@@ -1,0 +1,104 @@
+// Package trainers has the training loop and the algorithms that it runs.
+//
+// An algorithm is a graph and a loop. The graph takes a batch and yields metrics
+// and a direction for the parameters. [Trainer.Run] feeds it batches and hands
+// the direction to an optimiser. Stopping, validation, checkpoints and progress
+// belong to the loop, so they serve every algorithm, including your own [Stage].
+//
+// [Pretraining] makes the stages that train a stack layer by layer, each by a
+// [Method], and [FineTuning] those that train it as a whole.
+package trainers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/strata/strata/internal/kernel"
+)
+
+// Trainer runs stages, one at a time. The zero value works.
+type Trainer struct {
+	// Seed fixes the order of the rows and every random number of the graphs.
+	Seed     uint64
+	Observer Observer
+
+	// Save, if set, receives a checkpoint every Interval, and when the context
+	// ends. The checkpoint shares storage with training, and is valid during the call.
+	Save func(*Checkpoint) error
+	// Interval is a minute if zero.
+	Interval time.Duration
+	// Resume, if set, makes the same calls of Run as before skip to where this
+	// checkpoint was saved, and go on to the same weights.
+	Resume *Checkpoint
+
+	// CacheBytes bounds the memory for a stage's precomputed input. Zero means 2 GB.
+	CacheBytes int64
+
+	finished []Progress
+	begun    int // stages
+	saved    time.Time
+}
+
+// Observer hears how training goes. Any function may be nil.
+type Observer struct {
+	// Start is told of a stage about to train: how many parameters it has, how
+	// many steps it has already made, and the most that it will make (0 if unknown).
+	Start func(stage string, params, step, steps int)
+	// Step is called after every step, with their number so far.
+	Step func(step int)
+	// Epoch is called after every epoch. Its error ends training.
+	Epoch func(Epoch) error
+	// End is called after the last epoch of a stage that did not fail.
+	End func(Result)
+}
+
+// Run trains the stages in turn, and returns a result for each that it began.
+// When the context ends, it saves a checkpoint and returns the context's error.
+func (t *Trainer) Run(ctx context.Context, data Data, stages ...Stage) ([]Result, error) {
+	if err := kernel.Err(); err != nil {
+		return nil, err
+	}
+	var results []Result
+	for _, stage := range stages {
+		if stage.Name == "" {
+			return results, errors.New("a stage needs a name")
+		}
+		result, err := t.runStage(ctx, data, stage)
+		if stage.After != nil {
+			stage.After()
+		}
+		results = append(results, result)
+		if err != nil {
+			return results, fmt.Errorf("%s: %w", stage.Name, err)
+		}
+	}
+	return results, nil
+}
+
+func (t *Trainer) runStage(ctx context.Context, data Data, stage Stage) (Result, error) {
+	l, err := newLoop(t, data, stage)
+	if err != nil {
+		return Result{Stage: stage.Name}, err
+	}
+	var earlier *Progress
+	if t.Resume != nil && t.begun < len(t.Resume.Stages) {
+		earlier = &t.Resume.Stages[t.begun]
+	}
+	t.begun++
+	if earlier != nil && earlier.Stop != "" {
+		err = l.restore(earlier)
+	} else {
+		err = l.run(ctx, earlier)
+	}
+	if err == nil && t.Save != nil {
+		final := l.progress()
+		for name, vector := range final.Vectors {
+			final.Vectors[name] = slices.Clone(vector)
+		}
+		t.finished = append(t.finished, final)
+	}
+	return l.result, err
+}
