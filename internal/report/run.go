@@ -3,7 +3,10 @@
 // of training. Every part of a [Run] is optional, and what is absent is not drawn.
 package report
 
-import "github.com/strata/strata/dataset"
+import (
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/internal/report/figure"
+)
 
 // Run is everything that a report shows.
 type Run struct {
@@ -35,9 +38,9 @@ type Result struct {
 
 // Epoch holds the metrics of one epoch by name.
 type Epoch struct {
-	Stage             string // such as "pretrain-1", "finetune" or "trial/finetune"
-	Epoch             int    // from 1 in each stage; 0 is a measurement before training
-	Seconds           float64
+	Stage             string  // such as "pretrain-1", "finetune" or "trial/finetune"
+	Epoch             int     // from 1 in each stage; 0 is a measurement before training
+	Seconds           float64 // that this epoch took
 	Rate              float64
 	Train, Validation map[string]float64
 }
@@ -53,7 +56,7 @@ type Samples struct {
 	Filters dataset.Matrix
 	// Originals and Reconstructions match row for row. The first 30 are drawn.
 	Originals, Reconstructions dataset.Matrix
-	// Generated has rows that the model made up. The first 100 are drawn.
+	// Generated has rows that the model made up. The first 120 are drawn.
 	Generated dataset.Matrix
 
 	Codes     Codes
@@ -64,8 +67,8 @@ type Samples struct {
 	Activity  []Activity // for each hidden layer
 }
 
-// Shape is an image's. Values run along the channels, then the width, then the height.
-type Shape struct{ Height, Width, Channels int }
+// Shape is an image's Height, Width and Channels.
+type Shape = figure.Shape
 
 // Codes holds a code for each of some rows. At most 5,000 are drawn, and codes
 // longer than two are drawn by their first two principal components.
@@ -82,11 +85,8 @@ type Words struct {
 	Low  []string // optional: as it falls
 }
 
-// Confusion counts a classifier's answers as Counts[actual][predicted].
-type Confusion struct {
-	Classes []string
-	Counts  [][]int
-}
+// Confusion holds Classes, and a classifier's answers as Counts[actual][predicted].
+type Confusion = figure.Confusion
 
 // Target holds a regressor's answers for one column, in the column's own units.
 type Target struct {

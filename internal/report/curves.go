@@ -1,0 +1,67 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/strata/strata/internal/report/figure"
+)
+
+func curvesSection(epochs []Epoch) section {
+	s := section{Title: "Learning curves"}
+	overview := table{Head: []string{"Stage", "Epochs", "Time (seconds)"}, Numbers: 1}
+	for _, st := range stagesOf(epochs) {
+		seconds := 0.0
+		for _, e := range st.epochs {
+			seconds += e.Seconds
+		}
+		overview.add(st.title(), fmt.Sprint(st.epochs[len(st.epochs)-1].Epoch), number(seconds))
+		for _, key := range st.metrics() {
+			s.Pictures = append(s.Pictures, learningCurve(st, metricOf(key)))
+		}
+		if p := rateCurve(st); p != nil {
+			s.Pictures = append(s.Pictures, p)
+		}
+		if st.trial() {
+			s.Text = "A trial holds rows back to choose the number of epochs. Its weights are not kept."
+		}
+	}
+	if len(overview.Rows) > 0 {
+		s.Tables = []table{overview}
+	}
+	return s
+}
+
+func learningCurve(st stage, m metric) *picture {
+	chart := figure.Lines{Title: st.title(), XLabel: "Epoch", YLabel: m.label()}
+	caption, gaps := m.meaning, false
+	for i, split := range []string{"train", "validation"} {
+		x, y := st.curve(split, m.key)
+		for k := range y {
+			y[k] = m.inUnit(y[k])
+			gaps = gaps || !finite(y[k])
+		}
+		if len(x) > 0 {
+			chart.Series = append(chart.Series, figure.Series{Name: split, Style: i + 1, X: x, Y: y})
+		}
+	}
+	if gaps {
+		caption += " Values that are not finite are left out."
+	}
+	return &picture{name: st.name + "-" + m.key, Caption: caption, figure: chart}
+}
+
+// rateCurve returns nil unless the rate changed.
+func rateCurve(st stage) *picture {
+	var x, y []float64
+	for _, e := range st.epochs {
+		if e.Epoch > 0 {
+			x, y = append(x, float64(e.Epoch)), append(y, e.Rate)
+		}
+	}
+	if len(y) == 0 || slices.Min(y) == slices.Max(y) {
+		return nil
+	}
+	chart := figure.Lines{Title: st.title(), XLabel: "Epoch", YLabel: "Learning rate", Series: []figure.Series{{X: x, Y: y}}}
+	return &picture{name: st.name + "-rate", Caption: "The rate's schedule.", figure: chart}
+}

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// metric says how to show a measured quantity.
+type metric struct {
+	key, name, unit string
+	meaning         string
+	better          int // -1 where lower is better, +1 where higher is, 0 where unknown
+}
+
+// knownMetrics is in the order of display.
+var knownMetrics = []metric{
+	{"squared_error", "Squared error", "scaled units²", "Summed over features, averaged over rows.", -1},
+	{"error_rate", "Error rate", "%", "The share of rows given the wrong class.", -1},
+	{"mse", "Mean squared error", "target's units²", "Averaged over rows.", -1},
+	{"reconstruction_error", "Reconstruction error", "scaled units²", "Squared, summed over the layer's inputs, averaged over rows.", -1},
+	{"cross_entropy", "Cross-entropy", "nats a row", "Lower is better.", -1},
+	{"log_likelihood", "Log-likelihood", "nats a row", "Higher is better.", +1},
+	{"pseudo_likelihood", "Log pseudo-likelihood", "nats a row", "Higher is better.", +1},
+	{"free_energy", "Free energy", "nats a row", "Only the gap between the curves matters: it grows with overfitting.", 0},
+	{"auc", "Area under the ROC curve", "", "Higher is better.", +1},
+	{"seconds", "Time", "seconds", "", 0},
+}
+
+func rank(key string) int {
+	if i := slices.IndexFunc(knownMetrics, func(m metric) bool { return m.key == key }); i >= 0 {
+		return i
+	}
+	return len(knownMetrics)
+}
+
+func compareMetrics(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) }
+
+func metricOf(key string) metric {
+	if i := rank(key); i < len(knownMetrics) {
+		return knownMetrics[i]
+	}
+	return metric{key: key, name: key}
+}
+
+func (m metric) label() string {
+	if m.unit == "" {
+		return m.name
+	}
+	return m.name + " (" + m.unit + ")"
+}
+
+// inUnit converts a measured value to the unit in the label.
+func (m metric) inUnit(v float64) float64 {
+	if m.unit == "%" {
+		return 100 * v
+	}
+	return v
+}
+
+// phrase is a value as it stands in a sentence.
+func (m metric) phrase(v float64) string {
+	if m.unit == "%" {
+		return number(100*v) + "%"
+	}
+	return number(v)
+}
+
+// noun is the name as it stands in a sentence.
+func (m metric) noun() string {
+	if m.name == m.key {
+		return m.name
+	}
+	return strings.ToLower(m.name[:1]) + m.name[1:]
+}
+
+// number gives four significant digits, or all those before the point.
+func number(v float64) string {
+	if size := math.Abs(v); size >= 1e3 && size < 1e9 {
+		return strconv.FormatFloat(v, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(v, 'g', 4, 64)
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+// count is a number with its noun, such as "1 row" or "10,000 rows".
+func count(n int, noun string) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	if n != 1 {
+		noun += "s"
+	}
+	return digits + " " + noun
+}

@@ -1,0 +1,101 @@
+package report
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/base64"
+	"html/template"
+	"path/filepath"
+
+	"github.com/strata/strata/internal/kernel"
+	"github.com/strata/strata/internal/report/figure"
+)
+
+//go:embed page.html
+var pageTemplate string
+
+// page and its parts export the fields that the template reads.
+type page struct {
+	Title      string
+	InProgress bool
+	Headline   string
+	Warnings   []Warning
+	Sections   []section
+}
+
+type section struct {
+	Title, Text string
+	Facts       []Fact
+	Pictures    []*picture
+	Tables      []table
+	Code        string
+	graph       []byte
+}
+
+type picture struct {
+	Caption string
+	File    string        // without an extension
+	SVG     template.HTML // either this
+	PNG     template.URL  // or this
+	name    string
+	figure  figure.Figure
+}
+
+// add leaves out the sections that have nothing to show.
+func (p *page) add(sections ...section) {
+	for _, s := range sections {
+		if len(s.Text)+len(s.Facts)+len(s.Pictures)+len(s.Tables)+len(s.Code)+len(s.graph) > 0 {
+			p.Sections = append(p.Sections, s)
+		}
+	}
+}
+
+// Graph is shown as an image, which keeps its styles and scripts out of the page.
+func (s section) Graph() template.URL { return dataURL("image/svg+xml", s.graph) }
+
+func dataURL(kind string, content []byte) template.URL {
+	if len(content) == 0 {
+		return ""
+	}
+	return template.URL("data:" + kind + ";base64," + base64.StdEncoding.EncodeToString(content))
+}
+
+func (p page) write(path, figuresDir string) error {
+	var pictures []*picture
+	taken := map[string]bool{}
+	for _, s := range p.Sections {
+		for _, pic := range s.Pictures {
+			pic.File = fileName(pic.name, taken)
+			pictures = append(pictures, pic)
+		}
+	}
+	problems := make([]error, len(pictures))
+	kernel.Parallel(len(pictures), 1, func(first, end int) {
+		for i := first; i < end; i++ {
+			problems[i] = pictures[i].render(figuresDir)
+		}
+	})
+	for _, err := range problems {
+		if err != nil {
+			return err
+		}
+	}
+	layout, err := template.New("page").Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	var html bytes.Buffer
+	if err := layout.Execute(&html, p); err != nil {
+		return err
+	}
+	return replaceFile(path, html.Bytes())
+}
+
+func (p *picture) render(dir string) error {
+	files, err := p.figure.Render()
+	if err != nil {
+		return err
+	}
+	p.SVG, p.PNG = template.HTML(files[".svg"]), dataURL("image/png", files[".png"])
+	return saveFiles(filepath.Join(dir, p.File), files)
+}

@@ -1,0 +1,100 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// measure is a metric on a split.
+type measure struct{ split, key string }
+
+func (m measure) label() string {
+	if m.split == "" {
+		return metricOf(m.key).label()
+	}
+	return metricOf(m.key).label() + ", " + m.split
+}
+
+// measuresOf lists what the results measure, the most telling first.
+func measuresOf(results []Result) (measures []measure) {
+	for _, r := range results {
+		if m := (measure{r.Split, r.Metric}); !slices.Contains(measures, m) {
+			measures = append(measures, m)
+		}
+	}
+	order := func(m measure) int { return -slices.Index([]string{"train", "validation", "test"}, m.split) }
+	slices.SortStableFunc(measures, func(a, b measure) int {
+		return cmp.Or(compareMetrics(a.key, b.key), cmp.Compare(order(a), order(b)))
+	})
+	return measures
+}
+
+// result finds the figure of a baseline, or of the model where that is empty.
+func (r Run) result(baseline string, m measure) (value float64, ok bool) {
+	for _, result := range r.Results {
+		if result.Baseline == baseline && m == (measure{result.Split, result.Metric}) {
+			return result.Value, true
+		}
+	}
+	return 0, false
+}
+
+// mainResult returns the model's most telling figure, and the baselines' beside it.
+func (r Run) mainResult() (own Result, baselines []Result, ok bool) {
+	for _, m := range measuresOf(r.Results) {
+		if value, ok := r.result("", m); ok && m.split != "" {
+			for _, result := range r.Results {
+				if result.Baseline != "" && m == (measure{result.Split, result.Metric}) {
+					baselines = append(baselines, result)
+				}
+			}
+			return Result{Split: m.split, Metric: m.key, Value: value}, baselines, true
+		}
+	}
+	return Result{}, nil, false
+}
+
+func (r Run) headline() string {
+	own, baselines, ok := r.mainResult()
+	if !ok {
+		return ""
+	}
+	m := metricOf(own.Metric)
+	sentence := fmt.Sprintf("The %s %s is %s", own.Split, m.noun(), m.phrase(own.Value))
+	var others []string
+	for _, b := range baselines {
+		others = append(others, fmt.Sprintf("%s (%s)", m.phrase(b.Value), b.Baseline))
+	}
+	if len(others) > 0 {
+		sentence += ", against " + strings.Join(others, " and ")
+	}
+	return sentence + "."
+}
+
+func resultsSection(r Run) section {
+	s := section{Title: "Results"}
+	if len(r.Results) == 0 {
+		return s
+	}
+	models, t := []string{""}, table{Head: []string{"Measure", "This model"}, Numbers: 1}
+	for _, result := range r.Results {
+		if !slices.Contains(models, result.Baseline) {
+			models, t.Head = append(models, result.Baseline), append(t.Head, result.Baseline)
+		}
+	}
+	for _, m := range measuresOf(r.Results) {
+		row := []string{m.label()}
+		for _, model := range models {
+			cell := absent
+			if v, ok := r.result(model, m); ok {
+				cell = number(metricOf(m.key).inUnit(v))
+			}
+			row = append(row, cell)
+		}
+		t.add(row...)
+	}
+	s.Tables = []table{t}
+	return s
+}

@@ -1,0 +1,218 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// Warning is something that went wrong in a run, and what to do about it.
+type Warning struct{ Problem, Remedy string }
+
+// Warnings looks for plain signs of trouble. Its thresholds are wide, because a
+// warning that healthy runs get too is soon ignored. docs/reports.md lists them.
+func Warnings(r Run) (warnings []Warning) {
+	stages := stagesOf(r.Epochs)
+	for i, s := range stages {
+		checks := []func(Run, stage) *Warning{diverged, unstable, overfitted, slow}
+		switch {
+		case s.trial(): // runs past its best epoch on purpose, and the real stage repeats it
+			checks = checks[:1]
+		case r.InProgress && i == len(stages)-1: // may still be warming up
+			checks = checks[:3]
+		}
+		for _, check := range checks {
+			if w := check(r, s); w != nil {
+				warnings = append(warnings, *w)
+				break
+			}
+		}
+	}
+	for _, a := range r.Activity {
+		if w := idleUnits(r, a); w != nil {
+			warnings = append(warnings, *w)
+		}
+	}
+	if w := beaten(r); w != nil {
+		warnings = append(warnings, *w)
+	}
+	return warnings
+}
+
+// cost returns the stage's smoothest training error, from the first trained epoch on.
+func (s stage) cost() (m metric, epochs, values []float64) {
+	for _, key := range []string{"mse", "squared_error", "reconstruction_error", "cross_entropy"} {
+		if epochs, values = s.curve("train", key); len(values) > 0 {
+			if epochs[0] == 0 {
+				epochs, values = epochs[1:], values[1:]
+			}
+			return metricOf(key), epochs, values
+		}
+	}
+	return metric{}, nil, nil
+}
+
+// hasRate is false for conjugate gradients, which find their own steps.
+func (r Run) hasRate(s stage) bool { return r.Settings[s.block()+".method"] != "cg" }
+
+func (s stage) setting(name string) string {
+	if s.block() == "" {
+		return "the " + name
+	}
+	return s.block() + "." + name
+}
+
+func (r Run) lowerRate(s stage) string {
+	if !r.hasRate(s) {
+		return "Raise " + s.setting("batch") + ", and check that the data is scaled."
+	}
+	return "The rate is probably too high: divide " + s.setting("rate") + " by 10."
+}
+
+func diverged(r Run, s stage) *Warning {
+	last := s.epochs[len(s.epochs)-1]
+	for _, key := range s.metrics() {
+		if m := metricOf(key); m.better < 0 && !finite(last.Train[key]) {
+			epochs, values := s.curve("train", key)
+			first := slices.IndexFunc(values, func(v float64) bool { return !finite(v) })
+			problem := fmt.Sprintf("%s diverged: its %s was not finite in epoch %.0f.", s.title(), m.noun(), epochs[first])
+			return &Warning{problem, r.lowerRate(s)}
+		}
+	}
+	return nil
+}
+
+func unstable(r Run, s stage) *Warning {
+	m, epochs, values := s.cost()
+	if len(values) < 3 {
+		return nil
+	}
+	best, recent := slices.Min(values), slices.Min(values[len(values)-2:])
+	// Sampling alone can raise an RBM's reconstruction error while the model improves.
+	factor := 1.5
+	if m.key == "reconstruction_error" {
+		factor = 3
+	}
+	if !(best >= 0 && recent > factor*best && recent-best > 0.25*values[0]) {
+		return nil
+	}
+	problem := fmt.Sprintf("%s made the training %s worse: from %s in epoch %.0f to %s at the end.",
+		s.title(), m.noun(), m.phrase(best), epochs[slices.Index(values, best)], m.phrase(values[len(values)-1]))
+	return &Warning{problem, r.lowerRate(s)}
+}
+
+// slow finds a training error that falls in a straight line to the end, where a
+// healthy one flattens.
+func slow(r Run, s stage) *Warning {
+	m, _, values := s.cost()
+	n := len(values)
+	if n < 10 {
+		return nil
+	}
+	rises := 0
+	for i := 1; i < n; i++ {
+		if !(values[i] < values[i-1]) {
+			rises++
+		}
+	}
+	early, late := values[0]-values[n/4], values[n-1-n/4]-values[n-1]
+	if rises > n/10 || !(early > 0 && late > 0.7*early) {
+		return nil
+	}
+	if _, held := s.curve("validation", m.key); len(held) > 1 && held[len(held)-1] > slices.Min(held) {
+		return nil // more training would not help
+	}
+	remedy := "Raise " + s.setting("epochs") + "."
+	if r.hasRate(s) {
+		remedy = "The rate is probably too low: multiply " + s.setting("rate") + " by 3 to 10, or raise " + s.setting("epochs") + "."
+	}
+	return &Warning{fmt.Sprintf("%s ended with the training %s falling about as fast as it began (from %s to %s in %s).",
+		s.title(), m.noun(), m.phrase(values[0]), m.phrase(values[n-1]), count(n, "epoch")), remedy}
+}
+
+func overfitted(r Run, s stage) *Warning {
+	m, _, train := s.cost()
+	epochs, held := s.curve("validation", m.key)
+	bestAt, best, last := lowAndLast(held)
+	if len(train) < 2 || !(last > 1.2*best && best > 0 && train[len(train)-1] < train[min(bestAt, len(train)-2)]) {
+		return nil
+	}
+	// A classifier's cross-entropy also rises when it only grows surer of the same answers.
+	if _, rates := s.curve("validation", "error_rate"); len(rates) > 0 {
+		if _, low, end := lowAndLast(rates); !(end > 1.2*low && end > low+0.02) {
+			return nil
+		}
+	}
+	if s.block() == "finetune" && r.keptBest(m.key, best) {
+		return nil
+	}
+	remedy := "Lower " + s.setting("epochs") + " or raise " + s.setting("decay") + "."
+	if s.block() == "finetune" {
+		remedy = "Set finetune.patience to stop at the best epoch, raise finetune.decay or finetune.dropout, or use more rows."
+	}
+	return &Warning{fmt.Sprintf("%s overfitted: the validation %s rose from %s near epoch %.0f to %s while the training one fell.",
+		s.title(), m.noun(), m.phrase(best), epochs[bestAt], m.phrase(last)), remedy}
+}
+
+// keptBest says whether the run went back to the weights of its best epoch.
+func (r Run) keptBest(key string, best float64) bool {
+	if kept, ok := r.result("", measure{"validation", key}); ok {
+		return kept <= 1.1*best
+	}
+	return strings.Trim(r.Settings["finetune.patience"], "0") != ""
+}
+
+// lowAndLast returns the lowest and the last mean of three epochs in a row, and
+// the middle of the lowest. All are zero for fewer than six epochs.
+func lowAndLast(values []float64) (lowAt int, low, last float64) {
+	for i := 1; len(values) >= 6 && i+1 < len(values); i++ {
+		if last = stat.Mean(values[i-1:i+2], nil); i == 1 || last < low {
+			lowAt, low = i, last
+		}
+	}
+	return lowAt, low, last
+}
+
+func idleUnits(r Run, a Activity) *Warning {
+	dead, saturated := a.idle()
+	if a.Rows < 20 || dead+saturated == 0 || 2*(dead+saturated) < len(a.Min) {
+		return nil
+	}
+	var rates []string
+	for _, s := range stagesOf(r.Epochs) {
+		if rate := s.setting("rate"); r.hasRate(s) && !slices.Contains(rates, rate) {
+			rates = append(rates, rate)
+		}
+	}
+	remedy := "Check that the data is scaled"
+	if len(rates) > 0 {
+		remedy = "Lower " + strings.Join(rates, " or ")
+	}
+	return &Warning{
+		fmt.Sprintf("In layer %d, %d of %s tell nothing about the data: %d dead and %d saturated.",
+			a.Layer+1, dead+saturated, count(len(a.Min), "unit"), dead, saturated),
+		fmt.Sprintf("%s. If the results are good as they are, lower network.layers.%d.size instead.", remedy, a.Layer),
+	}
+}
+
+// beaten finds a baseline that is better by more than a small test set's luck.
+func beaten(r Run) *Warning {
+	own, baselines, _ := r.mainResult()
+	m := metricOf(own.Metric)
+	for _, b := range baselines {
+		// A baseline without any error, as PCA is with a component for each column, is no yardstick.
+		plainly := own.Value > 1.5*b.Value && b.Value > 1e-6*own.Value
+		if m.key == "error_rate" {
+			plainly = own.Value > 1.5*b.Value && own.Value > b.Value+0.05
+		}
+		if m.better < 0 && plainly && !r.InProgress {
+			return &Warning{
+				fmt.Sprintf("A baseline does better: the %s %s is %s, against %s (%s).", own.Split, m.noun(), m.phrase(own.Value), m.phrase(b.Value), b.Baseline),
+				"If the curves are still falling, raise finetune.epochs. If not, this data may need no more than the baseline.",
+			}
+		}
+	}
+	return nil
+}

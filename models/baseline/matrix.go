@@ -1,0 +1,74 @@
+package baseline
+
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/internal/kernel"
+)
+
+type matrix = dataset.Matrix
+
+func multiply(out matrix, t kernel.Term) matrix {
+	if len(t.A.Data) > 0 && len(t.B.Data) > 0 {
+		kernel.Multiply(&kernel.Product{Terms: []kernel.Term{t}, Out: out})
+	}
+	return out
+}
+
+// ab returns A B.
+func ab(a, b matrix) matrix {
+	return multiply(dataset.NewMatrix(a.Rows, b.Cols), kernel.Term{A: a, B: b})
+}
+
+// abT returns A B'.
+func abT(a, b matrix) matrix {
+	return multiply(dataset.NewMatrix(a.Rows, b.Rows), kernel.Term{A: a, B: b, TransB: true})
+}
+
+// aTb returns A' B.
+func aTb(a, b matrix) matrix {
+	return multiply(dataset.NewMatrix(a.Cols, b.Cols), kernel.Term{A: a, B: b, TransA: true})
+}
+
+func transpose(m matrix) matrix {
+	t := dataset.NewMatrix(m.Cols, m.Rows)
+	kernel.Parallel(m.Cols, 256, func(first, end int) {
+		for i := range m.Rows {
+			for j, v := range m.Row(i)[first:end] {
+				t.Data[(first+j)*m.Rows+i] = v
+			}
+		}
+	})
+	return t
+}
+
+// stack returns the rows of a followed by those of b. It may reuse a's storage.
+func stack(a, b matrix) matrix {
+	return matrix{Rows: a.Rows + b.Rows, Cols: b.Cols, Data: append(a.Data, b.Data...)}
+}
+
+func addToRows(m matrix, scale float32, row []float32) {
+	for i := range m.Rows {
+		kernel.AddScaled(m.Row(i), m.Row(i), scale, row)
+	}
+}
+
+func convert[To, From float32 | float64](values []From) []To {
+	out := make([]To, len(values))
+	for i, v := range values {
+		out[i] = To(v)
+	}
+	return out
+}
+
+// accumulate adds in float64, so that a sum over many blocks loses nothing.
+func accumulate(sum []float64, values []float32) {
+	kernel.ParallelValues(len(values), func(first, end int) {
+		for i := first; i < end; i++ {
+			sum[i] += float64(values[i])
+		}
+	})
+}
+
+func symmetric(m matrix) *mat.SymDense { return mat.NewSymDense(m.Rows, convert[float64](m.Data)) }
