@@ -93,13 +93,26 @@ func (s Set) field(name string, wantRows, wantCols int) (Rows, error) {
 	return field, nil
 }
 
+// A scan's batches are large enough for fast products, and small enough for very wide rows.
+const (
+	mostScanRows   = 1000
+	mostScanValues = 1 << 22
+)
+
 // Scan calls visit with the named fields of every row of the source, in stored
-// order and at most size rows at a time. The batch is reused between calls.
+// order and at most size rows at a time. A size of zero suits the fields' widths.
+// The batch is reused between calls, and must not be changed.
 func Scan(s Source, fields []string, size int, visit func(first int, b Batch) error) error {
-	if size < 1 {
+	if size < 0 {
 		return errors.New("a batch needs at least one row")
 	}
 	total, widths := s.Len(), s.Widths()
+	if size == 0 {
+		size = mostScanRows
+		for _, name := range fields {
+			size = min(size, max(mostScanValues/max(widths[name], 1), 16))
+		}
+	}
 	batch := make(Batch, len(fields))
 	for _, name := range fields {
 		batch[name] = NewMatrix(min(size, total), widths[name])

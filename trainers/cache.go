@@ -57,7 +57,7 @@ func precompute(ctx context.Context, below *graph.Program, source dataset.Source
 	store := func(field string, first int, m graph.Matrix) {
 		copy(set[field].(graph.Matrix).Data[first*m.Cols:], m.Data)
 	}
-	return set, dataset.Scan(source, slices.Concat(others, below.Inputs()), scanRows(source), func(first int, b dataset.Batch) error {
+	return set, dataset.Scan(source, slices.Concat(others, below.Inputs()), 0, func(first int, b dataset.Batch) error {
 		results, err := below.Run(b, graph.Step{})
 		if err != nil {
 			return err

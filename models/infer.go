@@ -1,0 +1,69 @@
+package models
+
+import (
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/layers"
+)
+
+// The outputs of the graph that applies a model.
+const (
+	codeOutput           = "code"
+	predictionOutput     = "prediction"
+	reconstructionOutput = "reconstruction"
+	errorsOutput         = "squared_errors"
+)
+
+func (m *Model) predicts() bool { return m.head == Classifier || m.head == Regressor }
+
+func (m *Model) widths() map[string]int {
+	widths := map[string]int{dataset.Input: m.Encoder[0].Inputs()}
+	if m.predicts() {
+		widths[dataset.Target] = m.Top[0].Outputs()
+	}
+	return widths
+}
+
+func (m *Model) infer(g *graph.Graph) {
+	x := g.Input(dataset.Input)
+	code := x
+	for _, l := range m.Encoder {
+		if code = l.Mean(g, code); !reservedOutput(l.Name) {
+			g.Output(l.Name, code)
+		}
+	}
+	g.Output(codeOutput, code)
+	if m.predicts() {
+		g.Output(predictionOutput, m.Top.Mean(g, code))
+		return
+	}
+	out := m.Decoder().Output(g, code)
+	defer g.Scope("result", "")()
+	value := out.Value(g)
+	state, gain := layers.State(g, out.Units, x)
+	difference := g.Sub(value, layers.Data(g, out.Units, state))
+	g.Output(errorsOutput, g.Mul(difference, difference))
+	if gain != nil {
+		value = g.ScaleRows(value, gain)
+	}
+	g.Output(reconstructionOutput, value)
+}
+
+func reservedOutput(name string) bool {
+	return name == codeOutput || name == predictionOutput || name == reconstructionOutput || name == errorsOutput
+}
+
+func (m *Model) measure(g *graph.Graph) {
+	code := m.Encoder.Mean(g, g.Input(dataset.Input))
+	criteria, top, target := []layers.Criterion{layers.CrossEntropy(), layers.SquaredError()}, m.Decoder(), dataset.Input
+	switch m.head {
+	case Classifier:
+		criteria[1], top, target = layers.ErrorRate(), m.Top, dataset.Target
+	case Regressor:
+		criteria, top, target = criteria[1:], m.Top, dataset.Target
+	}
+	out := top.Output(g, code)
+	for _, criterion := range criteria {
+		criterion.Report(g, out, g.Input(target))
+	}
+}

@@ -1,0 +1,172 @@
+package models
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/safetensors"
+	"github.com/strata/strata/layers"
+)
+
+// Loader loads models that use definitions of your own. A file holds only their
+// names, so loading runs no code but that which is passed here.
+type Loader struct {
+	Units []layers.Units
+	// Networks receive the file's weights in their own parameters.
+	Networks []Network
+}
+
+// Load loads a model of built-in parts from its file, or from a run's folder.
+func Load(path string) (*Model, error) { return Loader{}.Load(path) }
+
+// Read is [Load] for any reader, such as a file embedded in the program.
+func Read(r io.Reader) (*Model, error) { return Loader{}.Read(r) }
+
+// Load loads a model from its file, or from a run's folder.
+func (l Loader) Load(path string) (*Model, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, FileName)
+	}
+	return readFile(path, l.Read)
+}
+
+func readFile[T any](path string, read func(io.Reader) (*T, error)) (*T, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	value, err := read(bufio.NewReaderSize(file, 1<<16))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return value, nil
+}
+
+// Read loads a model from any reader.
+func (l Loader) Read(r io.Reader) (*Model, error) {
+	f, err := modelFile.read(r)
+	if err != nil {
+		return nil, err
+	}
+	var stored storedArchitecture
+	if err := json.Unmarshal([]byte(f.Metadata["architecture"]), &stored); err != nil {
+		return nil, fmt.Errorf("the architecture: %w", err)
+	}
+	m, err := l.build(stored, f)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.readMetadata(f.Metadata); err != nil {
+		return nil, err
+	}
+	if err := m.readWeights(f.Tensors); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func (l Loader) build(stored storedArchitecture, f safetensors.File) (*Model, error) {
+	if stored.Network != "" {
+		i := slices.IndexFunc(l.Networks, func(n Network) bool { return n.Name == stored.Network })
+		if i < 0 {
+			return nil, fmt.Errorf("the model is the network %q, which is defined in Go; only a program that passes it to a models.Loader can load it", stored.Network)
+		}
+		return Define(l.Networks[i])
+	}
+	if err := stored.checkSizes(f); err != nil {
+		return nil, err
+	}
+	visible, err := l.units(stored.Visible)
+	if err != nil {
+		return nil, err
+	}
+	a := Architecture{Inputs: stored.Inputs, Visible: visible, Head: stored.Head, Outputs: stored.Outputs}
+	for _, layer := range stored.Layers {
+		units, err := l.units(layer.Units)
+		if err != nil {
+			return nil, err
+		}
+		a.Layers = append(a.Layers, Layer{Name: layer.Name, Size: layer.Size, Units: units, Init: layers.Zero})
+	}
+	return New(a)
+}
+
+func (l Loader) units(name string) (layers.Units, error) {
+	units, err := layers.Named(name, l.Units...)
+	if err != nil {
+		return nil, fmt.Errorf("%w; if it is defined in Go, only a program that passes it to a models.Loader can load the model", err)
+	}
+	return units, nil
+}
+
+// checkSizes keeps an architecture from claiming more memory than the file has weights.
+func (a storedArchitecture) checkSizes(f safetensors.File) error {
+	left := 0.0
+	for _, tensor := range f.Tensors {
+		left += float64(len(tensor.Values))
+	}
+	inputs := float64(a.Inputs)
+	for _, layer := range a.Layers {
+		left, inputs = left-max(inputs, 1)*float64(max(layer.Size, 1)), float64(layer.Size)
+	}
+	if left < inputs*float64(max(a.Outputs, 0)) || len(a.Layers) > len(f.Tensors) {
+		return errors.New("the architecture has more weights than the file holds")
+	}
+	return nil
+}
+
+func (m *Model) readMetadata(metadata map[string]string) error {
+	for key, value := range metadata {
+		if key, ok := strings.CutPrefix(key, userPrefix); ok {
+			m.Metadata[key] = value
+		}
+	}
+	text, ok := metadata["preprocessing"]
+	if !ok {
+		return nil
+	}
+	p := new(prep.Pipeline)
+	if err := json.Unmarshal([]byte(text), p); err != nil {
+		return fmt.Errorf("the preprocessing: %w", err)
+	}
+	if widths := m.Network().Widths; p.Width() != widths[dataset.Input] || m.predicts() && p.TargetWidth() != widths[dataset.Target] {
+		return fmt.Errorf("the preprocessing gives %d inputs and %d targets, which does not fit the network", p.Width(), p.TargetWidth())
+	}
+	m.Preprocessing = p
+	return nil
+}
+
+// readWeights changes no parameter unless all fit.
+func (m *Model) readWeights(tensors map[string]safetensors.Tensor) error {
+	params := m.Params()
+	for _, p := range params {
+		tensor, ok := tensors[p.Name]
+		if !ok {
+			return fmt.Errorf("the file has no tensor %q", p.Name)
+		}
+		if !slices.Equal(tensor.Shape, shapeOf(p)) {
+			return fmt.Errorf("tensor %q has the shape %v, but the network needs %v", p.Name, tensor.Shape, shapeOf(p))
+		}
+		if err := checkFinite(&graph.Param{Name: p.Name, Value: dataset.Matrix{Data: tensor.Values}}); err != nil {
+			return err
+		}
+	}
+	if len(tensors) != len(params) {
+		return fmt.Errorf("the file has %d tensors, but the network has %d parameters", len(tensors), len(params))
+	}
+	for _, p := range params {
+		p.Value.Data = tensors[p.Name].Values
+	}
+	return nil
+}

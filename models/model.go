@@ -1,0 +1,184 @@
+// Package models builds whole networks, trains them, applies them, and saves
+// and loads them.
+//
+// A [Model] is a stack of layers with a head, made by [New], or any graph, made
+// by [Define]. Its methods that apply it are safe from many goroutines at once,
+// as long as it is not being trained.
+package models
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/layers"
+)
+
+// Head is what sits on top of a model's layers.
+type Head string
+
+// The heads.
+const (
+	// Decoder unrolls the layers into a deep autoencoder.
+	Decoder Head = "decoder"
+	// Classifier is a softmax over classes.
+	Classifier Head = "classifier"
+	// Regressor is a linear output.
+	Regressor Head = "regressor"
+	// NoHead leaves the stack as it is: an RBM, a deep belief net or stacked autoassociators.
+	NoHead Head = "none"
+)
+
+// Architecture describes a stack of layers with a head.
+type Architecture struct {
+	Inputs int
+	// Visible is the unit type of the inputs. Nil means [layers.Binary].
+	Visible layers.Units
+	Layers  []Layer
+	// Head is [Decoder] if empty.
+	Head Head
+	// Outputs is the number of a classifier's classes, or of a regressor's targets.
+	Outputs int
+	// Seed fixes the first weights.
+	Seed uint64
+}
+
+// Layer describes one hidden layer.
+type Layer struct {
+	// Name is "layer1", "layer2" and so on if empty.
+	Name string
+	Size int
+	// Units and Init are as Hidden and Init in [layers.Config].
+	Units layers.Units
+	Init  layers.Init
+}
+
+// Model is a network with all that is needed to apply it.
+type Model struct {
+	// Encoder holds the hidden layers, from the bottom up.
+	Encoder layers.Stack
+	// Top holds the head's layers: the decoder's, the one output layer, or none.
+	Top layers.Stack
+
+	// Preprocessing, if set, turns tables into the network's inputs, and its
+	// outputs back. The methods that take [dataset.Rows] don't use it.
+	Preprocessing *prep.Pipeline
+	// Metadata is saved and loaded with the model.
+	Metadata map[string]string
+
+	head     Head
+	network  *Network // in place of the layers and the head
+	custom   []*graph.Param
+	programs programPool
+}
+
+// New returns a model with fresh weights.
+func New(a Architecture) (*Model, error) {
+	if len(a.Layers) == 0 {
+		return nil, errors.New("the architecture has no layers")
+	}
+	m := &Model{head: cmp.Or(a.Head, Decoder), Metadata: map[string]string{}}
+	inputs, visible := a.Inputs, a.Visible
+	for i, layer := range a.Layers {
+		l, err := layers.New(layers.Config{
+			Name: cmp.Or(layer.Name, fmt.Sprint("layer", i+1)), Inputs: inputs, Outputs: layer.Size,
+			Visible: visible, Hidden: layer.Units, Init: layer.Init, Seed: a.Seed,
+		})
+		if err != nil {
+			return nil, err
+		}
+		m.Encoder, inputs, visible = append(m.Encoder, l), l.Outputs(), l.Hidden
+	}
+	if err := layers.Refuse(m.Encoder[0].Visible, layers.Place{Size: a.Inputs}); err != nil {
+		return nil, fmt.Errorf("the input: %w", err)
+	}
+	if err := m.addHead(a); err != nil {
+		return nil, err
+	}
+	names := map[string]bool{}
+	for _, l := range m.Layers() {
+		if names[l.Name] {
+			return nil, fmt.Errorf("two layers are named %q", l.Name)
+		}
+		names[l.Name] = true
+	}
+	return m, nil
+}
+
+func (m *Model) addHead(a Architecture) error {
+	switch m.head {
+	case Classifier:
+		if a.Outputs < 2 {
+			return fmt.Errorf("a classifier needs at least 2 classes as its Outputs, but has %d", a.Outputs)
+		}
+		return m.addOutput(a, layers.Categorical{})
+	case Regressor:
+		return m.addOutput(a, layers.Linear{})
+	case Decoder:
+		m.addDecoder(a)
+	case NoHead:
+	default:
+		return fmt.Errorf("the head %q is not one of decoder, classifier, regressor, none", m.head)
+	}
+	if a.Outputs != 0 {
+		return fmt.Errorf("the head %q has no outputs of its own, but Outputs is %d", m.head, a.Outputs)
+	}
+	return nil
+}
+
+func (m *Model) addOutput(a Architecture, units layers.Units) error {
+	top := m.Encoder[len(m.Encoder)-1]
+	output, err := layers.New(layers.Config{
+		Name: "output", Inputs: top.Outputs(), Outputs: a.Outputs, Visible: top.Hidden, Hidden: units, Init: layers.Glorot, Seed: a.Seed,
+	})
+	m.Top = layers.Stack{output}
+	return err
+}
+
+// addDecoder gives each decoding layer a draw of its own, which pretraining replaces.
+func (m *Model) addDecoder(a Architecture) {
+	for i, l := range slices.Backward(m.Encoder) {
+		down, init := l.Untied(decoderName(i)), a.Layers[i].Init
+		if init == nil {
+			init = layers.Normal(0.1)
+		}
+		clear(down.Weights.Value.Data)
+		init(down.Weights.Value, graph.Noise(a.Seed).Named(down.Weights.Name))
+		m.Top = append(m.Top, down)
+	}
+}
+
+func decoderName(layer int) string { return fmt.Sprint("decoder", layer+1) }
+
+// Head returns the kind of head, or "" for a model made by [Define].
+func (m *Model) Head() Head { return m.head }
+
+// Layers returns the encoder's layers and then the head's.
+func (m *Model) Layers() layers.Stack { return slices.Concat(m.Encoder, m.Top) }
+
+// Decoder returns the layers that lead from the code back to the input: the
+// head's, or without a head the encoder's own, tied. Other models have none.
+func (m *Model) Decoder() layers.Stack {
+	if m.head == Decoder {
+		return m.Top
+	}
+	var tied layers.Stack
+	for i, l := range slices.Backward(m.Encoder) {
+		if m.head == NoHead {
+			tied = append(tied, l.Tied(decoderName(i)))
+		}
+	}
+	return tied
+}
+
+// Params returns all the parameters that the model's file holds.
+func (m *Model) Params() []*graph.Param {
+	params := slices.Concat(m.custom, m.Encoder.Params())
+	for _, l := range m.Top {
+		params = append(params, l.Weights, l.Bias)
+	}
+	return params
+}

@@ -1,0 +1,62 @@
+package models
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/layers"
+)
+
+// StartFrom copies the weights of another model's hidden layers, as far as both
+// have any, and those of its head where that is of the same kind and shape.
+// A decoder that the other model lacks is unrolled from its layers.
+func (m *Model) StartFrom(other *Model) error {
+	if m.network != nil || other.network != nil {
+		return errors.New("only stacks of layers can start from each other; a network of your own can be built on the other model's layers")
+	}
+	shared := min(len(m.Encoder), len(other.Encoder))
+	for i, l := range m.Encoder[:shared] {
+		if from := other.Encoder[i]; describe(l) != describe(from) {
+			return fmt.Errorf("layer %d is %s, but in the model to start from it is %s", i+1, describe(l), describe(from))
+		}
+	}
+	for i, l := range m.Encoder[:shared] {
+		copyValues(l.Params(), other.Encoder[i].Params())
+		if m.head != Decoder {
+			continue
+		}
+		if down := m.Top[len(m.Top)-1-i]; other.head == Decoder {
+			copyValues(down.Params()[:2], other.Top[len(other.Top)-1-i].Params())
+		} else {
+			down.Mirror(l)
+		}
+	}
+	if m.predicts() && m.head == other.head && len(m.Encoder) == len(other.Encoder) && describe(m.Top[0]) == describe(other.Top[0]) && sameTargets(m, other) {
+		copyValues(m.Top[0].Params()[:2], other.Top[0].Params())
+	}
+	return nil
+}
+
+func sameTargets(a, b *Model) bool {
+	p, q := a.Preprocessing, b.Preprocessing
+	return p == nil || q == nil || slices.Equal(p.Classes(), q.Classes()) && slices.Equal(p.TargetNames(), q.TargetNames())
+}
+
+func copyValues(to, from []*graph.Param) {
+	for i, p := range to {
+		copy(p.Value.Data, from[i].Value.Data)
+	}
+}
+
+// describe gives what must agree between layers that exchange weights.
+func describe(l *layers.Dense) string {
+	name := func(u layers.Units) string {
+		if _, linear := u.(layers.Linear); linear {
+			u = layers.Gaussian{}
+		}
+		return u.Name()
+	}
+	return fmt.Sprintf("%d %s to %d %s units", l.Inputs(), name(l.Visible), l.Outputs(), name(l.Hidden))
+}
