@@ -1,0 +1,149 @@
+package spec
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"slices"
+	"strconv"
+)
+
+// Resolve checks the spec as a whole, and returns a copy with every default
+// filled in and each layer's pretrain block complete. A key that would have no
+// effect is an error. A resolved spec resolves to itself.
+//
+// Whether the data has a target for the stages that need one is left to the
+// caller. With network.from, call [Spec.Inherit] first.
+func (s *Spec) Resolve() (*Spec, error) {
+	for _, check := range []func() []error{s.invalid, s.unused, s.conflicts} {
+		if errs := check(); len(errs) > 0 {
+			return nil, errors.Join(errs[:min(len(errs), maxErrors)]...)
+		}
+	}
+	r, general := s.Clone(), s.general()
+	general.fill(r, general.uses)
+	general.fill(&r.Data, general.uses)
+	general.fill(&r.Network, general.uses)
+	r.resolveLayers()
+	r.resolvePretrain()
+	r.resolveFinetune()
+	if r.Data.Validation == (Validation{}) {
+		r.Data.Validation.None = true
+		if s.needsValidation() != "" {
+			r.Data.Validation = Validation{Fraction: 0.1}
+		}
+	}
+	return r, nil
+}
+
+// unitType gives the one name of a unit type.
+func unitType(name string) string {
+	if name == "linear" {
+		return "gaussian"
+	}
+	return cmp.Or(name, "binary")
+}
+
+func isUnbounded(units string) bool {
+	return slices.Contains([]string{"gaussian", "learned-gaussian", "exponential", "rectified"}, units)
+}
+
+func (s *Spec) resolveLayers() {
+	s.Network.Visible = unitType(s.Network.Visible)
+	below := s.Network.Visible
+	for i := range s.Network.Layers {
+		l := &s.Network.Layers[i]
+		st := s.pretraining(*l)
+		st.fill(l, func(key) bool { return !l.Frozen })
+		if l.Init == "normal" {
+			l.InitScale = cmp.Or(l.InitScale, 0.1)
+		}
+		l.Units, l.Pretrain = unitType(l.Units), s.inherited(*l)
+		p := &l.Pretrain
+		if p.Optimizer == "sgd" {
+			rate := 0.1
+			if isUnbounded(below) || isUnbounded(l.Units) {
+				rate = 0.001
+			}
+			p.Rate = cmp.Or(p.Rate, rate)
+			p.BiasRate = cmp.Or(p.BiasRate, new(p.Rate))
+		}
+		if p.Method == "partially-supervised" {
+			// Rounding keeps 20 x 0.007 from being written as 0.14000000000000001.
+			rate, _ := strconv.ParseFloat(strconv.FormatFloat(20*p.Rate, 'g', 15, 64), 64)
+			p.SupervisedRate = cmp.Or(p.SupervisedRate, &rate)
+		}
+		below = l.Units
+	}
+}
+
+// resolvePretrain leaves in the top block only what is common to all layers.
+func (s *Spec) resolvePretrain() {
+	trained := s.pretrained()
+	if len(trained) == 0 {
+		s.Pretrain = Pretrain{Method: "none"}
+		return
+	}
+	first, together := s.Network.Layers[trained[0]], Value(s.Pretrain.Together)
+	s.pretraining(first).fill(&s.Pretrain, func(k key) bool { return k.is("top") })
+	for k, v := range fields(reflect.ValueOf(&s.Pretrain)) {
+		switch {
+		case k.is("top"):
+		case together && !k.is("own"):
+			v.Set(copyOf(k.in(reflect.ValueOf(first.Pretrain))))
+		default:
+			v.SetZero()
+		}
+	}
+}
+
+func (s *Spec) resolveFinetune() {
+	f, st := &s.Finetune, s.finetuning()
+	f.Method = st.method
+	st.fill(f, st.uses)
+	f.complete(st)
+	if f.Method == "sgd" {
+		f.BiasRate = cmp.Or(f.BiasRate, new(f.Rate))
+	}
+}
+
+// pretrained lists the layers that have a pretraining method.
+func (s *Spec) pretrained() []int {
+	var indices []int
+	for i, l := range s.Network.Layers {
+		if s.pretraining(l).method != "none" {
+			indices = append(indices, i)
+		}
+	}
+	return indices
+}
+
+// needsValidation returns a key that needs validation rows, or "".
+func (s *Spec) needsValidation() string {
+	switch {
+	case Value(s.Finetune.Patience) > 0:
+		return "finetune.patience"
+	case s.Finetune.refits():
+		return "finetune.refit"
+	}
+	for i, l := range s.layers() {
+		switch {
+		case s.inherited(l).Patience == nil:
+		case l.Pretrain.Patience == nil:
+			return "pretrain.patience"
+		default:
+			return layerPath(i) + ".pretrain.patience"
+		}
+	}
+	return ""
+}
+
+func (f Finetune) refits() bool { return f.Refit != "" && f.Refit != "none" }
+
+// layers returns the layers, or a stand-in for those that are yet to come.
+func (s *Spec) layers() []Layer {
+	if len(s.Network.Layers) == 0 {
+		return make([]Layer, 2)
+	}
+	return s.Network.Layers
+}

@@ -1,0 +1,140 @@
+// Package spec describes a training run as plain data: its rows, its network,
+// and how each stage trains. A spec is read from YAML by [Parse] or built in
+// Go, changed by [Spec.Set], and completed by [Spec.Resolve].
+//
+// A field at its zero value is unset. Where zero or false is itself a valid
+// choice the field is a pointer: write new(0.0), and read it with [Value].
+// In a resolved spec, a key is unset only if it does not apply or is turned off.
+//
+// Every mistake in a spec is reported as an [*Error].
+package spec
+
+//go:generate go run ./internal/generate
+
+import (
+	"time"
+
+	"github.com/strata/strata/dataset/files"
+	"github.com/strata/strata/dataset/prep"
+)
+
+// Spec is a whole run. The tags of its fields are explained in key.go.
+type Spec struct {
+	Seed       *uint64       `yaml:"seed" default:"1" doc:"Seeds every random choice; the same seed gives the same weights."`
+	Checkpoint time.Duration `yaml:"checkpoint" default:"1m" doc:"The interval between checkpoints."`
+	Memory     Bytes         `yaml:"memory" otherwise:"the machine's or container's limit" doc:"The most memory that the run may use."`
+	Data       Data          `yaml:"data" doc:"The rows, how they are read and prepared, and how they are split."`
+	Network    Network       `yaml:"network" doc:"The layers and the head."`
+	Pretrain   Pretrain      `yaml:"pretrain" doc:"How the layers are trained before fine-tuning."`
+	Finetune   Finetune      `yaml:"finetune" doc:"How the whole network is then trained."`
+
+	file    string
+	origins map[string]origin // by dotted key
+}
+
+// ReadOptions are the keys of data that settle how files are read.
+type ReadOptions = files.Options
+
+// PrepOptions are the keys of data that settle how columns become inputs.
+type PrepOptions = prep.Options
+
+// Data names the rows and splits them.
+type Data struct {
+	Source       string       `yaml:"source" doc:"A file, a folder, or the name of a known data set."`
+	Test         string       `yaml:"test" doc:"A file of test rows."`
+	Target       Columns      `yaml:"target" doc:"The column or columns to predict, by name or by number from 1."`
+	Validation   Validation   `yaml:"validation" otherwise:"0.1 with patience or refit, else none" doc:"The rows that guide stopping: a fraction of the training rows, a number of them, or a file."`
+	TestFraction float64      `yaml:"test_fraction" range:"[0,1)" doc:"The share of the source that is held out for testing, when there is no test file."`
+	Group        string       `yaml:"group" doc:"A column whose equal values keep their rows on one side of each split."`
+	Rows         int          `yaml:"rows" range:"[1,)" otherwise:"all" doc:"Train on only this many rows."`
+	ClassWeights ClassWeights `yaml:"class_weights" heads:"classifier" doc:"Each class's weight in the cost: balanced, or a map from label to weight."`
+
+	ReadOptions `yaml:",inline"`
+	PrepOptions `yaml:",inline"`
+}
+
+// Network is a stack of layers under a head.
+type Network struct {
+	From    string  `yaml:"from" doc:"A run's folder or a model file whose weights to start from; visible and layers may then be left out."`
+	Visible string  `yaml:"visible" enum:"binary,gaussian,linear,learned-gaussian,exponential,truncated-exponential,softmax" default:"binary" doc:"The unit type of the input; linear is gaussian, and softmax is for word counts."`
+	Layers  []Layer `yaml:"layers" doc:"The hidden layers, from the input upward."`
+	Head    string  `yaml:"head" enum:"decoder,classifier,regressor,none" default:"decoder" doc:"What stands on the top layer."`
+}
+
+// Layer is one hidden layer. Once resolved, its Pretrain is complete, and its
+// Units, like the network's Visible, say gaussian and never linear.
+type Layer struct {
+	Size      int      `yaml:"size" range:"[1,16777216]" doc:"The number of units."`
+	Units     string   `yaml:"units" enum:"binary,gaussian,linear,exponential,truncated-exponential,rectified" default:"binary" doc:"The unit type; linear is gaussian."`
+	Init      string   `yaml:"init" enum:"normal,uniform,zero,glorot" default:"autoassociator=uniform supervised=uniform normal" doc:"How the first weights are drawn; uniform is within 1/n of 0 for n inputs, and zero needs sample_statistics."`
+	InitScale float64  `yaml:"init_scale" range:"(0,)" otherwise:"0.1" doc:"The standard deviation of the first weights, with init normal."`
+	Frozen    bool     `yaml:"frozen" doc:"Keep the weights that network.from gives, through every stage."`
+	Pretrain  Pretrain `yaml:"pretrain" doc:"Overrides the top pretrain block for this layer."`
+}
+
+// Pretrain is the top pretrain block, or a layer's own.
+//
+// Once resolved, the top block holds only Propagate, ShareBiases and Together,
+// and the rest is in the layers. With Together it also holds the optimiser and
+// the schedule but for its rates, of which each layer has an equal copy.
+type Pretrain struct {
+	Method    string `yaml:"method" enum:"rbm,autoassociator,supervised,partially-supervised,none" default:"rbm" own:"true" doc:"The algorithm that trains a layer."`
+	Optimizer string `yaml:"optimizer" enum:"sgd,adam,cg" default:"sgd" doc:"What turns directions into updates; cg needs a cost, which rbm and partially-supervised lack."`
+
+	Schedule `yaml:",inline"`
+
+	GibbsSteps       int      `yaml:"gibbs_steps" range:"[1,)" methods:"rbm,partially-supervised" default:"1" own:"true" doc:"The k of CD-k."`
+	SampleVisible    *bool    `yaml:"sample_visible" methods:"rbm,partially-supervised" default:"false" own:"true" doc:"Sample the reconstruction, in place of taking its mean."`
+	SampleStatistics *bool    `yaml:"sample_statistics" methods:"rbm,partially-supervised" default:"false" own:"true" doc:"Use sampled hidden states in the positive statistic, in place of their means."`
+	SupervisedRate   *float64 `yaml:"supervised_rate" range:"[0,)" methods:"partially-supervised" otherwise:"20 times rate" own:"true" tuned:"true" doc:"The learning rate of the supervised gradient."`
+
+	Propagate   string `yaml:"propagate" enum:"mean,sample" top:"true" default:"mean" doc:"What the lower layers pass up to the layer in training."`
+	ShareBiases *bool  `yaml:"share_biases" top:"true" default:"false" doc:"Make a layer's visible bias the hidden bias of the layer below, which then goes on training."`
+	Together    *bool  `yaml:"together" top:"true" default:"false" doc:"Train all layers at once, under one schedule; a layer may then override only its method, that method's own keys, and its rates."`
+}
+
+// Finetune trains the whole network.
+type Finetune struct {
+	Method string `yaml:"method" enum:"cg,sgd,adam,none" otherwise:"adam; none if the head is none" doc:"The optimiser: conjugate gradients, gradient descent with momentum, or AdamW."`
+
+	Schedule `yaml:",inline"`
+
+	HeadRate     float64  `yaml:"head_rate" range:"(0,)" optimizers:"sgd,adam" heads:"classifier,regressor" default:"1" doc:"Multiplies the rates of the output layer."`
+	HeadPenalty  *float64 `yaml:"head_penalty" range:"[0,)" heads:"classifier,regressor" default:"0" doc:"A penalty on the squares of the output layer's weights."`
+	HeadEpochs   *int     `yaml:"head_epochs" range:"[0,)" heads:"classifier,regressor" default:"0" doc:"Epochs that train the output layer alone, as a stage before the others."`
+	Dropout      *float64 `yaml:"dropout" range:"[0,1)" default:"0" doc:"The share of hidden units that is dropped in each step."`
+	InputDropout *float64 `yaml:"input_dropout" range:"[0,1)" default:"0" doc:"The share of inputs that is dropped in each step."`
+	Refit        string   `yaml:"refit" enum:"none,epochs,threshold" default:"none" doc:"Let a trial without the validation rows choose the number of epochs, or the training cost to stop at, and then train on all rows."`
+}
+
+// Schedule holds the keys that pretraining and fine-tuning share.
+type Schedule struct {
+	Epochs    *int          `yaml:"epochs" range:"[0,)" default:"pretrain=50 finetune=20" doc:"The most passes over the training rows; 0 skips the stage."`
+	Batch     int           `yaml:"batch" range:"[1,)" default:"finetune+cg=1000 100" doc:"The rows in a batch."`
+	Shuffle   *bool         `yaml:"shuffle" default:"true" doc:"Take the rows in a new order in each epoch."`
+	Time      time.Duration `yaml:"time" doc:"Stop after this long. The run's spec.yaml records where, as steps."`
+	Steps     int           `yaml:"steps" range:"[1,)" doc:"Stop after this many updates."`
+	Patience  *int          `yaml:"patience" range:"[0,)" doc:"Stop after this many epochs without a gain on the validation rows, and keep the best weights; 0 turns this off."`
+	Monitor   string        `yaml:"monitor" doc:"The validation metric that patience and refit watch, by its name in metrics.jsonl."`
+	Threshold *float64      `yaml:"threshold" doc:"Stop when the training cost falls to this; 0 turns this off."`
+
+	Rate            float64  `yaml:"rate" range:"(0,)" optimizers:"sgd,adam" default:"adam=0.001 finetune=0.03" otherwise:"0.1 between bounded units, and 0.001 beside gaussian, learned-gaussian, exponential or rectified ones" own:"true" tuned:"true" doc:"The learning rate."`
+	BiasRate        *float64 `yaml:"bias_rate" range:"[0,)" optimizers:"sgd" otherwise:"rate" own:"true" tuned:"true" doc:"The learning rate of the biases."`
+	Momentum        *float64 `yaml:"momentum" range:"[0,1)" optimizers:"sgd" default:"pretrain=0.9 finetune=0.8" doc:"The share of an update that carries over to the next."`
+	InitialMomentum *float64 `yaml:"initial_momentum" range:"[0,1)" optimizers:"sgd" otherwise:"the smaller of 0.5 and momentum" doc:"The momentum during initial_epochs."`
+	InitialEpochs   *int     `yaml:"initial_epochs" range:"[0,)" optimizers:"sgd" default:"pretrain=5 finetune=0" doc:"The first epochs, which use initial_momentum."`
+	Decay           *float64 `yaml:"decay" range:"[0,)" optimizers:"sgd,adam" default:"pretrain+sgd=0.0002 0" doc:"Weight decay, which is multiplied by the rate and spares the biases."`
+	Beta1           *float64 `yaml:"beta1" range:"[0,1)" optimizers:"adam" default:"0.9" doc:"The decay of the gradient's running mean."`
+	Beta2           *float64 `yaml:"beta2" range:"[0,1)" optimizers:"adam" default:"0.999" doc:"The decay of the squared gradient's running mean."`
+	RateSchedule    string   `yaml:"schedule" enum:"constant,linear,cosine" optimizers:"sgd,adam" default:"adam=linear constant" doc:"How the rate falls over the stage."`
+	Warmup          *float64 `yaml:"warmup" range:"[0,1)" optimizers:"sgd,adam" default:"adam=0.05 0" doc:"The share of the steps over which the rate first rises."`
+	LineSearches    int      `yaml:"line_searches" range:"[1,)" optimizers:"cg" default:"3" doc:"The line searches on each batch."`
+}
+
+// Value reads an optional field, giving zero where it is unset.
+func Value[T any](field *T) (value T) {
+	if field != nil {
+		value = *field
+	}
+	return value
+}
