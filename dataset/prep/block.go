@@ -16,31 +16,23 @@ func (p *Pipeline) encodeBlock(m *matched, w *warnings) (dataset.Rows, error) {
 	if cols > b.Columns {
 		w.add("the model was trained on %d columns; values in later ones are ignored", b.Columns)
 	}
-	_, sparse := v.stored.(dataset.Sparse)
-	if sparse && !slices.ContainsFunc(b.Steps, func(s Step) bool { return s.apply(0) != 0 }) {
-		out := p.newSparse()
-		err := p.scaleBlock(m, w, func(_, j int, y float32) { out.add(j, y) }, out.endRow)
-		return out.rows, err
+	if stored, sparse := v.stored.(dataset.Sparse); sparse {
+		if !slices.ContainsFunc(b.Steps, func(s Step) bool { return s.apply(0) != 0 }) {
+			out := p.newSparse()
+			err := p.scaleBlock(m, v, w, func(_, j int, y float32) { out.add(j, y) }, out.endRow)
+			return out.rows, err
+		}
+		// This scaling moves the zeros, so scan must not pass over them.
+		stored.Cols = max(cols, b.Columns-len(m.lacks))
+		v.stored = struct{ dataset.Rows }{stored}
 	}
 	out := dataset.NewMatrix(rows, p.width)
-	if sparse {
-		// A sparse row leaves out its zeros, which this scaling moves.
-		padded := v.stored.(dataset.Sparse)
-		padded.Cols = max(cols, b.Columns-len(m.lacks))
-		table := *m.table
-		table.Block = &dataset.Block{Values: view{struct{ dataset.Rows }{padded}, v.indices}}
-		m = &matched{table: &table, lacks: m.lacks}
-	}
-	return out, p.scaleBlock(m, w, func(i, j int, y float32) { out.Data[i*out.Cols+p.place(j)] = y }, func() {})
+	return out, p.scaleBlock(m, v, w, func(i, j int, y float32) { out.Data[i*out.Cols+p.place(j)] = y }, func() {})
 }
 
 // inputOf returns the input that a column of the matched block feeds, or -1.
 func (b *blockPlan) inputOf(at int, lacks []int) int {
-	for _, gone := range lacks {
-		if gone <= at {
-			at++
-		}
-	}
+	at = nthExcept(at, lacks)
 	before, skipped := slices.BinarySearch(b.Skipped, at)
 	if skipped || at >= b.Columns {
 		return -1
@@ -49,9 +41,9 @@ func (b *blockPlan) inputOf(at int, lacks []int) int {
 }
 
 // scaleBlock gives each stored value's input to set.
-func (p *Pipeline) scaleBlock(m *matched, w *warnings, set func(i, j int, y float32), endRow func()) (err error) {
+func (p *Pipeline) scaleBlock(m *matched, v view, w *warnings, set func(i, j int, y float32), endRow func()) (err error) {
 	b, clipped := p.plan.Block, false
-	viewOf(m.table.Block.Values).scan(func(i int, values []float32, columns []int32) bool {
+	v.scan(func(i int, values []float32, columns []int32) bool {
 		for k, x := range values {
 			at := columnOf(columns, k)
 			j := at

@@ -84,6 +84,7 @@ func describeTarget(c cells) (TargetProfile, error) {
 	if t.values == nil {
 		if guessKind(c).kind == kindNumber {
 			_, err := summarise(c, kindNumber)
+			p.Kind, p.Classes, p.Counts = Numbers, nil, nil
 			return p, err
 		}
 		return p, nil

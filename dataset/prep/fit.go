@@ -30,7 +30,7 @@ func Fit(training *dataset.Table, o Options, task Task) (p *Pipeline, notes []st
 	}
 	f := fitter{
 		survey: s,
-		scaler: scaler{method: chosen(o.Scale), domain: domain, counts: task.Counts, values: s.values, all: s.all, thin: s.thin()},
+		scaler: scaler{method: chosen(o.Scale), domain: domain, counts: task.Counts, values: s.values, all: s.all, thin: s.thin(), columns: s.numeric},
 		plan:   plan{Version: planVersion, Domain: domain, Layout: s.layout, NoHeader: s.table.NoHeader},
 	}
 	if s.table.Block != nil {
@@ -111,7 +111,9 @@ func missingNote(s *Step, numbers *summary) string {
 
 func (c *surveyed) categoriesNote() string {
 	note := fmt.Sprintf("%d categories, one-hot", c.distinct)
-	if c.categories.Pooled {
+	if c.distinct == 1 {
+		note = "1 category, marked where it is present"
+	} else if c.categories.Pooled {
 		note = fmt.Sprintf("the %d most frequent of %d categories, one-hot, and one input for the rest", len(c.categories.Labels), c.distinct)
 	}
 	if c.missing > 0 {

@@ -2,6 +2,7 @@ package prep
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -34,7 +35,10 @@ func (s *survey) surveyBlock() (err error) {
 	}
 	v.scan(func(i int, values []float32, columns []int32) bool {
 		for k, x := range values {
-			if x == 0 || len(skipped) > 0 && slices.Contains(skipped, columnOf(columns, k)) {
+			if x == 0 {
+				continue
+			}
+			if _, skip := slices.BinarySearch(skipped, columnOf(columns, k)); skip {
 				continue
 			}
 			if math.IsInf(float64(x), 0) {
@@ -113,9 +117,9 @@ func (f *fitter) fitBlock() error {
 		b.Shape = &[3]int{block.Height, block.Width, max(block.Channels, 1)}
 	}
 	f.plan.Block = b
-	for at := range width + len(f.table.Columns) {
-		if reason := f.withheld[at]; reason != "" && reason != targetReason {
-			f.remarks.add(columnAt(f.table, at).Name, "left out, as "+reason)
+	for _, at := range slices.Sorted(maps.Keys(f.withheld)) {
+		if reason := f.withheld[at]; reason != targetReason {
+			f.remarks.add(nameAt(f.table, at), "left out, as "+reason)
 		}
 	}
 	s, shared := f.scaler.shared()

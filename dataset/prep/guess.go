@@ -12,6 +12,8 @@ import (
 const (
 	// maxCategories bounds the inputs that a column gets without being asked.
 	maxCategories = 100
+	// maxAskedCategories bounds those that it gets with "kind: category".
+	maxAskedCategories = 10_000
 	// fewestToJudge rows are needed before values that all differ mean anything.
 	fewestToJudge = 8
 	mostMissing   = 0.8
@@ -64,23 +66,40 @@ func guessKind(c cells) guess {
 func guessNumbers(c cells) guess {
 	values, _ := c.values(kindNumber)
 	var s summary
-	ascending, previous := true, math.Inf(-1)
 	for _, x := range values {
 		s.add(x, 1)
-		ascending, previous = ascending && x > previous, x
 	}
 	switch {
-	case s.min == s.max && !math.IsInf(s.max, 0):
+	case !s.within(-largestValue, largestValue):
+		// Reading it as numbers reports the cell.
+	case s.min == s.max && 20*s.missing > len(values):
+		// A box that is ticked or left empty.
+		return guess{kind: kindCategory}
+	case s.max-s.min <= 1e-14*math.Abs(s.max):
 		return guess{kindIgnore, constantReason, kindNumber}
 	case s.fractions:
-		return guess{kind: kindNumber}
 	case identifierName.MatchString(c.Name) || paddedCodes(c.Text):
 		return guessCategories(tallyOf(c), s.count)
-	case ascending && s.count >= 2*fewestToJudge && s.max-s.min < 2*float64(s.count):
-		// Gaps are allowed because held-out rows leave some.
+	case countsRows(values, &s):
 		return guess{kindIgnore, "it counts the rows", kindNumber}
 	}
 	return guess{kind: kindNumber}
+}
+
+// countsRows recognises whole numbers that all differ and lie close together,
+// in order or too many for chance. Held-out rows leave gaps. Years are kept.
+func countsRows(values []float64, s *summary) bool {
+	if s.missing > 0 || s.max-s.min >= 4*float64(s.count) || s.within(1700, 2200) {
+		return false
+	}
+	seen := make([]bool, int(s.max-s.min)+1)
+	for _, x := range values {
+		if seen[int(x-s.min)] {
+			return false
+		}
+		seen[int(x-s.min)] = true
+	}
+	return s.count >= 64 || s.count >= 2*fewestToJudge && ascending(values)
 }
 
 // paddedCodes recognises codes such as 00501: equally long, and some with a

@@ -33,7 +33,10 @@ func (p *Pipeline) match(t *dataset.Table) (*matched, error) {
 	unnamed := 0
 	switch {
 	case t.Block != nil:
-		unnamed, t = blockWidth(t), spread(t)
+		if unnamed = blockWidth(t); unnamed > len(p.plan.Layout) {
+			return nil, p.widthError(t, unnamed, len(p.layouts[0]), len(p.layouts[1]))
+		}
+		t = spread(t)
 	case t.NoHeader && !slices.ContainsFunc(t.Columns, isDocuments):
 		unnamed = len(t.Columns)
 	}
@@ -45,7 +48,11 @@ func (p *Pipeline) match(t *dataset.Table) (*matched, error) {
 		}
 		m.byName[name] = j
 	}
-	if unnamed == 0 && p.plan.NoHeader && !slices.ContainsFunc(p.plan.Inputs, func(in input) bool { _, ok := m.input(&in); return ok }) {
+	if at := slices.IndexFunc(t.Columns, isDocuments); at >= 0 && len(p.plan.Inputs) == 1 && p.plan.Inputs[0].Kind == kindText {
+		// Each format has its own name for its documents.
+		m.byName[p.plan.Inputs[0].Name] = at
+	}
+	if unnamed == 0 && p.plan.NoHeader && !slices.ContainsFunc(p.plan.Inputs, func(in input) bool { _, ok := m.byName[in.Name]; return ok }) {
 		unnamed, m.renamed = len(t.Columns), true
 	}
 	if unnamed == 0 {
@@ -73,7 +80,7 @@ func (p *Pipeline) widthError(t *dataset.Table, got, all, withoutTargets int) er
 }
 
 // positionalLayouts returns the columns that a file without names may have: all,
-// all but the targets, the inputs and targets, or the inputs.
+// all but the targets, or the inputs.
 func (p *plan) positionalLayouts() [][]string {
 	isInput, isTarget := make(map[string]bool), make(map[string]bool)
 	for _, in := range p.Inputs {
@@ -94,11 +101,10 @@ func (p *Pipeline) matchBlock(t *dataset.Table) (*matched, error) {
 	b := p.plan.Block
 	m := &matched{table: t, byName: make(map[string]int)}
 	if t.Block == nil {
-		var err error
-		if m.table, err = p.gather(t); err != nil {
+		if err := p.gather(m); err != nil {
 			return nil, err
 		}
-		t, m.renamed = m.table, !t.NoHeader && len(t.Columns) > 0 && t.Columns[0].Name != strconv.Itoa(b.source(0)+1)
+		t = m.table
 	}
 	width := blockWidth(t)
 	for j, c := range t.Columns {
@@ -132,51 +138,60 @@ func (p *Pipeline) matchBlock(t *dataset.Table) (*matched, error) {
 }
 
 // gather makes a block of a table's columns, for a model that was trained on one.
-func (p *Pipeline) gather(t *dataset.Table) (*dataset.Table, error) {
-	gathered := *t
-	gathered.Columns = nil
+// Columns that are named by the block's numbers may stand in any order.
+func (p *Pipeline) gather(m *matched) error {
+	t := m.table
 	var inside []cells
-	for _, c := range t.Columns {
-		isTarget := func(target target) bool { return target.Name == c.Name }
-		if _, err := strconv.Atoi(c.Name); err != nil && (c.Name == t.Target || slices.ContainsFunc(p.plan.Targets, isTarget)) {
-			gathered.Columns = append(gathered.Columns, c)
-		} else {
-			inside = append(inside, cells{c, t})
+	if !t.NoHeader && p.width <= len(t.Columns) {
+		named := make(map[string]dataset.Column, len(t.Columns))
+		for _, c := range t.Columns {
+			named[c.Name] = c
+		}
+		for _, name := range p.Columns() {
+			if c, ok := named[name]; ok {
+				inside = append(inside, cells{c, t})
+			}
+		}
+	}
+	gathered := *t
+	if len(inside) < p.width {
+		inside, gathered.Columns, m.renamed = nil, nil, !t.NoHeader
+		for _, c := range t.Columns {
+			if !t.NoHeader && (c.Name == t.Target || slices.Contains(p.TargetNames(), c.Name)) {
+				gathered.Columns = append(gathered.Columns, c)
+			} else {
+				inside = append(inside, cells{c, t})
+			}
 		}
 	}
 	block := dataset.NewMatrix(t.Len(), len(inside))
 	for j, c := range inside {
 		values, err := c.values(kindNumber)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for i, x := range values {
 			block.Data[i*block.Cols+j] = float32(x)
 		}
 	}
-	gathered.Block = &dataset.Block{Values: block}
-	return &gathered, nil
+	gathered.Block, m.table = &dataset.Block{Values: block}, &gathered
+	return nil
 }
 
-func (m *matched) input(in *input) (cells, bool) {
-	if at, ok := m.byName[in.Name]; ok {
-		return columnAt(m.table, at), true
-	}
-	if at := slices.IndexFunc(m.table.Columns, isDocuments); at >= 0 && in.Kind == kindText {
-		return columnAt(m.table, at), true
-	}
-	return cells{}, false
-}
-
-func (m *matched) target(t *target) (cells, bool) {
-	at, ok := m.byName[t.Name]
-	if !ok && t.Marked && m.table.Target != "" {
-		at, ok = m.byName[m.table.Target]
-	}
+func (m *matched) column(name string) (cells, bool) {
+	at, ok := m.byName[name]
 	if !ok {
 		return cells{}, false
 	}
 	return columnAt(m.table, at), true
+}
+
+func (m *matched) target(t *target) (cells, bool) {
+	c, ok := m.column(t.Name)
+	if !ok && t.Marked && m.table.Target != "" {
+		return m.column(m.table.Target)
+	}
+	return c, ok
 }
 
 // lacking reports columns that the model needs.

@@ -68,7 +68,7 @@ func (p *Pipeline) inputColumns(m *matched) ([]cells, error) {
 	var lacking []string
 	for j := range columns {
 		var ok bool
-		if columns[j], ok = m.input(&p.plan.Inputs[j]); !ok {
+		if columns[j], ok = m.column(p.plan.Inputs[j].Name); !ok {
 			lacking = append(lacking, p.plan.Inputs[j].Name)
 		}
 	}

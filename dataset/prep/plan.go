@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 )
 
 // planVersion changes whenever the same JSON would give other inputs.
@@ -73,14 +74,11 @@ func (b *blockPlan) width() int { return b.Columns - len(b.Skipped) }
 func (b *blockPlan) step(j int) *Step { return &b.Steps[min(j, len(b.Steps)-1)] }
 
 // source returns the block's column that input j comes from.
-func (b *blockPlan) source(j int) int {
-	for _, at := range b.Skipped {
-		if at > j {
-			break
-		}
-		j++
-	}
-	return j
+func (b *blockPlan) source(j int) int { return nthExcept(j, b.Skipped) }
+
+// nthExcept counts to n from 0, passing over the ascending exceptions.
+func nthExcept(n int, exceptions []int) int {
+	return n + sort.Search(len(exceptions), func(k int) bool { return exceptions[k]-k > n })
 }
 
 func (p *plan) width() int {

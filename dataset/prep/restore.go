@@ -98,7 +98,10 @@ func (p *Pipeline) restoreBlock(inputs dataset.Matrix) *dataset.Table {
 	for i := range inputs.Rows {
 		row := values.Row(i)
 		for j, y := range inputs.Row(i) {
-			row[j] = float32(min(max(inverses[min(j, len(inverses)-1)](y), -math.MaxFloat32), math.MaxFloat32))
+			if k := min(j, len(inverses)-1); !b.Steps[k].identity() {
+				y = float32(min(max(inverses[k](y), -math.MaxFloat32), math.MaxFloat32))
+			}
+			row[j] = y
 		}
 	}
 	t.Block = &dataset.Block{Values: values}

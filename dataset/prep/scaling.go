@@ -23,7 +23,12 @@ type scaler struct {
 	all summary
 	// thin says that nearly all values are zero, and should stay so.
 	thin bool
+	// columns is the number of numeric columns.
+	columns int
 }
+
+// mostScalings keeps a very wide array from filling the model file with scales.
+const mostScalings = 100_000
 
 // shared returns the one scaling that all columns get, if they do.
 func (s *scaler) shared() (scaling, bool) {
@@ -37,9 +42,9 @@ func (s *scaler) shared() (scaling, bool) {
 		return scaling{}, false
 	case s.all.within(0, 1) && (s.values == Binary || s.values == Pixels || s.thin || s.values == Fractions && s.domain != reals):
 		return asIs, true
-	case s.values != Pixels:
+	case s.values != Pixels && s.columns <= mostScalings:
 		return scaling{}, false
-	case s.all.within(0, 255) && s.all.max > 16:
+	case s.values == Pixels && s.all.within(0, 255) && s.all.max > 16:
 		return scaling{Step{Scale: 255}, "divided by 255"}, true
 	}
 	global := s.affine(s.usual(), &s.all)
@@ -65,6 +70,10 @@ const scaleUnitMean = "unit mean"
 
 // column returns the scaling of one column; method is its own option, or "".
 func (s *scaler) column(name, method string, numbers *summary) (scaling, error) {
+	if numbers.count == 0 {
+		// An empty column of an array takes after the others.
+		numbers = &s.all
+	}
 	result, shared := s.shared()
 	if !shared || method != "" {
 		method = cmp.Or(method, s.method)
@@ -144,14 +153,18 @@ func (s *scaler) logarithmic(numbers *summary) scaling {
 		logs.add(inner.apply(numbers.max), 1)
 	}
 	r := s.affine(s.usual(), &logs)
-	r.Fill, r.Center, r.Spread = median, inner.Center, inner.Spread
+	r.Fill, r.Center, r.Spread = min(max(median, numbers.min), numbers.max), inner.Center, inner.Spread
 	r.note = "put on a logarithmic scale and " + r.note
 	return r
 }
 
 // words returns the scaling of a column's word counts.
 func (s *scaler) words(name, method string) (scaling, error) {
-	switch method = cmp.Or(method, s.method); {
+	if s.columns == 0 || s.method == scaleNone {
+		// Beside numbers, the general option is meant for those.
+		method = cmp.Or(method, s.method)
+	}
+	switch {
 	case method == "" && s.domain == unitInterval:
 		return scaling{Step{Scale: 1}, "1 where a word occurs"}, nil
 	case method == scaleNone, method == "" && s.counts:

@@ -103,6 +103,9 @@ func holdStrata(hold []bool, want int, c cells, random kernel.Stream) {
 			kept = 0
 		}
 	}
+	if owed < rows {
+		return
+	}
 	// A row that was spared as the last of its class is made up for elsewhere.
 	left := make(map[int]int)
 	for i, out := range hold {

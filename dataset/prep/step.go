@@ -36,9 +36,14 @@ func (s *Step) apply(x float64) float64 {
 	return (x - s.Shift) / s.Scale
 }
 
+func (s *Step) identity() bool { return s.Scale == 1 && s.Shift == 0 && s.Spread == 0 }
+
 // inverse returns the function that undoes the step. It rounds off the digits
 // that float32 inputs cannot hold, so that 39.1 comes back as 39.1.
 func (s *Step) inverse() func(float32) float64 {
+	if s.identity() {
+		return shortest
+	}
 	unit := s.Scale
 	if s.Spread != 0 {
 		unit *= s.Spread
@@ -50,7 +55,7 @@ func (s *Step) inverse() func(float32) float64 {
 			x = math.Sinh(x)*s.Spread + s.Center
 		}
 		if math.Abs(x*power) < 1<<53 {
-			return math.Round(x*power)/power + 0
+			return float64(int64(math.Round(x*power))) / power
 		}
 		return min(max(x, -largestValue), largestValue)
 	}

@@ -205,6 +205,9 @@ func (s *survey) measure(c *surveyed, asked bool) (err error) {
 		for _, count := range t.counts {
 			c.missing -= count
 		}
+		if c.categories.width() > maxAskedCategories {
+			return errorIn(s.table, "column %q has %d categories, and the limit is %d; without `kind: category` the rare ones share an input", c.Name, c.distinct, maxAskedCategories)
+		}
 		if c.distinct == 0 {
 			return errorIn(s.table, "column %q is empty, so it has no categories", c.Name)
 		}

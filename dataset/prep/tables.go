@@ -180,11 +180,18 @@ func blockWidth(t *dataset.Table) int {
 	return cols
 }
 
+func nameAt(t *dataset.Table, at int) string {
+	if width := blockWidth(t); at >= width {
+		return t.Columns[at-width].Name
+	}
+	return strconv.Itoa(at + 1)
+}
+
 // columnAt returns the column at a position that locate gave.
 func columnAt(t *dataset.Table, at int) cells {
 	width := blockWidth(t)
 	if at >= width {
 		return cells{t.Columns[at-width], t}
 	}
-	return cells{dataset.Column{Name: strconv.Itoa(at + 1), Numbers: viewOf(t.Block.Values).column(at)}, t}
+	return cells{dataset.Column{Name: nameAt(t, at), Numbers: viewOf(t.Block.Values).column(at)}, t}
 }
