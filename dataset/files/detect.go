@@ -40,6 +40,7 @@ func (d detector) path() (format.Source, error) {
 	}
 	d.request.OnClose(file.Close)
 	if info, err := file.Stat(); err != nil || !info.IsDir() {
+		d.request.Path = d.request.Name
 		return d.stream(file)
 	}
 	members, err := folder.OnDisk(d.request, d.request.Name)
@@ -178,6 +179,8 @@ func (d detector) textKind(sample []format.Line) string {
 	case o.Delimiter != "":
 		return "csv"
 	case o.Expect.Documents && !documents.HaveHeader(sample) && o.Header == nil:
+		return "text"
+	case o.Labelled != nil && len(sample) > 0 && strings.Contains(sample[0].Text, "\t"):
 		return "text"
 	case libsvm.Matches(sample), o.ZeroBased != nil:
 		return "libsvm"

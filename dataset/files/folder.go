@@ -59,9 +59,7 @@ func (d detector) folder(members []folder.File) (source format.Source, err error
 }
 
 func (d detector) examples(kind string, chosen, members []folder.File) (format.Source, error) {
-	whole := d
-	whole.request = &format.Request{}
-	if err := whole.accept(kind); err != nil {
+	if err := d.acceptOptions(kind); err != nil {
 		return nil, err
 	}
 	if d.options.Skip > 0 {
@@ -87,7 +85,8 @@ func (d detector) member(f folder.File) (format.Source, error) {
 		return nil, format.CutShort(err)
 	}
 	d.request.OnClose(content.Close)
-	d.request.Name, d.request.Part, d.inside = d.request.Name+":"+f.Path, "", true
+	d.request.Name += ":" + f.Path
+	d.request.Part, d.request.Path, d.inside = "", "", true
 	return d.stream(content)
 }
 

@@ -34,12 +34,16 @@ var kinds = map[string]kind{
 
 // accept refuses options and addresses that a format has no use for.
 func (d detector) accept(format string) error {
+	if k := kinds[format]; d.request.Part != "" && !k.parts {
+		return fmt.Errorf("is read as %s, which has no parts; leave out \":%s\"", k.name, d.request.Part)
+	}
+	return d.acceptOptions(format)
+}
+
+func (d detector) acceptOptions(format string) error {
 	k := kinds[format]
 	if forced := d.options.Format; forced != "" && forced != format {
 		return fmt.Errorf("is %s, but data.format is %s", k.name, forced)
-	}
-	if d.request.Part != "" && !k.parts {
-		return fmt.Errorf("is %s, which has no parts; leave out \":%s\"", k.name, d.request.Part)
 	}
 	for _, key := range d.options.set() {
 		if !slices.Contains(strings.Fields(k.keys), key) {

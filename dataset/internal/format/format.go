@@ -28,6 +28,8 @@ type Request struct {
 	Context context.Context
 	// Name names the file in messages, and Part the array, sheet or folder in it.
 	Name, Part string
+	// Path is set for a file that was opened by its name.
+	Path string
 
 	Delimiter, Decimal, Encoding, Color string
 	Header, Labels, ZeroBased           *bool

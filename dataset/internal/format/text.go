@@ -53,7 +53,7 @@ func IsText(head []byte) bool {
 	}
 	controls := 0
 	for _, b := range head {
-		if b < ' ' && (b < '\t' || b > '\r') && b != '\x1b' {
+		if b < ' ' && (b < '\b' || b > '\r') && b != '\x1b' {
 			controls++
 		}
 	}

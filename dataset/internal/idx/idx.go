@@ -9,6 +9,10 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/format"
@@ -24,6 +28,8 @@ var elements = map[byte]array.Element{
 	0x0e: {Kind: 'f', Size: 8, BigEndian: true},
 }
 
+var labelsName = strings.NewReplacer("images-idx3", "labels-idx1", "images.idx3", "labels.idx1")
+
 // Matches reports whether head, the first bytes of a file, begins an IDX file.
 func Matches(head []byte) bool {
 	if len(head) < 4 || head[0] != 0 || head[1] != 0 {
@@ -33,14 +39,49 @@ func Matches(head []byte) bool {
 	return known && head[3] >= 1 && head[3] <= format.MaxDimensions
 }
 
-// Open reads an IDX file in runs of rows.
+// Open reads an IDX file in runs of rows. Images that are named as MNIST's are
+// come with the labels that lie beside them, as a column that is no target.
 func Open(request *format.Request, s *format.Stream) (format.Source, error) {
 	a, err := readHeader(s)
 	if err != nil {
 		return nil, err
 	}
 	a.Open = func() (io.Reader, error) { return s.Rest(), nil }
-	return array.Open(request, a)
+	images, err := array.Open(request, a)
+	if err != nil || request.Transpose || len(a.Shape) != 3 {
+		return images, err
+	}
+	labels, err := openLabels(request, a.Shape[0])
+	if err != nil || labels == nil {
+		return images, err
+	}
+	return array.Join([]format.Source{images, labels}, ""), nil
+}
+
+// openLabels returns nil if there is no file with count labels.
+func openLabels(request *format.Request, count int) (format.Source, error) {
+	dir, name := filepath.Split(request.Path)
+	path := dir + labelsName.Replace(name)
+	if info, err := os.Stat(path); err != nil || path == request.Path || !info.Mode().IsRegular() {
+		return nil, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	request.OnClose(file.Close)
+	var a array.Array
+	s, err := format.NewStream(request, file)
+	if err == nil {
+		a, err = readHeader(s)
+	}
+	if err != nil || !slices.Equal(a.Shape, []int{count}) {
+		request.Note("left out %s, which does not hold %d labels", path, count)
+		return nil, nil
+	}
+	request.Note("read the column %q from %s", format.LabelColumn, path)
+	a.Name, a.Open = format.LabelColumn, func() (io.Reader, error) { return s, nil }
+	return array.OpenColumns(request, a)
 }
 
 // Read returns the sizes of all dimensions and the values, with one row for

@@ -7,14 +7,20 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
+// fullWidthLead starts the UTF-8 of the digits that East Asian keyboards type.
+const fullWidthLead = 0xef
+
 // Missing reports whether a cell stands for no value: it is empty, or NA, N/A,
-// #N/A, <NA>, NaN, null, \N or ?. "Na" is sodium, and so a value.
+// <NA>, NaN, null, \N, ? or a spreadsheet's error. "Na" is sodium, and so a value.
 func Missing(cell string) bool {
 	switch strings.TrimSpace(cell) {
 	case "", "?", "NA", "na", "N/A", "n/a", "N/a", "n.a.", "N.A.", "#N/A", "<NA>",
-		"NaN", "nan", "NAN", "-nan", "null", "NULL", "Null", `\N`:
+		"NaN", "nan", "NAN", "-nan", "null", "NULL", "Null", `\N`,
+		"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!":
 		return true
 	}
 	return false
@@ -31,6 +37,14 @@ func Parse(cell string, decimalComma bool) (value float64, ok bool) {
 	}
 	if value, ok := parsePlain(cell, mark); ok {
 		return value, true
+	}
+	if !decimalComma && isScientific(cell) {
+		if value, err := strconv.ParseFloat(cell, 64); err == nil {
+			return value, true
+		}
+	}
+	if strings.IndexByte(cell, fullWidthLead) >= 0 {
+		cell = width.Narrow.String(cell)
 	}
 	digits, negative, percent, ok := undecorate(cell)
 	if !ok {
@@ -81,6 +95,16 @@ func parsePlain(cell string, mark byte) (float64, bool) {
 		value = -value
 	}
 	return value, true
+}
+
+// isScientific reports whether a cell has only the characters of -1.5e+3.
+func isScientific(cell string) bool {
+	for i := range len(cell) {
+		if c := cell[i]; !isDigit(c) && c != '.' && c != '-' && c != '+' && c|0x20 != 'e' {
+			return false
+		}
+	}
+	return cell != ""
 }
 
 // undecorate strips at most one sign and one unit from around the digits.

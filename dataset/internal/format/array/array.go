@@ -103,7 +103,7 @@ func (a Array) layout(request *format.Request) (layout, error) {
 // Open reads one array as a block.
 func Open(request *format.Request, a Array) (format.Source, error) {
 	if a.isText() {
-		return openColumns(request, a)
+		return OpenColumns(request, a)
 	}
 	l, err := a.layout(request)
 	if err != nil {

@@ -18,7 +18,8 @@ var (
 
 // OpenBundle reads a file of named arrays. A request's part names one array, or
 // several with commas between them: the block and then columns beside it.
-// Without a part, the one matrix is the block and vectors that fit it are columns.
+// Without a part, the one matrix is the block. Unless columns are named, they
+// are the vectors that fit the block.
 func OpenBundle(request *format.Request, arrays []Array) (format.Source, error) {
 	if len(arrays) == 0 {
 		return nil, errors.New("holds no arrays")
@@ -31,18 +32,22 @@ func OpenBundle(request *format.Request, arrays []Array) (format.Source, error) 
 	if err != nil {
 		return nil, err
 	}
+	label := target(request, chosen)
+	if request.Part != "" && len(chosen) == 1 && chosen[0].length() == 0 && !chosen[0].isText() {
+		chosen, _ = withVectors(request, chosen[0], arrays)
+	}
 	open := Open
 	if request.Part == "" && len(chosen) > 1 && chosen[0].length() > 0 {
-		open = openColumns
+		open = OpenColumns
 	}
 	sources := make([]format.Source, len(chosen))
 	for i, a := range chosen {
 		if sources[i], err = open(request, a); err != nil {
 			return nil, err
 		}
-		open = openColumns
+		open = OpenColumns
 	}
-	return join(sources, target(request, chosen)), nil
+	return Join(sources, label), nil
 }
 
 func target(request *format.Request, chosen []Array) string {
@@ -54,7 +59,8 @@ func target(request *format.Request, chosen []Array) string {
 	return ""
 }
 
-func join(sources []format.Source, target string) format.Source {
+// Join puts the columns of the other sources beside the rows of the first.
+func Join(sources []format.Source, target string) format.Source {
 	return func(rows int) (*dataset.Table, error) {
 		t, err := sources[0](rows)
 		if err != nil {
@@ -115,26 +121,34 @@ func chooseByShape(request *format.Request, arrays []Array) ([]Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	chosen := []Array{arrays[main]}
-	var others []Array
-	for _, a := range slices.Delete(slices.Clone(arrays), main, main+1) {
-		if a.length() == 0 {
-			others = append(others, a)
-			continue
-		}
-		switch err := checkRows(request, chosen[0], a); {
-		case err == nil && !slices.ContainsFunc(chosen, func(b Array) bool { return a.Name == b.Name }):
-			chosen = append(chosen, a)
-		case err != nil && labelName.MatchString(a.Name) && slices.Contains(chosen[0].Shape, a.length()):
-			return nil, err
-		default:
-			others = append(others, a)
+	chosen, others := withVectors(request, arrays[main], arrays)
+	for _, a := range others {
+		if labelName.MatchString(a.Name) && a.length() > 0 && slices.Contains(chosen[0].Shape, a.length()) {
+			if err := checkRows(request, chosen[0], a); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if len(others) > 0 {
 		request.Note("read %s and left out %s", list(chosen), list(others))
 	}
 	return chosen, nil
+}
+
+// withVectors returns main and the vectors that have a value for each of its rows.
+func withVectors(request *format.Request, main Array, arrays []Array) (chosen, others []Array) {
+	chosen, taken := []Array{main}, map[string]bool{main.Name: true}
+	for _, a := range arrays {
+		switch {
+		case taken[a.Name]:
+		case a.length() > 0 && checkRows(request, main, a) == nil:
+			chosen = append(chosen, a)
+		default:
+			others = append(others, a)
+		}
+		taken[a.Name] = true
+	}
+	return chosen, others
 }
 
 // chooseMain finds the only matrix, or the one with a name such as X, or else a

@@ -21,9 +21,9 @@ func (a Array) length() int {
 	return 0
 }
 
-// openColumns reads a vector as a column, or a matrix as the columns name_1,
+// OpenColumns reads a vector as a column, or a matrix as the columns name_1,
 // name_2 and so on.
-func openColumns(request *format.Request, a Array) (format.Source, error) {
+func OpenColumns(request *format.Request, a Array) (format.Source, error) {
 	count, err := a.Count()
 	if err != nil {
 		return nil, err

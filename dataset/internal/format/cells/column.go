@@ -31,8 +31,11 @@ func Clean(cell string) string {
 // Column gathers cells. It holds numbers until a cell is none, and text from
 // the moment that the numbers cannot give the cells back.
 type Column struct {
-	numbers  []float64
-	text     []string
+	numbers []float64
+	// text holds the cells one after another, and ends says where each stops. That
+	// leaves the garbage collector nothing to follow.
+	text     []byte
+	ends     []int
 	hasText  bool
 	hasWords bool
 	// measurement lets 0.50 and 5e-1 count as given back by 0.5.
@@ -43,12 +46,10 @@ type Column struct {
 func (c *Column) Add(cell string, decimalComma bool) {
 	if !c.hasWords {
 		if value, ok := number.Parse(cell, decimalComma); ok {
-			if !c.hasText && (givesBack(value, cell) || c.measurement && isDecimal(cell)) {
-				c.numbers = append(c.numbers, value)
-				return
+			if c.hasText || (!c.measurement || !isDecimal(cell)) && !givesBack(value, cell) {
+				c.addText(cell, decimalComma)
 			}
-			c.addText(cell, decimalComma)
-			c.numbers = append(c.numbers, value)
+			c.numbers = append(grow(c.numbers, 1), value)
 			return
 		}
 	}
@@ -58,6 +59,14 @@ func (c *Column) Add(cell string, decimalComma bool) {
 	}
 	c.addText(cell, decimalComma)
 	c.numbers, c.hasWords = nil, true
+}
+
+// grow doubles a full slice, which copies less in all than append does.
+func grow[T any](s []T, room int) []T {
+	if len(s)+room > cap(s) {
+		return append(make([]T, 0, 2*len(s)+room), s...)
+	}
+	return s
 }
 
 // AddMissing appends a cell without a value.
@@ -70,10 +79,10 @@ func (c *Column) AddNumber(value float64) {
 		return
 	}
 	if c.hasText {
-		c.text = append(c.text, spell(value, false))
+		c.addText(spell(value, false), false)
 	}
 	if !c.hasWords {
-		c.numbers = append(c.numbers, value)
+		c.numbers = append(grow(c.numbers, 1), value)
 	}
 }
 
@@ -108,18 +117,24 @@ func (c *Column) AddText(cell string) { c.Add(Clean(strings.ToValidUTF8(cell, "\
 func (c *Column) addText(cell string, decimalComma bool) {
 	if !c.hasText {
 		c.hasText = true
-		c.text = make([]string, len(c.numbers), cap(c.numbers))
-		for i, value := range c.numbers {
-			c.text[i] = spell(value, decimalComma)
+		for _, value := range c.numbers {
+			c.addText(spell(value, decimalComma), decimalComma)
 		}
 	}
-	// A cell is part of its line, and would keep all of it in memory.
-	c.text = append(c.text, strings.Clone(cell))
+	c.text = append(grow(c.text, len(cell)), cell...)
+	c.ends = append(grow(c.ends, 1), len(c.text))
 }
 
 // Take returns the cells so far, and starts again.
 func (c *Column) Take(name string) dataset.Column {
-	column := dataset.Column{Name: name, Text: c.text, Numbers: c.numbers}
+	column := dataset.Column{Name: name, Numbers: c.numbers}
+	if c.hasText {
+		all, start := string(c.text), 0
+		column.Text = make([]string, len(c.ends))
+		for i, end := range c.ends {
+			column.Text[i], start = all[start:end], end
+		}
+	}
 	*c = Column{measurement: c.measurement}
 	return column
 }
@@ -137,8 +152,20 @@ func spell(value float64, decimalComma bool) string {
 
 // givesBack reports whether cell is the shortest decimal form of its value.
 func givesBack(value float64, cell string) bool {
-	if len(cell) <= 15 && (cell[0] != '0' || len(cell) == 1) && isDigits(cell) {
-		return true
+	// No two decimals of up to 15 digits are the same float64.
+	if len(cell) <= 15 {
+		digits := strings.TrimPrefix(cell, "-")
+		point := len(digits)
+		for i := range len(digits) {
+			if c := digits[i]; c == '.' && point == len(digits) {
+				point = i
+			} else if c < '0' || c > '9' {
+				return false
+			}
+		}
+		// A whole value with a point is 5., 5.0, or a thousand written as 1.234.
+		fraction := value != math.Trunc(value) && digits[len(digits)-1] != '0'
+		return (point == 1 || point > 1 && digits[0] != '0') && (point == len(digits) || fraction)
 	}
 	var buffer [32]byte
 	return string(strconv.AppendFloat(buffer[:0], value, 'f', -1, 64)) == cell

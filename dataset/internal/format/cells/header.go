@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -21,6 +22,8 @@ var (
 )
 
 func isValue(cell string) bool { return IsNumber(cell) || datePattern.MatchString(cell) }
+
+func isFraction(cell string) bool { return strings.ContainsAny(cell, ".,") && IsNumber(cell) }
 
 // layout works out, from the first rows, where a table's header and data start.
 type layout struct {
@@ -216,7 +219,7 @@ func (l *layout) firstData() (int, error) {
 	}
 	for i, row := range l.rows[:min(len(l.rows)-1, maxTitleRows)] {
 		comment := strings.HasPrefix(row.first(), "#") && !l.hasValues(row)
-		lone := l.width > 1 && row.used() == 1 && !isValue(row.first()) && (!l.fits(row) || l.typed[0])
+		lone := l.width > 1 && row.used() == 1 && !isValue(row.first()) && (!l.fits(row) || l.typed[0] || l.standsApart(i))
 		switch {
 		case comment || lone || l.origin.Sheet && l.width > 2 && row.used() == 1 && !l.hasValues(row):
 		case !l.fits(row):
@@ -226,6 +229,23 @@ func (l *layout) firstData() (int, error) {
 		}
 	}
 	return min(len(l.rows)-1, maxTitleRows), nil
+}
+
+// standsApart reports whether a blank line follows a row that shares no text with those below.
+func (l *layout) standsApart(i int) bool {
+	return l.rows[i+1].Line > l.rows[i].Line+1 && !l.recurs(l.rows[i], l.rows[i+1:])
+}
+
+// recurs reports whether a row's cell in a column of text comes again below it,
+// as a category does and a name does not.
+func (l *layout) recurs(row Row, below []Row) bool {
+	for j, typed := range l.typed {
+		cell := row.at(j)
+		if !typed && cell != "" && slices.ContainsFunc(below, func(r Row) bool { return r.at(j) == cell && !slices.Equal(r.Cells, row.Cells) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *layout) isTitle(row Row) bool {
@@ -298,7 +318,7 @@ func (l *layout) isHeader(row Row, below []Row) bool {
 
 // hasOneName finds the word in "id,400,402,404" above a column without words.
 func (l *layout) hasOneName(row Row, below []Row) bool {
-	if row.distinct() < row.Filled() || l.request.Expect.NoHeader {
+	if row.distinct() < row.Filled() || l.request.Expect.NoHeader || l.recurs(row, below) {
 		return false
 	}
 	for j, typed := range l.typed {
@@ -317,10 +337,17 @@ func (l *layout) hasOneName(row Row, below []Row) bool {
 // countsColumns recognises names such as 0,1,2 or 2019,2020,2021.
 func (l *layout) countsColumns(row Row, below []Row) bool {
 	start, steps := l.progression(row)
+	fractions := slices.ContainsFunc(below[0].Cells, isFraction)
+	// The files that we write name a block's columns 1, 2 and so on.
+	if start == 1 && steps == l.width-1 && row.at(steps) == strconv.Itoa(l.width) && fractions {
+		whole := func(r Row) bool { return !isFraction(r.at(0)) }
+		if l.request.Expect.BlockWidth == l.width || steps > 0 && len(below) >= 5 && !slices.ContainsFunc(below[:5], whole) {
+			return true
+		}
+	}
 	if _, next := l.progression(below[0]); steps == 0 || next > 1 {
 		return false
 	}
-	fractions := slices.ContainsFunc(below[0].Cells, func(cell string) bool { return IsNumber(cell) && strings.ContainsAny(cell, ".,") })
 	years := start >= 1800 && start <= 2100
 	return steps >= 4 || start == 0 && (row.Cells[0] == "" || fractions && steps == l.width-1) || steps >= 2 && (years || start == 1 && fractions)
 }

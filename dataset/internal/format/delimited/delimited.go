@@ -69,7 +69,9 @@ func try(request *format.Request, sample []format.Line, delimiter byte) trial {
 	t := trial{delimiter: delimiter}
 	for len(sample) > 0 {
 		// A row that does not split is reported when it is read in earnest.
-		if row, err := s.next(); err == nil && !row.Blank() && !strings.HasPrefix(row.Cells[0], "# ") && (row.Cells[0] != "#" || delimiter != ' ') {
+		if row, err := s.next(); len(s.cells) > format.MaxColumns && cells.IsNumber(s.cells[format.MaxColumns/2]) {
+			return trial{delimiter: delimiter, width: len(s.cells), agreement: 1, numeric: 1}
+		} else if err == nil && !row.Blank() && !strings.HasPrefix(row.Cells[0], "# ") && (row.Cells[0] != "#" || delimiter != ' ') {
 			t.rows = append(t.rows, cells.Row{Line: row.Line, Cells: slices.Clone(row.Cells)})
 		}
 	}

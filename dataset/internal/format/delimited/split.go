@@ -9,6 +9,9 @@ import (
 	"github.com/strata/strata/dataset/internal/format/cells"
 )
 
+// fence stands around a table that was copied from Markdown.
+const fence = "```"
+
 // splitter cuts lines into cells. It stands in for encoding/csv, which cannot
 // split at runs of spaces or bound a row, and which either refuses 5" pipe or
 // lets one stray quote swallow the rest of the file.
@@ -24,10 +27,13 @@ func (s *splitter) next() (cells.Row, error) {
 	if err != nil {
 		return cells.Row{}, err
 	}
+	if s.splitPlain(line.Text) {
+		return cells.Row{Line: line.Number, Cells: s.cells}, nil
+	}
 	s.cells = s.cells[:0]
 	rest := line.Text
 	switch {
-	case strings.HasPrefix(rest, "```"): // the fence around a table copied from Markdown
+	case strings.HasPrefix(rest, fence):
 		rest = ""
 	case s.delimiter == ' ':
 		rest = strings.TrimLeft(rest, " \t")
@@ -51,6 +57,24 @@ func (s *splitter) next() (cells.Row, error) {
 			rest = rest[1:]
 		}
 	}
+}
+
+// splitPlain is the quick way through a line of ASCII without quotes or spaces.
+// It reports whether the line is one.
+func (s *splitter) splitPlain(line string) bool {
+	if s.delimiter == ' ' || len(line) > format.MaxColumns-1 || strings.HasPrefix(line, fence) {
+		return false
+	}
+	found, start, delimiter := s.cells[:0], 0, s.delimiter
+	for i := range len(line) {
+		if c := line[i]; c == delimiter {
+			found, start = append(found, line[start:i]), i+1
+		} else if c <= '"' || c > '~' {
+			return false
+		}
+	}
+	s.cells = append(found, line[start:])
+	return true
 }
 
 func (s *splitter) ends(c byte) bool { return c == s.delimiter || c == '\t' && s.delimiter == ' ' }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/format/cells"
@@ -69,7 +70,8 @@ func (w *Writer) End() error {
 // guard keeps a spreadsheet from running text as a formula.
 func guard(text string) string {
 	start := strings.TrimLeft(text, " \t\r\n")
-	if len(start) > 1 && strings.IndexByte("=+-@", start[0]) >= 0 && !cells.IsNumber(start) {
+	first, size := utf8.DecodeRuneInString(start)
+	if len(start) > size && strings.ContainsRune("=+-@＝＋－＠", first) && !cells.IsNumber(start) {
 		return "'" + text
 	}
 	return text

@@ -8,12 +8,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
+	meta "github.com/parquet-go/parquet-go/format"
 
 	"github.com/strata/strata/dataset/internal/format"
 	"github.com/strata/strata/dataset/internal/format/cells"
 )
+
+// sampleRows is how many rows decide what a list or a string of bytes holds.
+const sampleRows = 100
 
 // field reads one leaf of the schema.
 type field struct {
@@ -26,9 +31,12 @@ type field struct {
 	row     int
 }
 
-func openField(request *format.Request, leaf *parquet.Column) (*field, error) {
+func openField(request *format.Request, leaf *parquet.Column, logical meta.LogicalTypeValue) (*field, error) {
 	path := leaf.Path()
-	f := &field{name: strings.Join(path, "."), add: adderFor(leaf.Type()), list: leaf.MaxRepetitionLevel() > 0}
+	f := &field{name: strings.Join(path, "."), add: adderFor(leaf.Type(), logical), list: leaf.MaxRepetitionLevel() > 0}
+	if leaf.Type().Kind() == parquet.ByteArray && leaf.Type().LogicalType() == nil && isBinary(newCursor(request, leaf)) {
+		f.add = nil
+	}
 	width := 1
 	if f.list {
 		// The path of a list's values ends in list.element.
@@ -47,10 +55,20 @@ func openField(request *format.Request, leaf *parquet.Column) (*field, error) {
 	return f, nil
 }
 
+// isBinary reports whether one of the first values is not text.
+func isBinary(c *cursor) (binary bool) {
+	for range sampleRows {
+		if c.row(func(v parquet.Value) { binary = binary || !utf8.Valid(v.ByteArray()) }) != nil {
+			break // An error comes again when the values are read.
+		}
+	}
+	return binary
+}
+
 // listLength returns the length that the first lists share, or 0.
 func listLength(c *cursor) (int, error) {
 	length := 0
-	for range 100 {
+	for range sampleRows {
 		count, present := 0, false
 		err := c.row(func(v parquet.Value) { count, present = count+1, present || !v.IsNull() })
 		switch {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	meta "github.com/parquet-go/parquet-go/format"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/format"
@@ -40,8 +41,13 @@ func Open(request *format.Request, stored *io.SectionReader) (format.Source, err
 	}
 	var fields []*field
 	var names, unread []string
-	for _, leaf := range leaves(file.Root()) {
-		f, err := openField(request, leaf)
+	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e meta.SchemaElement) bool { return !e.Type.Valid })
+	all := leaves(file.Root())
+	if len(all) != len(elements) {
+		return nil, damaged(errors.New("its schema does not add up"))
+	}
+	for i, leaf := range all {
+		f, err := openField(request, leaf, elements[i].LogicalType.Value)
 		switch {
 		case err != nil:
 			return nil, err

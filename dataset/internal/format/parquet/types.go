@@ -27,8 +27,8 @@ const (
 type adder func(*cells.Column, parquet.Value)
 
 // adderFor returns nil for a type that means nothing in a table.
-func adderFor(t parquet.Type) adder {
-	var logical meta.LogicalTypeValue
+func adderFor(t parquet.Type, logical meta.LogicalTypeValue) adder {
+	// The library translates the annotations of old writers, but drops float16.
 	if l := t.LogicalType(); l != nil {
 		logical = l.Value
 	}

@@ -18,8 +18,6 @@ import (
 // sampleRows is how many rows decide whether and where a sheet has a table.
 const sampleRows = 200
 
-var formulaErrors = []string{"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
-
 // IsWorkbook reports whether a zip archive is an xlsx file.
 func IsWorkbook(archive *zip.Reader) bool {
 	return slices.ContainsFunc(archive.File, func(f *zip.File) bool {
@@ -141,10 +139,7 @@ func (s *sheet) read() (cells.Row, error) {
 		}
 		s.line++
 		for j, value := range values {
-			if values[j] = cells.Clean(value); slices.Contains(formulaErrors, value) {
-				values[j] = "NA"
-				s.request.Note("took cells that show %s for missing values", value)
-			}
+			values[j] = cells.Clean(value)
 		}
 		if row := (cells.Row{Line: s.line, Cells: values}); s.line > s.request.Skip && !row.Blank() {
 			return row, s.request.Context.Err()
