@@ -80,13 +80,3 @@ func flowOrder[T comparable](items []T, sources func(T) []T) []T {
 	}
 	return order
 }
-
-func readersOf(nodes graph.Description) [][]int {
-	readers := make([][]int, len(nodes))
-	for i, n := range nodes {
-		for _, in := range n.Inputs {
-			readers[in] = append(readers[in], i)
-		}
-	}
-	return readers
-}

@@ -64,6 +64,9 @@ func kindAndName(n *gorgonia.Node, leaf, differentiated bool) (graph.Kind, strin
 	}
 	// Elementwise ops print whether they keep their operands' type.
 	name := strings.TrimSuffix(strings.TrimSuffix(n.Op().String(), " false"), " true")
+	if name == "-" || name == "÷" || name == "^" { // Here the operands' order matters.
+		name = "A " + strings.ReplaceAll(name, "-", "−") + " B"
+	}
 	return graph.KindStock, joinPresent(" = ", ownName(n, ""), name)
 }
 

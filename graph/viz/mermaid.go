@@ -8,10 +8,11 @@ import (
 )
 
 func writeMermaid(out *bytes.Buffer, p *picture) {
-	// The title is YAML, which reads Go's quoting, and Mermaid shows it as plain
-	// text. It must not look like a tag or a directive before the YAML is read.
+	// The title is YAML, which reads Go's quoting. Mermaid looks for directives
+	// before it reads that, and for tags afterwards.
 	title := strconv.Quote(joinPresent(" · ", p.title, p.subtitle))
-	fmt.Fprintf(out, "---\ntitle: %s\n---\nflowchart TB\n", strings.NewReplacer("<", `\x3c`, "%", `\x25`).Replace(title))
+	title = strings.NewReplacer("%", `\x25`, "<", "&lt;", "&", "&amp;").Replace(title)
+	fmt.Fprintf(out, "---\ntitle: %s\nconfig: {flowchart: {wrappingWidth: 500}}\n---\nflowchart TB\n", title)
 	for g, members := range p.members() {
 		indent, named := "  ", g < len(p.groups) && p.groups[g].name != ""
 		if named {
@@ -59,7 +60,7 @@ func mermaidNode(n node) string {
 	switch n.class {
 	case classInput, classConstant, classCost:
 		outline = "([%s])"
-	case classParam, classUpdate:
+	case classParam, classFrozenParam, classUpdate:
 		outline = "[%s]"
 	case classCompound:
 		outline = "[[%s]]"

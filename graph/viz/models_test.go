@@ -2,6 +2,7 @@ package viz
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -90,4 +91,27 @@ func stockNetwork(t testing.TB, first, second string) *gorgonia.ExprGraph {
 		t.Fatal(err)
 	}
 	return g
+}
+
+// randomDescription is valid, and otherwise as odd as can be.
+func randomDescription(seed uint64, size int) graph.Description {
+	random := rand.New(rand.NewPCG(seed, 1))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	nodes := graph.Description{{Kind: graph.Kind(pick("input", "parameter", "constant")), Name: "first"}}
+	for i := 1; i < size; i++ {
+		n := graph.NodeInfo{
+			Kind:  graph.Kind(pick("input", "parameter", "constant", "op", "op", "op", "op", "stock op", "update")),
+			Name:  pick("", "A·B", "Aᵀ·B − Cᵀ·D", "a.weights", "WWWWWWWWWWWWWWWW", "層層層"),
+			Group: pick("", "a", "b", "a long name"), Note: pick("", "binary"), Gradient: random.IntN(3) == 0,
+			Shape: []int{100, 20, 3}[:random.IntN(4)], Elapsed: time.Duration(random.IntN(2) * random.IntN(1e6)),
+		}
+		if !isLeaf(n) {
+			for range random.IntN(5) {
+				n.Inputs = append(n.Inputs, random.IntN(i))
+			}
+			n.Steps, n.Results = []string{"up", "and down again"}[:random.IntN(9)/7*2], []string{"cost"}[:random.IntN(2)]
+		}
+		nodes = append(nodes, n)
+	}
+	return nodes
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/strata/strata/graph"
 )
@@ -29,27 +30,26 @@ func ops(nodes graph.Description, gradients bool) *picture {
 		}
 	}
 
-	position, computing, parameters := make([]int, len(nodes)), 0, 0
+	position, computing := make([]int, len(nodes)), 0
+	backward, trained := backwardPass(nodes), updatesOf(nodes)
 	for i, n := range nodes {
 		if !shown(n) {
 			continue
 		}
 		position[i] = len(p.nodes)
-		box := opNode(nodes, n, times)
-		box.group = groupOf[bandOf[i]]
+		box := opNode(nodes, n, opClass(n, trained), times)
+		box.group, box.backward = groupOf[bandOf[i]], backward[i]
 		p.nodes = append(p.nodes, box)
 		for k, in := range n.Inputs {
 			if source := nodes[in]; shown(source) {
 				p.edges = append(p.edges, edge{position[in], position[i], flowBetween(source, n), shapeText(source.Shape), operandLetter(n, k)})
 			}
 		}
-		if n.Kind == graph.KindParam {
-			parameters += elements(n.Shape)
-		} else if !isLeaf(n) {
+		if !isLeaf(n) {
 			computing++
 		}
 	}
-	p.subtitle = joinPresent(" · ", count(computing, "op"), count(parameters, "parameter"), times.summary())
+	p.subtitle = joinPresent(" · ", count(computing, "op"), parameterSummary(nodes), times.summary())
 	if !gradients && slices.ContainsFunc(nodes, trains) {
 		p.subtitle += " · gradient left out"
 	}
@@ -68,8 +68,8 @@ func opGroup(name string, members graph.Description, times profile) group {
 	return group{shortName(name), present(shortName(note), times.percent(elapsed))}
 }
 
-func opNode(nodes graph.Description, n graph.NodeInfo, times profile) node {
-	box := node{class: opClass(n), title: shortName(n.Name), aside: times.percent(n.Elapsed), share: times.share(n.Elapsed)}
+func opNode(nodes graph.Description, n graph.NodeInfo, c class, times profile) node {
+	box := node{class: c, title: shortName(n.Name), aside: times.percent(n.Elapsed), share: times.share(n.Elapsed)}
 	if n.Updates != "" {
 		box.title = "update " + shortName(n.Updates)
 		if n.Name != "update" {
@@ -106,8 +106,10 @@ func (n *node) addSteps(steps []string) {
 	}
 }
 
-func opClass(n graph.NodeInfo) class {
+func opClass(n graph.NodeInfo, trained updates) class {
 	switch {
+	case trained.frozen(n):
+		return classFrozenParam
 	case n.Kind == graph.KindInput:
 		return classInput
 	case n.Kind == graph.KindParam:
@@ -136,17 +138,12 @@ func flowBetween(source, reader graph.NodeInfo) flow {
 	return flowValue
 }
 
-// operandLetter returns the letter by which a product's name refers to its k-th
-// input, if it does.
+// operandLetter returns the letter by which a formula such as "Aᵀ·B + bias"
+// refers to its k-th input, if it does.
 func operandLetter(n graph.NodeInfo, k int) string {
-	if k >= 26 {
-		return ""
-	}
-	letter := string(rune('A' + k))
-	for _, factor := range []string{letter + "·", letter + "ᵀ·", "·" + letter, letter + " × ", letter + "ᵀ × ", " × " + letter} {
-		if strings.Contains(n.Name, factor) {
-			return letter
-		}
+	words := strings.FieldsFunc(n.Name, func(r rune) bool { return r == 'ᵀ' || (!unicode.IsLetter(r) && !unicode.IsDigit(r)) })
+	if letter := string(rune('A' + k)); slices.Contains(words, "A") && slices.Contains(words, "B") && slices.Contains(words, letter) {
+		return letter
 	}
 	return ""
 }

@@ -1,10 +1,8 @@
 package viz
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/strata/strata/graph"
 )
@@ -26,9 +24,11 @@ type node struct {
 	// caption says what leads into a layer, and units how wide it is.
 	caption string
 	units   int
-	group   int // in the ops level only
-	share   float64
-	details []detail
+	// group and backward, which is set for the gradient, apply to the ops level.
+	group    int
+	backward bool
+	share    float64
+	details  []detail
 }
 
 // detail is a row of what the page tells about a node.
@@ -82,56 +82,6 @@ func (e edge) label() string {
 		return e.shape
 	}
 	return e.operand + ": " + e.shape
-}
-
-func trains(n graph.NodeInfo) bool { return n.Gradient || n.Kind == graph.KindUpdate }
-
-func isLeaf(n graph.NodeInfo) bool {
-	return n.Kind == graph.KindInput || n.Kind == graph.KindParam || n.Kind == graph.KindConstant
-}
-
-// profile is the time that a whole graph took.
-type profile time.Duration
-
-func profileOf(nodes graph.Description) profile {
-	var total time.Duration
-	for _, n := range nodes {
-		total += n.Elapsed
-	}
-	return profile(total)
-}
-
-func (p profile) share(elapsed time.Duration) float64 {
-	if p == 0 {
-		return 0
-	}
-	return float64(elapsed) / float64(p)
-}
-
-// percent is empty where nothing was measured.
-func (p profile) percent(elapsed time.Duration) string {
-	switch share := p.share(elapsed); {
-	case share == 0:
-		return ""
-	case share < 0.001:
-		return "<0.1%"
-	default:
-		return fmt.Sprintf("%.1f%%", 100*share)
-	}
-}
-
-func (p profile) describe(elapsed time.Duration) string {
-	if elapsed == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%s of the measured time (%v)", p.percent(elapsed), elapsed.Round(time.Microsecond))
-}
-
-func (p profile) summary() string {
-	if p == 0 {
-		return ""
-	}
-	return fmt.Sprintf("shares of %v measured", time.Duration(p).Round(time.Microsecond))
 }
 
 // members lists the nodes of each group. A picture without groups has one list.

@@ -3,7 +3,6 @@ package viz
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/strata/strata/graph/viz/internal/layout"
 )
@@ -49,7 +48,7 @@ func newScene(p *picture) scene {
 		w, h := s.boxSize(n)
 		g.Nodes = append(g.Nodes, layout.Node{
 			W: w, H: h, Band: n.group, LabelWidth: s.labelFont().width(s.labels[i]),
-			Backward: n.class == classGradient || n.class == classUpdate,
+			Backward: n.backward,
 		})
 	}
 	if p.level == Architecture {
@@ -111,11 +110,10 @@ func (n node) step(i int) string { return fmt.Sprintf("%d.  %s", i+1, n.steps[i]
 // the width that the longest text needs.
 func widenByUnits(boxes []layout.Node, nodes []node) {
 	const growth = 380
-	most := slices.MaxFunc(nodes, func(a, b node) int { return a.units - b.units }).units
-	least := 0
+	least, most := 0, 0
 	for i, n := range nodes {
 		if n.units > 0 {
-			least = max(least, boxes[i].W)
+			least, most = max(least, boxes[i].W), max(most, n.units)
 		}
 	}
 	for i, n := range nodes {

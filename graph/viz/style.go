@@ -6,6 +6,7 @@ type class int
 const (
 	classInput class = iota
 	classParam
+	classFrozenParam
 	classConstant
 	classOp
 	classStock
@@ -28,17 +29,18 @@ type nodeStyle struct {
 
 func (c class) style() nodeStyle {
 	return [...]nodeStyle{
-		classInput:    {"input", "input", "#d9f2e0", "#2c7a48", 13, false, true},
-		classParam:    {"param", "parameter", "#fff2c7", "#a67c00", 0, false, false},
-		classConstant: {"constant", "constant", "#ffffff", "#8a94a0", 13, false, false},
-		classOp:       {"op", "op", "#dce9fb", "#2f62ad", 6, false, false},
-		classStock:    {"stock", "Gorgonia op", "#d8f0f2", "#23767f", 6, false, false},
-		classCompound: {"compound", "compound op", "#eee3fa", "#6f42b0", 6, false, true},
-		classGradient: {"gradient", "gradient", "#fde9e0", "#bf4f24", 6, true, false},
-		classUpdate:   {"update", "update", "#f9cfbb", "#bf4f24", 0, true, false},
-		classLayer:    {"layer", "layer", "#dce9fb", "#2f62ad", 6, false, false},
-		classFrozen:   {"frozen", "frozen layer", "#eceff3", "#77818d", 6, true, false},
-		classCost:     {"cost", "cost or metric", "#fde9e0", "#bf4f24", 13, false, false},
+		classInput:       {"input", "input", "#d9f2e0", "#2c7a48", 13, false, true},
+		classParam:       {"param", "parameter", "#fff2c7", "#a67c00", 0, false, false},
+		classFrozenParam: {"fixed", "frozen parameter", "#eceff3", "#77818d", 0, false, false},
+		classConstant:    {"constant", "constant", "#ffffff", "#8a94a0", 13, false, false},
+		classOp:          {"op", "op", "#dce9fb", "#2f62ad", 6, false, false},
+		classStock:       {"stock", "Gorgonia op", "#d8f0f2", "#23767f", 6, false, false},
+		classCompound:    {"compound", "compound op", "#eee3fa", "#6f42b0", 6, false, true},
+		classGradient:    {"gradient", "gradient", "#fde9e0", "#bf4f24", 6, true, false},
+		classUpdate:      {"update", "update", "#f9cfbb", "#bf4f24", 0, true, false},
+		classLayer:       {"layer", "layer", "#dce9fb", "#2f62ad", 6, false, false},
+		classFrozen:      {"frozen", "frozen layer", "#eceff3", "#77818d", 6, true, false},
+		classCost:        {"cost", "cost or metric", "#fde9e0", "#bf4f24", 13, false, false},
 	}[c]
 }
 

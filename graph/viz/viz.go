@@ -90,6 +90,7 @@ func render(nodes graph.Description, format Format, options Options) ([]byte, er
 	if err := check(nodes, options); err != nil {
 		return nil, err
 	}
+	nodes = markDirections(nodes)
 	var out bytes.Buffer
 	switch format {
 	case DOT:

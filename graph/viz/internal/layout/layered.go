@@ -17,7 +17,7 @@ type zone int
 
 const (
 	// Edges pass the frames that they have no business in through lanes: on the
-	// left going down, on the right going up.
+	// left for forward values on their way down, and otherwise on the right.
 	leftLanes zone = iota
 	forward
 	backward
@@ -128,9 +128,11 @@ func join(a, b *port) {
 
 func (d *diagram) thread(e Edge) path {
 	from, to := d.items[e.From], d.items[e.To]
-	leaving, step, lanes := bottom, 1, leftLanes
+	leaving, step, lanes := bottom, 1, rightLanes
 	if to.row < from.row {
-		leaving, step, lanes = top, -1, rightLanes
+		leaving, step = top, -1
+	} else if from.zone == forward {
+		lanes = leftLanes
 	}
 	if d.exits[exit{e.From, leaving}] == nil {
 		d.exits[exit{e.From, leaving}] = from.addPort(leaving, d.Nodes[e.From].LabelWidth)

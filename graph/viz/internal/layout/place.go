@@ -27,6 +27,9 @@ func (d *diagram) placePorts() {
 				needed += p.room()
 			}
 			it.width = max(it.width, needed)
+			if len(ports) == 1 { // It stays in the middle.
+				it.width = max(it.width, 2*(labelGap+ports[0].labelWidth))
+			}
 		}
 	}
 	for _, it := range d.items {
@@ -37,10 +40,12 @@ func (d *diagram) placePorts() {
 				p.offset = max(least, it.width*(2*i+1)/(2*len(ports)))
 				least = p.offset + p.room()
 			}
-			limit := it.width - portMargin + portGap
-			for _, p := range slices.Backward(ports) {
-				p.offset = min(p.offset, limit-p.room())
-				limit = p.offset
+			for i, p := range slices.Backward(ports) {
+				if i == len(ports)-1 {
+					p.offset = min(p.offset, it.width-max(portMargin, labelGap+p.labelWidth))
+				} else {
+					p.offset = min(p.offset, ports[i+1].offset-p.room())
+				}
 			}
 		}
 	}
@@ -76,7 +81,7 @@ func (it *item) laneOffset() int {
 func (d *diagram) placeItems() (left, right int) {
 	s := &system{}
 	leftSide, rightSide := s.variable(), s.variable()
-	s.apart(leftSide, rightSide, 0, 8+len(d.rows))
+	s.apart(leftSide, rightSide, 0, 2+len(d.rows)/4)
 	variable := map[*item]int{}
 	for r, row := range d.rows {
 		previous, margin := (*item)(nil), 0
