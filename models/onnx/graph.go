@@ -1,0 +1,124 @@
+package onnx
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/strata/strata/graph"
+)
+
+// Graph is an ONNX graph under construction, in version 13 of the standard
+// operator set. Its methods return no errors: [Export] returns the first one.
+type Graph struct {
+	// Each of these is a run of encoded fields of a GraphProto.
+	nodes, ports []byte
+	tensors      [][]byte
+
+	params map[*graph.Param]Value
+	names  map[Value]bool
+	err    error
+}
+
+// Value names a tensor in a [Graph].
+type Value string
+
+// Attributes are an operator's settings: each an int, a float64, a string or a []int.
+type Attributes map[string]any
+
+func newGraph() *Graph {
+	return &Graph{params: map[*graph.Param]Value{}, names: map[Value]bool{}}
+}
+
+// Op adds a standard operator with one output, such as "Tanh".
+func (g *Graph) Op(operator string, inputs ...Value) Value { return g.OpWith(operator, nil, inputs...) }
+
+// OpWith is [Graph.Op] for an operator with attributes.
+func (g *Graph) OpWith(operator string, attributes Attributes, inputs ...Value) Value {
+	result := g.name(fmt.Sprint(operator, "_", len(g.names)))
+	g.node(operator, attributes, inputs, result)
+	return result
+}
+
+// Constant adds a float32 scalar or, given several values, one for each column.
+func (g *Graph) Constant(values ...float32) Value { return constant(g, float32Type, values) }
+
+// Param adds a parameter's present value under its name. A bias is a vector.
+func (g *Graph) Param(p *graph.Param) Value {
+	if value, ok := g.params[p]; ok {
+		return value
+	}
+	if slices.ContainsFunc(p.Value.Data, func(x float32) bool { return math.IsNaN(float64(x - x)) }) {
+		g.fail(fmt.Errorf("%s holds values that are not finite", p.Name))
+	}
+	shape := []int{p.Value.Rows, p.Value.Cols}
+	if p.Bias && p.Value.Rows == 1 {
+		shape = shape[1:]
+	}
+	g.params[p] = g.tensor(p.Name, float32Type, shape, p.Value.Data)
+	return g.params[p]
+}
+
+func constant[T float32 | float64 | int64 | bool](g *Graph, t elementType, values []T) Value {
+	shape := []int{len(values)}
+	if len(values) == 1 {
+		shape = nil
+	}
+	return g.tensor(fmt.Sprint("constant_", len(g.names)), t, shape, values)
+}
+
+func (g *Graph) indices(values []int64) Value {
+	return g.tensor(fmt.Sprint("indices_", len(g.names)), int64Type, []int{len(values)}, values)
+}
+
+func (g *Graph) tensor(name string, t elementType, shape []int, values any) Value {
+	value := g.name(name)
+	start, data, err := encodeTensor(value, t, shape, values)
+	g.fail(err)
+	g.tensors = append(g.tensors, start, data)
+	return value
+}
+
+func (g *Graph) node(operator string, attributes Attributes, inputs []Value, result Value) {
+	for _, input := range inputs {
+		if input != "" && !g.names[input] { // ONNX writes "" for an optional input that is left out
+			g.fail(fmt.Errorf("the operator %s reads %q, which is no value of this graph", operator, input))
+		}
+	}
+	var encoded []message
+	for _, name := range slices.Sorted(maps.Keys(attributes)) {
+		attribute, err := encodeAttribute(name, attributes[name])
+		g.fail(err)
+		encoded = append(encoded, attribute)
+	}
+	g.nodes = append(g.nodes, encodeNode(operator, encoded, inputs, result)...)
+}
+
+func (g *Graph) input(name Value, t elementType, width int) Value {
+	g.names[name] = true
+	g.ports = append(g.ports, encodePort(graphInput, name, t, width)...)
+	return name
+}
+
+func (g *Graph) output(name Value, t elementType, width int, value Value) {
+	g.node("Identity", nil, []Value{value}, name)
+	g.ports = append(g.ports, encodePort(graphOutput, name, t, width)...)
+}
+
+// name returns a name that no other value has or, as a port's, will have.
+func (g *Graph) name(wanted string) Value {
+	name := Value(strings.ToValidUTF8(wanted, "\uFFFD"))
+	for g.names[name] || slices.Contains([]Value{"", "input", "code", "reconstruction", "prediction"}, name) {
+		name += "_"
+	}
+	g.names[name] = true
+	return name
+}
+
+func (g *Graph) fail(err error) {
+	if g.err == nil {
+		g.err = err
+	}
+}

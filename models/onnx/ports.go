@@ -1,0 +1,135 @@
+package onnx
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/strata/strata/dataset/prep"
+)
+
+// layout describes the columns of an export's input or reconstruction, which are
+// the features in their order before any permutation.
+type layout struct {
+	names []string
+	steps []prep.Step
+	// positions holds the column of each of the network's inputs, and places the reverse.
+	positions, places []int64
+}
+
+func layoutOf(p *prep.Pipeline) layout {
+	n := p.Width()
+	l := layout{make([]string, n), make([]prep.Step, n), make([]int64, n), make([]int64, n)}
+	for place, f := range p.Features() {
+		l.names[f.Position], l.steps[f.Position] = f.Name, f.Step
+		l.positions[place], l.places[f.Position] = int64(f.Position), int64(place)
+	}
+	return l
+}
+
+// features declares the input, and returns what the first layer takes.
+func (e *exporter) features() Value {
+	p := e.model.Preprocessing
+	if p == nil {
+		return e.input("input", float32Type, e.model.Encoder[0].Inputs())
+	}
+	l := layoutOf(p)
+	e.notes = append(e.notes, p.TextSteps()...)
+	s := e.describeColumns("input", l.names, l.steps)
+	x := s.apply(e.Graph, e.input("input", s.original, p.Width()))
+	low, high := p.Range()
+	if !math.IsInf(low, 0) {
+		x = e.Op("Max", x, e.Constant(float32(low)))
+	}
+	if !math.IsInf(high, 0) {
+		x = e.Op("Min", x, e.Constant(float32(high)))
+	}
+	if !math.IsInf(low, 0) && slices.ContainsFunc(l.steps, func(s prep.Step) bool { return s.Strict }) {
+		e.notes = append(e.notes, fmt.Sprintf("unscaled values outside [%g, %g] are clipped, where Strata would refuse them", low, high))
+	}
+	return e.gather(x, l.positions)
+}
+
+// reconstruction declares the decoder's values, in the original units, as the output.
+func (e *exporter) reconstruction(values Value) {
+	p := e.model.Preprocessing
+	if p == nil {
+		e.output("reconstruction", float32Type, e.model.Encoder[0].Inputs(), values)
+		return
+	}
+	l := layoutOf(p)
+	e.noteTextOutputs(p)
+	s := e.describeColumns("output", l.names, l.steps)
+	e.output("reconstruction", s.original, p.Width(), s.undo(e.Graph, e.gather(values, l.places)))
+}
+
+// prediction declares class probabilities, or targets in their own units, as the output.
+func (e *exporter) prediction(outputs Value) {
+	t := float32Type
+	switch p := e.model.Preprocessing; {
+	case p == nil:
+	case p.Kind() == prep.Classes:
+		e.describe("output_columns", p.Classes())
+		e.describe("classes", p.Classes())
+	default:
+		s := e.describeColumns("output", p.TargetNames(), p.TargetSteps())
+		t, outputs = s.original, s.undo(e.Graph, outputs)
+	}
+	e.output("prediction", t, e.model.Top[0].Outputs(), outputs)
+}
+
+func (g *Graph) gather(x Value, columns []int64) Value {
+	if slices.IsSorted(columns) {
+		return x
+	}
+	return g.OpWith("Gather", Attributes{"axis": 1}, x, g.indices(columns))
+}
+
+func (e *exporter) describeColumns(port string, names []string, steps []prep.Step) scaling {
+	e.describe(port+"_columns", names)
+	s := newScaling(steps)
+	if s.original == float64Type {
+		e.notes = append(e.notes, fmt.Sprintf("the %s is float64, since float32 is too coarse for column %q", port, names[s.tooFine]))
+	}
+	return s
+}
+
+func (e *exporter) noteTextOutputs(p *prep.Pipeline) {
+	columns, noted := p.Columns(), map[int]bool{}
+	forms := map[string]string{"date": "days since 1970-01-01 UTC", "category": "a score for each category, of which the largest wins"}
+	for _, f := range p.Features() {
+		if form := forms[f.Kind]; form != "" && !noted[f.Column] {
+			noted[f.Column] = true
+			e.notes = append(e.notes, fmt.Sprintf("column %q comes back as %s", columns[f.Column], form))
+		}
+	}
+}
+
+func (e *exporter) describeModel() {
+	m := e.model
+	e.metadata["head"] = string(m.Head())
+	if len(e.notes) > 0 {
+		e.describe("notes", e.notes)
+	}
+	if p := m.Preprocessing; p != nil {
+		if height, width, channels := p.ImageShape(); height > 0 {
+			e.describe("image_shape", []int{height, width, channels})
+		}
+		if predicts(m.Head()) {
+			e.describe("targets", p.TargetNames())
+		}
+	}
+	for key, value := range m.Metadata {
+		if key != strings.ToValidUTF8(key, "") {
+			key = fmt.Sprintf("%+q", key) // replacing the bytes could make two keys one
+		}
+		e.metadata["metadata."+key] = value
+	}
+}
+
+func (e *exporter) describe(key string, list any) {
+	text, _ := json.Marshal(list) // strings and integers always encode
+	e.metadata[key] = string(text)
+}

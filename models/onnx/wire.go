@@ -1,0 +1,135 @@
+package onnx
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// Old enough for any runtime, and new enough for all that we need.
+const irVersion, operatorSet = 7, 13
+
+// The field numbers of onnx.proto, a line for each message.
+const (
+	modelIRVersion, modelProducer, modelGraph, modelOperatorSet, modelMetadata = 1, 2, 7, 8, 14
+	operatorSetDomain, operatorSetVersion                                      = 1, 2
+	entryKey, entryValue                                                       = 1, 2
+	graphNode, graphName, graphInitializer, graphInput, graphOutput            = 1, 2, 5, 11, 12
+	nodeInput, nodeOutput, nodeName, nodeOperator, nodeAttribute               = 1, 2, 3, 4, 5
+	attributeName, attributeType                                               = 1, 20
+	attributeFloat, attributeInt, attributeString, attributeInts               = 2, 3, 4, 8
+	tensorDims, tensorType, tensorName, tensorRawData                          = 1, 2, 8, 9
+	valueName, valueType                                                       = 1, 2
+	typeTensor, typeTensorElement, typeTensorShape                             = 1, 1, 2
+	shapeDim, dimValue, dimParam                                               = 1, 1, 2
+)
+
+// The values of AttributeProto.AttributeType.
+const floatKind, intKind, stringKind, intsKind = 1, 2, 3, 7
+
+// elementType is TensorProto.DataType.
+type elementType int
+
+const (
+	float32Type elementType = 1
+	int64Type   elementType = 7
+	boolType    elementType = 9
+	float64Type elementType = 11
+)
+
+// message is a run of encoded fields.
+type message []byte
+
+func (m message) number(field protowire.Number, value int) message {
+	return protowire.AppendVarint(protowire.AppendTag(m, field, protowire.VarintType), uint64(value))
+}
+
+func (m message) text(field protowire.Number, value string) message {
+	return m.nested(field, message(strings.ToValidUTF8(value, "\uFFFD")))
+}
+
+func (m message) nested(field protowire.Number, value message) message {
+	return append(m.open(field, len(value)), value...)
+}
+
+// open starts a field whose content follows, so that weights need not be copied into it.
+func (m message) open(field protowire.Number, length int) message {
+	return protowire.AppendVarint(protowire.AppendTag(m, field, protowire.BytesType), uint64(length))
+}
+
+// encodeTensor returns a graph's initializer in two pieces.
+func encodeTensor(name Value, t elementType, shape []int, values any) (start, data []byte, err error) {
+	data, err = binary.Append(nil, binary.LittleEndian, values)
+	var m message
+	for _, size := range shape {
+		m = m.number(tensorDims, size)
+	}
+	m = m.number(tensorType, int(t)).text(tensorName, string(name)).open(tensorRawData, len(data))
+	return append(message{}.open(graphInitializer, len(m)+len(data)), m...), data, err
+}
+
+func encodeAttribute(name string, value any) (message, error) {
+	m := message{}.text(attributeName, name)
+	switch value := value.(type) {
+	case int:
+		return m.number(attributeInt, value).number(attributeType, intKind), nil
+	case float64:
+		m = protowire.AppendFixed32(protowire.AppendTag(m, attributeFloat, protowire.Fixed32Type), math.Float32bits(float32(value)))
+		return m.number(attributeType, floatKind), nil
+	case string:
+		return m.text(attributeString, value).number(attributeType, stringKind), nil
+	case []int:
+		for _, n := range value {
+			m = m.number(attributeInts, n)
+		}
+		return m.number(attributeType, intsKind), nil
+	}
+	return nil, fmt.Errorf("the attribute %q is a %T; expected an int, a float64, a string or a []int", name, value)
+}
+
+func encodeNode(operator string, attributes []message, inputs []Value, result Value) message {
+	var m message
+	for _, input := range inputs {
+		m = m.text(nodeInput, string(input))
+	}
+	m = m.text(nodeOutput, string(result)).text(nodeName, string(result)).text(nodeOperator, operator)
+	for _, attribute := range attributes {
+		m = m.nested(nodeAttribute, attribute)
+	}
+	return message{}.nested(graphNode, m)
+}
+
+// encodePort declares an input or an output with any number of rows.
+func encodePort(field protowire.Number, name Value, t elementType, width int) message {
+	shape := message{}.nested(shapeDim, message{}.text(dimParam, "batch")).nested(shapeDim, message{}.number(dimValue, width))
+	tensor := message{}.number(typeTensorElement, int(t)).nested(typeTensorShape, shape)
+	return message{}.nested(field, message{}.text(valueName, string(name)).nested(valueType, message{}.nested(typeTensor, tensor)))
+}
+
+func (g *Graph) write(w io.Writer, name string, metadata map[string]string) error {
+	pieces := slices.Concat([][]byte{g.nodes, message{}.text(graphName, name)}, g.tensors, [][]byte{g.ports})
+	var length int64
+	for _, piece := range pieces {
+		length += int64(len(piece))
+	}
+	start := message{}.number(modelIRVersion, irVersion).text(modelProducer, "strata")
+	end := message{}.nested(modelOperatorSet, message{}.text(operatorSetDomain, "").number(operatorSetVersion, operatorSet))
+	for _, key := range slices.Sorted(maps.Keys(metadata)) {
+		end = end.nested(modelMetadata, message{}.text(entryKey, key).text(entryValue, metadata[key]))
+	}
+	if total := int64(len(start)+len(end)) + length; total > math.MaxInt32-binary.MaxVarintLen64 {
+		return fmt.Errorf("the export takes %d bytes, but an ONNX file holds at most 2 GB; export the encoder and the decoder apart, or read the model file", total)
+	}
+	for _, piece := range slices.Concat([][]byte{start.open(modelGraph, int(length))}, pieces, [][]byte{end}) {
+		if _, err := w.Write(piece); err != nil {
+			return err
+		}
+	}
+	return nil
+}
