@@ -26,7 +26,7 @@ func classesSection(s Samples) section {
 	if len(m.Classes) > 20 {
 		t.Folded = "Recall and precision of each class"
 	}
-	caption := fmt.Sprintf("The answers for %s: right in blue, wrong in red, deeper for a larger share of the actual class.", s.rows(total))
+	caption := fmt.Sprintf("The answers for %s: right in blue, wrong in orange, deeper for a larger share of the actual class.", s.rows(total))
 	if len(m.Classes) > figure.MostClasses {
 		caption += fmt.Sprintf(" Of %d classes, these %d have the most mistakes.", len(m.Classes), figure.MostClasses)
 	}

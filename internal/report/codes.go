@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -49,6 +50,9 @@ func codesSection(s Samples) (section, error) {
 	if err != nil {
 		return codes, err
 	}
+	if far := dropOutliers(scatter.X, scatter.Y); far > 0 {
+		caption += fmt.Sprintf(", but for %d far outside the picture", far)
+	}
 	codes.Pictures = []*picture{{name: "codes", Caption: caption + ".", figure: scatter}}
 	if s.Codes.Images != nil && s.Image.Size() > 0 {
 		codes.Pictures = append(codes.Pictures, &picture{
@@ -80,6 +84,24 @@ func codeScatter(c Codes, points []int) (figure.Scatter, error) {
 		}
 	}
 	return scatter, nil
+}
+
+// dropOutliers sets to NaN the few points that would squeeze the rest into a
+// corner: those beyond the middle 98% by more than its width.
+func dropOutliers(x, y []float64) (dropped int) {
+	fence := func(values []float64) func(float64) bool {
+		sorted := slices.Sorted(slices.Values(values))
+		low, high := sorted[len(sorted)/100], sorted[len(sorted)-1-len(sorted)/100]
+		return func(v float64) bool { return high > low && (v < 2*low-high || v > 2*high-low) }
+	}
+	farX, farY := fence(x), fence(y)
+	for i := range x {
+		if farX(x[i]) || farY(y[i]) {
+			x[i], y[i] = math.NaN(), math.NaN()
+			dropped++
+		}
+	}
+	return dropped
 }
 
 // codeHistogram shows codes of one value, by class where the classes are few.

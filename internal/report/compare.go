@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
@@ -136,7 +137,8 @@ func (g group) summary(m measure, convert func(metric, float64) float64) string 
 	mean, deviation := stat.MeanStdDev(values, nil)
 	text := number(mean)
 	if len(values) > 1 {
-		text += " ± " + number(deviation)
+		rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.2g", deviation), 64)
+		text += " ± " + number(rounded)
 	}
 	if len(values) < len(g) {
 		text += fmt.Sprintf(" (of %d)", len(values))

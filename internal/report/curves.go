@@ -62,6 +62,6 @@ func rateCurve(st stage) *picture {
 	if len(y) == 0 || slices.Min(y) == slices.Max(y) {
 		return nil
 	}
-	chart := figure.Lines{Title: st.title(), XLabel: "Epoch", YLabel: "Learning rate", Series: []figure.Series{{X: x, Y: y}}}
+	chart := figure.Lines{Title: st.title(), XLabel: "Epoch", YLabel: "Learning rate", LinearY: true, Series: []figure.Series{{X: x, Y: y}}}
 	return &picture{name: st.name + "-rate", Caption: "The rate's schedule.", figure: chart}
 }

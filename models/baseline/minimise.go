@@ -34,6 +34,6 @@ func minimise(start []float64, evaluations int, cost func(at, gradient []float64
 		Converger:       &optimize.FunctionConverge{Relative: 1e-7, Iterations: 5},
 	}
 	// Its own errors are line searches that float32's rounding ends near the minimum.
-	_, _ = optimize.Minimize(problem, start, settings, &optimize.LBFGS{Linesearcher: &optimize.MoreThuente{}})
+	_, _ = optimize.Minimize(problem, start, settings, &optimize.LBFGS{Store: 10, Linesearcher: &optimize.MoreThuente{}})
 	return best, failure
 }

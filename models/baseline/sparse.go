@@ -62,11 +62,25 @@ func sparseTimes(s dataset.Sparse, b matrix) matrix {
 	out := dataset.NewMatrix(n, b.Cols)
 	kernel.Parallel(n, 64, func(first, end int) {
 		for i := first; i < end; i++ {
-			sum := out.Row(i)
-			for k := s.Start[i]; k < s.Start[i+1]; k++ {
-				kernel.AddScaled(sum, sum, s.Values[k], b.Row(int(s.Columns[k])))
-			}
+			addRows(out.Row(i), s.Values[s.Start[i]:s.Start[i+1]], s.Columns[s.Start[i]:s.Start[i+1]], b)
 		}
 	})
 	return out
+}
+
+// addRows adds the weighted rows of b to sum. Short rows do not repay a call each.
+func addRows(sum, weights []float32, rows []int32, b matrix) {
+	if len(sum) >= 8 {
+		for k, row := range rows {
+			kernel.AddScaled(sum, sum, weights[k], b.Row(int(row)))
+		}
+		return
+	}
+	for j := range sum {
+		var total float32
+		for k, row := range rows {
+			total += weights[k] * b.Data[int(row)*b.Cols+j]
+		}
+		sum[j] += total
+	}
 }

@@ -64,7 +64,7 @@ func (a axis) apply(to *plot.Axis) {
 // linearTicks marks multiples of 1, 2 or 5 times a power of ten, and fewer of
 // them where their labels are long.
 func linearTicks(low, high float64, whole bool) []plot.Tick {
-	for most := 7.0; ; most-- {
+	for most := 8.0; ; most-- {
 		step := math.Pow(10, math.Floor(math.Log10((high-low)/most)))
 		for _, factor := range []float64{2, 2.5, 2} {
 			if (high-low)/step > most {
@@ -107,9 +107,9 @@ func tickLabel(v float64) string {
 	if v == 0 {
 		return "0"
 	}
-	if size := math.Abs(v); size >= 1e6 && size < 1e8 {
-		return strconv.FormatFloat(v, 'f', 0, 64)
-	}
 	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 12, 64), 64) // drops 0.1+0.2's last digit
+	if size := math.Abs(v); size >= 1e-4 && size < 1e7 {
+		return strconv.FormatFloat(v, 'f', -1, 64)
+	}
 	return strconv.FormatFloat(v, 'g', -1, 64)
 }

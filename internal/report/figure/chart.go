@@ -35,10 +35,11 @@ func (ch chart) render() (Files, error) {
 			middle := c.Center()
 			write(c, fit(ch.title, titleSize, room), titleSize, text.XCenter, vg.Point{X: middle.X, Y: c.Max.Y - 5}, ink)
 			write(c, "No finite values", labelSize, text.XCenter, middle, ink)
+			write(c, fit(ch.y.label, labelSize, room), labelSize, text.XCenter, middle.Add(vg.Point{Y: 14}), ink)
 		})
 	}
 	ch.x.label = fit(ch.x.label, labelSize, room-50)
-	ch.y.label = fit(ch.y.label, labelSize, ch.height-50)
+	ch.y.label = fit(ch.y.label, labelSize, ch.height-55)
 
 	p := plot.New()
 	p.BackgroundColor = nil

@@ -20,7 +20,7 @@ type Confusion struct {
 	Counts  [][]int
 }
 
-// Render draws the matrix, right answers in blue and wrong ones in red. A
+// Render draws the matrix, right answers in blue and wrong ones in orange. A
 // cell's depth of colour is the square root of its share of the row, so that
 // rare mistakes show.
 func (m Confusion) Render() (Files, error) {
@@ -36,7 +36,7 @@ func (m Confusion) Render() (Files, error) {
 	}
 	shown := largest(mistakes, MostClasses)
 	n := vg.Length(len(shown))
-	cell := min(max(400/n, 7), 36, max(240/n, widthOf(longest, tickSize)+6))
+	cell := min(max(400/n, 7), 54, max(240/n, widthOf(longest, tickSize)+6))
 	nameSize, countSize := min(tickSize, 0.8*cell), min(tickSize, tickSize*(cell-2)/widthOf(longest, tickSize), 0.7*cell)
 
 	names, left := make([]string, len(shown)), vg.Length(0)

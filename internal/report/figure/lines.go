@@ -13,6 +13,7 @@ import (
 type Lines struct {
 	Title, XLabel, YLabel string
 	LogX                  bool // honoured where all X are positive
+	LinearY               bool // keeps the Y axis linear
 	Series                []Series
 }
 
@@ -26,7 +27,7 @@ type Series struct {
 
 // Render draws the chart.
 func (l Lines) Render() (Files, error) {
-	ch := chart{title: l.Title, width: columnWidth, height: 185}
+	ch := chart{title: l.Title, width: columnWidth, height: 200}
 	ch.x, ch.y = axis{label: l.XLabel, whole: true}, axis{label: l.YLabel}
 	for i, s := range l.Series {
 		for k, x := range s.X {
@@ -39,7 +40,7 @@ func (l Lines) Render() (Files, error) {
 		}
 	}
 	ch.x.log = l.LogX && ch.x.low > 0
-	ch.y.log = ch.y.low > 1e-150 && ch.y.high > 30*ch.y.low
+	ch.y.log = !l.LinearY && ch.y.low > 1e-150 && ch.y.high > 30*ch.y.low
 	floor := math.Inf(-1)
 	if ch.y.log {
 		floor = ch.y.low / 2

@@ -22,7 +22,7 @@ type Scatter struct {
 
 // Render draws the chart.
 func (s Scatter) Render() (Files, error) {
-	ch := s.chart(330, 320)
+	ch := s.chart(300, 300)
 	keys, keyOf := s.keys(3 * colours)
 	if len(s.Labels) > 0 {
 		ch.legend = keys
