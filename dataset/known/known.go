@@ -41,7 +41,8 @@ func Names() []string { return slices.Sorted(maps.Keys(sets)) }
 // Has reports whether a data set has this name.
 func Has(name string) bool { return sets[name] != nil }
 
-// Load returns a data set's training and test rows.
+// Load returns a data set's training and test rows, before any preprocessing:
+// the pixels of the curves run from 0 to 1, and those of MNIST from 0 to 255.
 func Load(ctx context.Context, name string, o Options) (train, test *dataset.Table, err error) {
 	if !Has(name) {
 		return nil, nil, fmt.Errorf("no data set is named %q; there are %s", name, strings.Join(Names(), " and "))

@@ -64,7 +64,6 @@ func (d digits) table(ctx context.Context, origin string, files digitFiles, o Op
 	if err != nil {
 		return nil, err
 	}
-	images.Divisor = 255
 	label := dataset.Column{Name: "label", Numbers: make([]float64, labels.Rows)}
 	for i, digit := range labels.Data {
 		label.Numbers[i] = float64(digit)

@@ -74,7 +74,7 @@ func TestDownloadTriesEachMirrorAndKeepsTheFiles(t *testing.T) {
 			t.Fatal(err)
 		}
 		pixels := dataset.Dense(train.Block.Values).Data
-		if !slices.Equal(pixels, []float32{0, 1, 0.2, 0.4}) || !slices.Equal(train.Columns[0].Numbers, []float64{7, 3}) || train.Block.Width != 2 {
+		if !slices.Equal(pixels, []float32{0, 255, 51, 102}) || !slices.Equal(train.Columns[0].Numbers, []float64{7, 3}) || train.Block.Width != 2 {
 			t.Errorf("got %v, labelled %v", pixels, train.Columns)
 		}
 		if notices != 8 {
