@@ -42,6 +42,13 @@ func TestScalings(t *testing.T) {
 	}
 }
 
+func TestRobustScaleIgnoresOutliers(t *testing.T) {
+	data := table("x 7 8 10 12 1000")
+	p, _ := fit(t, data, prep.Options{Scale: "robust"}, gaussian)
+	unit := math.Sqrt2 * math.Erfinv(0.5) / 3
+	expectValues(t, encode(t, p, data), -3*unit, -2*unit, 0, 2*unit, 990*unit)
+}
+
 func TestGlobalScaleKeepsTheColumnsRatios(t *testing.T) {
 	data := table("a,b 1,9 3,7")
 	p, _ := fit(t, data, prep.Options{Scale: "global"}, gaussian)

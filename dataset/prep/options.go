@@ -18,7 +18,7 @@ import (
 
 // Options override what [Fit] would decide. The zero value decides everything.
 type Options struct {
-	Scale      string                   `yaml:"scale,omitempty" json:"scale,omitempty" enum:"auto,none,standard,minmax,maxabs,log,global" doc:"How numbers are scaled; auto suits the data and the visible units, and global uses one shift and one scale for all columns."`
+	Scale      string                   `yaml:"scale,omitempty" json:"scale,omitempty" enum:"auto,none,standard,robust,minmax,maxabs,log,global" doc:"How numbers are scaled; auto suits the data and the visible units, and global uses one shift and one scale for all columns."`
 	Columns    map[string]ColumnOptions `yaml:"columns,omitempty" json:"columns,omitempty" doc:"Settings for single columns, by name or by number from 1."`
 	Ignore     []string                 `yaml:"ignore,omitempty" json:"ignore,omitempty" doc:"Columns that are not inputs, by name or by number from 1."`
 	Vocabulary int                      `yaml:"vocabulary,omitempty" json:"vocabulary,omitempty" doc:"The number of most frequent words that documents are counted by; the default is 2000."`
@@ -28,7 +28,7 @@ type Options struct {
 // ColumnOptions override the decisions on one column.
 type ColumnOptions struct {
 	Kind  string `yaml:"kind,omitempty" json:"kind,omitempty" enum:"auto,number,category,date,text,ignore" doc:"What the column holds; a date becomes a number of days, and text becomes word counts."`
-	Scale string `yaml:"scale,omitempty" json:"scale,omitempty" enum:"auto,none,standard,minmax,maxabs,log" doc:"How this column's numbers are scaled."`
+	Scale string `yaml:"scale,omitempty" json:"scale,omitempty" enum:"auto,none,standard,robust,minmax,maxabs,log" doc:"How this column's numbers are scaled."`
 }
 
 // The values of ColumnOptions.Kind and of the two Scale options.
@@ -43,6 +43,7 @@ const (
 
 	scaleNone     = "none"
 	scaleStandard = "standard"
+	scaleRobust   = "robust"
 	scaleMinMax   = "minmax"
 	scaleMaxAbs   = "maxabs"
 	scaleLog      = "log"

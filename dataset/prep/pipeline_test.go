@@ -146,6 +146,9 @@ func TestDocuments(t *testing.T) {
 	p, _ := fit(t, train, prep.Options{}, counting)
 	expectSame(t, featureNames(p), "run", "café", "runner", "tire", "猫")
 
+	p, _ = fit(t, documents("spam spam spam eggs", "egg"), prep.Options{Vocabulary: 1}, counting)
+	expectSame(t, featureNames(p), "egg")
+
 	o := prep.Options{Vocabulary: 3}
 	p, _ = fit(t, train, o, counting)
 	inputs := encode(t, p, train).(dataset.Sparse)

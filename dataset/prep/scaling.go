@@ -98,8 +98,8 @@ func (s *scaler) column(name, method string, numbers *summary) (scaling, error) 
 // checkRange refuses a step that takes the training values out of the units' range.
 func (s *scaler) checkRange(name, method string, step *Step, numbers *summary) error {
 	limits := s.domain.limits()
-	if method == scaleStandard && s.domain != reals {
-		return fmt.Errorf("the visible units need values in %s, but `scale: standard` makes column %q negative; use `visible: gaussian`, or `scale: auto`", s.domain, name)
+	if (method == scaleStandard || method == scaleRobust) && s.domain != reals {
+		return fmt.Errorf("the visible units need values in %s, but `scale: %s` makes column %q negative; use `visible: gaussian`, or `scale: auto`", s.domain, method, name)
 	}
 	strict := *step
 	strict.Strict = true
@@ -119,6 +119,11 @@ func (s *scaler) affine(method string, numbers *summary) scaling {
 		r = scaling{Step{Strict: true}, "used as given"}
 	case scaleStandard:
 		r = scaling{Step{Shift: numbers.mean(), Scale: numbers.deviation()}, "standardised"}
+	case scaleRobust:
+		// Half of all normal numbers lie this many deviations from their median.
+		const quartile = 0.6744897501960817
+		median, distance := numbers.bulk()
+		r = scaling{Step{Shift: median, Scale: cmp.Or(distance/quartile, numbers.deviation())}, "standardised by the median and the median distance from it"}
 	case scaleMinMax:
 		r = scaling{Step{Shift: numbers.min, Scale: numbers.max - numbers.min}, "scaled to [0, 1]"}
 	case scaleMaxAbs:

@@ -59,35 +59,32 @@ func stem(word string) string {
 	return english.Stem(word, true)
 }
 
-// frequentWords returns the most frequent stems of a column, the most frequent first.
+// frequentWords returns the stems that the most documents hold, the commonest
+// first. By total counts, one encoded file in a message could make a word.
 func frequentWords(c cells, n int) []string {
-	words := make(map[string]*int)
+	type usage struct{ documents, lastSeen int }
+	byWord, byStem := make(map[string]*usage), make(map[string]*usage)
 	for i := range c.len() {
 		eachWord(c.text(i), func(word []byte) {
-			count := words[string(word)]
-			if count == nil {
-				count = new(int)
-				words[string(word)] = count
+			u := byWord[string(word)]
+			if u == nil {
+				s := stem(string(word))
+				if u = byStem[s]; u == nil {
+					u = &usage{lastSeen: -1}
+					byStem[s] = u
+				}
+				byWord[string(word)] = u
 			}
-			*count++
+			if u.lastSeen != i {
+				u.documents, u.lastSeen = u.documents+1, i
+			}
 		})
 	}
-	distinct := slices.Collect(maps.Keys(words))
-	stemOf := make([]string, len(distinct))
-	kernel.Parallel(len(distinct), 1024, func(first, end int) {
-		for k := first; k < end; k++ {
-			stemOf[k] = stem(distinct[k])
-		}
-	})
-	totals := make(map[string]int)
-	for k, word := range distinct {
-		totals[stemOf[k]] += *words[word]
-	}
-	delete(totals, "")
-	stems := slices.Sorted(maps.Keys(totals))
+	delete(byStem, "")
+	stems := slices.Sorted(maps.Keys(byStem))
 	counts := make([]int, len(stems))
 	for k, s := range stems {
-		counts[k] = totals[s]
+		counts[k] = byStem[s].documents
 	}
 	return pick(stems, mostFrequent(counts, n))
 }
