@@ -47,7 +47,7 @@ func TestArchitectureOfAnRBM(t *testing.T) {
 		"x · 784",
 		"layer1 · 100 binary, frozen | 784×100 + 100 = 78,500 parameters",
 		"layer2 · 50 binary | 100×50 + 50 + 100 = 5,150 parameters",
-		"CD-1 · → squared_error",
+		"CD-1 → squared_error",
 	}, []string{"x > layer1", "layer1 > layer2", "layer2 > CD-1", "layer1 > CD-1"})
 }
 
@@ -61,7 +61,7 @@ func TestAPenaltyIsNoTieAndLooseOpsAreNoLayer(t *testing.T) {
 		g.Minimize(g.Sum(g.Mul(g.Param(w), g.Param(w))))
 	})
 	expectArchitecture(t, nodes, "21 parameters",
-		[]string{"x · 6", "output · 3 binary | 6×3 + 3 = 21 parameters", "cost", "y · 3", "penalty · → cost"},
+		[]string{"x · 6", "output · 3 binary | 6×3 + 3 = 21 parameters", "cost", "y · 3", "penalty → cost"},
 		[]string{"x > output", "output > cost", "y > cost", "output > penalty"})
 }
 

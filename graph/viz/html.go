@@ -38,6 +38,7 @@ type pageView struct {
 }
 
 type pageGroup struct {
+	Name  string
 	Frame layout.Rect
 	// Summary follows the name when the group is folded.
 	Summary string
@@ -97,7 +98,7 @@ func (s scene) pageView() pageView {
 		for len(parts) > 0 && lineFont().width(strings.Join(parts, " · ")) > room {
 			parts = parts[:len(parts)-1]
 		}
-		view.Groups = append(view.Groups, pageGroup{s.Frames[i], strings.Join(parts, " · ")})
+		view.Groups = append(view.Groups, pageGroup{g.name, s.Frames[i], strings.Join(parts, " · ")})
 	}
 	for i, n := range s.nodes {
 		view.Nodes = append(view.Nodes, pageNode{n.title, n.group, s.Nodes[i], n.details})

@@ -1,6 +1,7 @@
 package viz
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,13 @@ func ops(nodes graph.Description, gradients bool) *picture {
 	names, bandOf := bands(nodes)
 	shown := func(n graph.NodeInfo) bool { return gradients || !trains(n) }
 
+	sizes := map[string]string{}
+	for _, b := range newNetwork(nodes).blocks {
+		if b.class == classLayer && b.units > 0 && b.note != "" {
+			sizes[b.name] = fmt.Sprint(b.units)
+		}
+	}
+
 	p := &picture{}
 	groupOf := make([]int, len(names))
 	for band, name := range names {
@@ -26,7 +34,7 @@ func ops(nodes graph.Description, gradients bool) *picture {
 			}
 		}
 		if groupOf[band] = len(p.groups); len(members) > 0 {
-			p.groups = append(p.groups, opGroup(name, members, times))
+			p.groups = append(p.groups, opGroup(name, sizes[name], members, times))
 		}
 	}
 
@@ -37,14 +45,15 @@ func ops(nodes graph.Description, gradients bool) *picture {
 			continue
 		}
 		position[i] = len(p.nodes)
-		box := opNode(nodes, n, opClass(n, trained), times)
+		box := opNode(n, opClass(n, trained), times)
 		box.group, box.backward = groupOf[bandOf[i]], backward[i]
-		p.nodes = append(p.nodes, box)
 		for k, in := range n.Inputs {
 			if source := nodes[in]; shown(source) {
 				p.edges = append(p.edges, edge{position[in], position[i], flowBetween(source, n), shapeText(source.Shape), operandLetter(n, k)})
+				box.details = append(box.details, detail{cmp.Or(operandLetter(n, k), fmt.Sprint("input ", k+1)), operandText(source), &position[in]})
 			}
 		}
+		p.nodes = append(p.nodes, box)
 		if !isLeaf(n) {
 			computing++
 		}
@@ -56,7 +65,7 @@ func ops(nodes graph.Description, gradients bool) *picture {
 	return p
 }
 
-func opGroup(name string, members graph.Description, times profile) group {
+func opGroup(name, size string, members graph.Description, times profile) group {
 	var note string
 	var elapsed time.Duration
 	for _, n := range members {
@@ -65,10 +74,10 @@ func opGroup(name string, members graph.Description, times profile) group {
 		}
 		elapsed += n.Elapsed
 	}
-	return group{shortName(name), present(shortName(note), times.percent(elapsed))}
+	return group{shortName(name), present(joinPresent(" ", size, shortName(note)), times.percent(elapsed))}
 }
 
-func opNode(nodes graph.Description, n graph.NodeInfo, c class, times profile) node {
+func opNode(n graph.NodeInfo, c class, times profile) node {
 	box := node{class: c, title: shortName(n.Name), aside: times.percent(n.Elapsed), share: times.share(n.Elapsed)}
 	if n.Updates != "" {
 		box.title = "update " + shortName(n.Updates)
@@ -86,17 +95,16 @@ func opNode(nodes graph.Description, n graph.NodeInfo, c class, times profile) n
 	box.tell("updates", n.Updates)
 	box.tell("gives", strings.Join(n.Results, ", "))
 	box.tell("time", times.describe(n.Elapsed))
-	for k, in := range n.Inputs {
-		name, source := operandLetter(n, k), nodes[in]
-		if name == "" {
-			name = fmt.Sprint("input ", k+1)
-		}
-		if box.tell(name, source.Name+", "+shapeText(source.Shape)); !isLeaf(source) && source.Group != "" {
-			box.details[len(box.details)-1].Value += ", from " + printable(source.Group)
-		}
-	}
 	box.addSteps(n.Steps)
 	return box
+}
+
+func operandText(n graph.NodeInfo) string {
+	text := n.Name + ", " + shapeText(n.Shape)
+	if !isLeaf(n) && n.Group != "" {
+		text += ", from " + n.Group
+	}
+	return printable(text)
 }
 
 func (n *node) addSteps(steps []string) {

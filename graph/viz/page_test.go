@@ -173,7 +173,7 @@ func testDetails(b browser) {
 	b.click("CD-1")
 	details := func() []string { return []string{evaluate[string](b, `shown("#details")[0].innerText`)} }
 	expectTexts(b.T, details(), "compound op", "1×5151", "v₁ = E[v | h₀]", "of the measured time", "layer2.visible_bias")
-	evaluate[bool](b, `shown("#details button").find((e) => e.textContent === "layer2.weights").click(), true`)
+	evaluate[bool](b, `shown("#details button").find((e) => e.textContent === "layer2.weights, 100×50").click(), true`)
 	if title := evaluate[string](b, `shown("#details h2")[0].textContent`); title != "layer2.weights" {
 		b.Errorf("a link led to %q", title)
 	}

@@ -32,7 +32,11 @@ type node struct {
 }
 
 // detail is a row of what the page tells about a node.
-type detail struct{ Name, Value string }
+type detail struct {
+	Name, Value string
+	// Link is the node that the row is about, if that is another.
+	Link *int `json:",omitempty"`
+}
 
 type edge struct {
 	from, to int
@@ -60,11 +64,11 @@ func newPicture(nodes graph.Description, options Options) *picture {
 
 // text returns a node's lines, for the formats that have no finer typography.
 func (n node) text() []string {
-	first := n.title
-	if n.aside != "" {
-		first += " · " + n.aside
+	separator := " · "
+	if strings.HasPrefix(n.aside, "→") {
+		separator = " "
 	}
-	lines := append([]string{first}, n.lines...)
+	lines := append([]string{joinPresent(separator, n.title, n.aside)}, n.lines...)
 	if n.caption != "" {
 		lines = append(lines, n.caption)
 	}
@@ -73,7 +77,7 @@ func (n node) text() []string {
 
 func (n *node) tell(name, value string) {
 	if value != "" {
-		n.details = append(n.details, detail{name, printable(value)})
+		n.details = append(n.details, detail{Name: name, Value: printable(value)})
 	}
 }
 

@@ -50,7 +50,7 @@ class Camera {
   }
 
   set(x, y, scale) {
-    Object.assign(this, { x, y, scale });
+    Object.assign(this, { x, y, scale, moved: true });
     this.svg.firstElementChild.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
   }
 
@@ -72,6 +72,7 @@ class Camera {
     let scale = Math.min(1.4, across, (room.height - 2 * margin) / h);
     if (scale < legible) scale = Math.min(1, across);
     this.set((room.width - w * scale) / 2, Math.max(margin, (room.height - h * scale) / 2), scale);
+    this.moved = false;
   }
 
   reveal(element) {
@@ -183,15 +184,17 @@ class View {
     const add = (parent, tag, textContent) => parent.appendChild(Object.assign(document.createElement(tag), { textContent }));
     byId("details").querySelector("h2").textContent = node.Title;
     list.replaceChildren();
-    for (const { Name, Value } of node.Details) {
-      add(list, "dt", Name);
-      add(list, "dd", Value);
-    }
+    const rows = [...node.Details];
     for (const [name, others] of Object.entries(links)) {
-      [...others].forEach((other, i) => {
-        add(list, "dt", i ? "" : name);
-        add(add(list, "dd", ""), "button", this.nodes[other].Title).addEventListener("click", () => this.goTo(other));
+      [...others].filter((other) => !node.Details.some(({ Link }) => Link === other)).forEach((Link, i) => {
+        const { Title, Group } = this.nodes[Link], group = this.groups[Group]?.Name;
+        rows.push({ Name: i ? "" : name, Value: group && Group !== node.Group ? `${Title}, in ${group}` : Title, Link });
       });
+    }
+    for (const { Name, Value, Link } of rows) {
+      add(list, "dt", Name);
+      if (Link === undefined) add(list, "dd", Value);
+      else add(add(list, "dd", ""), "button", Value).addEventListener("click", () => this.goTo(Link));
     }
   }
 
@@ -204,7 +207,7 @@ class View {
 }
 
 const views = Object.fromEntries(Object.entries(data.Views).map(([name, view]) => [name, new View(name, view)]));
-const legibleScale = 0.7;
+const legibleScale = 0.6;
 let current;
 
 function show(architecture) {
@@ -247,6 +250,7 @@ const keys = {
   ArrowUp: () => current.camera.pan(0, 80), ArrowDown: () => current.camera.pan(0, -80),
 };
 addEventListener("keydown", (event) => { if (!event.ctrlKey && !event.metaKey && !event.altKey) keys[event.key]?.(); });
+addEventListener("resize", () => { if (!current.camera.moved) current.fit(legibleScale); });
 
 byId("gradients").checked = data.Gradients;
 show(data.Architecture);

@@ -18,9 +18,11 @@ func (d *diagram) order() {
 	fewest := -1
 	for start := range min(mostStarts, 1+budget/work) {
 		for _, row := range d.rows {
-			keys := map[*item]float64{}
+			keys := plainKeys(row)
 			for _, it := range row {
-				keys[it] = float64(random.Uint64() % 1024 * uint64(min(start, 1)))
+				if start > 0 {
+					keys[it] = float64(random.Uint64() % 1024)
+				}
 			}
 			sortRow(row, keys)
 		}
@@ -39,6 +41,20 @@ func (d *diagram) order() {
 	for _, row := range d.rows {
 		sortRow(row, nil)
 	}
+}
+
+// plainKeys keeps a row's nodes in their order, and lets edges pass between the
+// forward ones: a layer's input then runs straight between its weights and bias.
+func plainKeys(row []*item) map[*item]float64 {
+	keys, nodes := map[*item]float64{}, 0.0
+	for _, it := range row { // Nodes were added first.
+		if keys[it] = nodes; it.zone == forward && it.node >= 0 {
+			nodes++
+		} else if it.zone == forward {
+			keys[it] = (nodes - 1) / 2
+		}
+	}
+	return keys
 }
 
 // sortRow orders a row by the keys, as far as zones and lanes allow.
