@@ -222,6 +222,10 @@ func hint(n *yaml.Node, v reflect.Value) string {
 	switch {
 	case v.Type() == reflect.TypeFor[Layer]() && numberPattern.MatchString(n.Value):
 		return fmt.Sprintf("; did you mean {size: %s}?", clip(n.Value))
+	case n.Kind == yaml.ScalarNode && isBlock(v.Type()):
+		if first := keysOf(v.Type())[0]; slices.Contains(first.list("enum"), n.Value) {
+			return fmt.Sprintf("; did you mean {%s: %s}?", first.name, n.Value)
+		}
 	case numeric && n.Style != 0 && numberPattern.MatchString(n.Value):
 		return ", without quotes"
 	case numeric && decimalComma.MatchString(n.Value):

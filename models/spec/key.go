@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A key is a field of the spec, described by its tags:
@@ -13,7 +14,7 @@ import (
 //	yaml        its name, or ",inline" for a struct whose keys stand beside it
 //	doc         its line in the reference and the schema
 //	enum        the words that it, or each of its items, takes
-//	range       an interval such as [0,1), where an empty end is unbounded
+//	range       an interval such as [0,1), where an empty end is unbounded; an int without one is from 0
 //	methods     the pretraining methods that it applies to (all, without the tag)
 //	optimizers  likewise the optimisers
 //	heads       likewise the heads
@@ -27,8 +28,13 @@ type key struct {
 	reflect.StructField
 }
 
+var keyCache sync.Map // from a block's type to its keys
+
 // keysOf lists a block's keys in order, with those of its inlined structs.
 func keysOf(block reflect.Type) []key {
+	if keys, ok := keyCache.Load(block); ok {
+		return keys.([]key)
+	}
 	var keys []key
 	for field := range block.Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("yaml"), ",")
@@ -42,6 +48,7 @@ func keysOf(block reflect.Type) []key {
 			keys = append(keys, key{name, field})
 		}
 	}
+	keyCache.Store(block, keys)
 	return keys
 }
 

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"reflect"
@@ -39,7 +38,7 @@ func (s *Spec) Flatten() map[string]string {
 func oneLine(v reflect.Value) string {
 	n := encode(v)
 	if n.Kind == yaml.ScalarNode {
-		if n.Tag == "!!str" && !isLiteral(n.Value) || n.Style != 0 && reflect.Indirect(v).Kind() == reflect.Struct {
+		if n.Style != 0 || !isLiteral(n.Value) {
 			return strconv.Quote(n.Value)
 		}
 		return n.Value
@@ -53,14 +52,7 @@ func oneLine(v reflect.Value) string {
 }
 
 func dump(n *yaml.Node) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(n); err != nil {
-		return nil, err
-	}
-	err := encoder.Close()
-	return out.Bytes(), err
+	return yaml.Dump(n, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
 }
 
 func plain(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }

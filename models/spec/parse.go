@@ -16,7 +16,7 @@ import (
 
 const (
 	maxBytes  = 1 << 20
-	maxLayers = 1000
+	maxLayers = 200
 )
 
 // Parse reads a spec from YAML; name is what errors call the file. It checks

@@ -69,12 +69,16 @@ func (s *Spec) resolveLayers() {
 			p.BiasRate = cmp.Or(p.BiasRate, new(p.Rate))
 		}
 		if p.Method == "partially-supervised" {
-			// Rounding keeps 20 x 0.007 from being written as 0.14000000000000001.
-			rate, _ := strconv.ParseFloat(strconv.FormatFloat(20*p.Rate, 'g', 15, 64), 64)
-			p.SupervisedRate = cmp.Or(p.SupervisedRate, &rate)
+			p.SupervisedRate = cmp.Or(p.SupervisedRate, new(supervisedRate(p.Rate)))
 		}
 		below = l.Units
 	}
+}
+
+// supervisedRate rounds, so that 20 x 0.0007 is not written as 0.013999999999999999.
+func supervisedRate(rate float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(20*rate, 'g', 15, 64), 64)
+	return rounded
 }
 
 // resolvePretrain leaves in the top block only what is common to all layers.

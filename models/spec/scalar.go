@@ -94,7 +94,10 @@ type interval struct {
 
 func (k key) interval() interval {
 	tag := k.Tag.Get("range")
-	if tag == "" {
+	switch {
+	case tag == "" && k.Type == reflect.TypeFor[int]():
+		return interval{low: "0"}
+	case tag == "":
 		return interval{}
 	}
 	low, high, _ := strings.Cut(tag[1:len(tag)-1], ",")

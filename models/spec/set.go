@@ -1,12 +1,14 @@
 package spec
 
 import (
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
 )
 
 // Set applies an assignment such as "network.layers.0.size=64". The value is
@@ -25,6 +27,9 @@ func (s *Spec) Set(assignment string) (notes []string, err error) {
 	path, value = strings.TrimSpace(path), strings.TrimSpace(value)
 	if !found || path == "" {
 		return nil, d.source.errorf("", "expected key=value, such as finetune.epochs=10")
+	}
+	if !utf8.ValidString(assignment) {
+		return nil, d.source.errorf(path, "this is not UTF-8 text, which a spec cannot record; rename what it names")
 	}
 	if value == "" {
 		return nil, d.source.errorf(path, "%s has no value; to unset it, write %[1]s=null", clip(path))
@@ -74,17 +79,20 @@ func (a assignment) descend(v reflect.Value, k key, path string, rest []string) 
 	case v.Kind() == reflect.Slice:
 		return a.intoList(v, k, path, rest)
 	case v.Kind() == reflect.Map:
-		return a.intoMap(v, k, path, strings.Join(rest, "."))
+		return a.intoMap(v, k, path, rest)
 	default:
 		return a.source.errorf(inner, "%s has no keys; it is %s", path, k.expected(v.Type()))
 	}
 }
 
 func (a assignment) intoList(v reflect.Value, k key, path string, rest []string) error {
-	last := v.Len()
+	last := min(v.Len(), maxLayers-1)
+	if !isBlock(v.Type().Elem()) {
+		last = v.Len()
+	}
 	switch {
 	case a.value == "null":
-		last--
+		last = v.Len() - 1
 	case a.pad && isBlock(v.Type().Elem()):
 		last = maxLayers - 1
 	}
@@ -121,17 +129,27 @@ func (a assignment) forget(path string) {
 	maps.DeleteFunc(a.origins, func(dotted string, _ origin) bool { return within(dotted, path) })
 }
 
-func (a assignment) intoMap(v reflect.Value, k key, path, name string) error {
+// intoMap takes the rest of the key for one name, dots and all, but for a last part that is a key of the entry.
+func (a assignment) intoMap(v reflect.Value, k key, path string, rest []string) error {
+	parts := len(rest)
+	if isBlock(v.Type().Elem()) && parts > 1 && !strings.HasPrefix(a.value, "{") {
+		known := slices.ContainsFunc(keysOf(v.Type().Elem()), func(k key) bool { return k.name == rest[parts-1] })
+		if known || a.value != "null" {
+			parts--
+		}
+	}
+	name := reflect.ValueOf(strings.Join(rest[:parts], ".")).Convert(v.Type().Key())
+	item := reflect.New(v.Type().Elem()).Elem()
 	if v.IsNil() {
 		v.Set(reflect.MakeMap(v.Type()))
+	} else if old := v.MapIndex(name); old.IsValid() {
+		item.Set(old)
 	}
-	item := reflect.New(v.Type().Elem()).Elem()
-	err := a.replace(item, k, join(path, name))
-	if a.value == "null" {
+	err := a.descend(item, k, join(path, name.String()), rest[parts:])
+	if a.value == "null" && item.IsZero() {
 		item = reflect.Value{}
 	}
-	v.SetMapIndex(reflect.ValueOf(name).Convert(v.Type().Key()), item)
-	if v.Len() == 0 {
+	if v.SetMapIndex(name, item); v.Len() == 0 {
 		v.SetZero()
 	}
 	a.origins[path] = a.source
@@ -150,96 +168,15 @@ func (a assignment) replace(v reflect.Value, k key, path string) error {
 		n.Tag = "!!str"
 	}
 	if !isLiteral(a.value) {
-		var err error
-		if n, err = a.document([]byte(a.value)); err != nil {
+		switch parsed, err := a.document([]byte(a.value)); {
+		case v.Kind() == reflect.String && (err != nil || parsed.Kind != yaml.ScalarNode):
+			// A name such as "[old] sales.csv" is text after all.
+		case err != nil:
 			return err
+		default:
+			n = parsed
 		}
 	}
 	a.decoder.value(n, v, k, path)
 	return a.err()
-}
-
-// dropStale unsets the keys that the change at path has left without a use.
-func (s *Spec) dropStale(before *Spec, path string) []string {
-	var reasons []string
-	dropped := map[string][]string{}
-	drop := func(m misfit) bool {
-		if _, isSet := s.Flatten()[m.key]; !isSet || s.origins[m.key].assignment != "" {
-			return false
-		}
-		if err := s.assign(&decoder{origins: s.origins}, m.key, "null"); err != nil {
-			return false
-		}
-		if dropped[m.reason] == nil {
-			reasons = append(reasons, m.reason)
-		}
-		dropped[m.reason] = append(dropped[m.reason], m.key)
-		return true
-	}
-	for _, m := range s.shadows(path) {
-		drop(m)
-	}
-	// One at a time, since dropping a key can orphan another, or give it back its use.
-	old := before.misfits()
-	for slices.ContainsFunc(s.misfits(), func(m misfit) bool { return !old.has(m.key) && drop(m) }) {
-		continue
-	}
-	for _, m := range s.staleRates(before, path) {
-		drop(m)
-	}
-	var notes []string
-	for _, reason := range reasons {
-		notes = append(notes, fmt.Sprintf("dropped %s: %s", strings.Join(dropped[reason], ", "), reason))
-	}
-	return notes
-}
-
-// shadows lists the layers' keys that hide the top key at path from all of them.
-func (s *Spec) shadows(path string) misfits {
-	var m misfits
-	for k, v := range fields(reflect.ValueOf(s.Pretrain)) {
-		if !within(join("pretrain", k.name), path) || isUnset(v) {
-			continue
-		}
-		var own misfits
-		for i, l := range s.Network.Layers {
-			if s.withholds(k, l) != "" && !(k.is("optimizers") && s.pretraining(l).uses(k)) {
-				continue
-			}
-			if isUnset(k.in(reflect.ValueOf(l.Pretrain))) && !(Value(s.Pretrain.Together) && !k.is("own")) {
-				own = nil
-				break
-			}
-			own.add(join(layerPath(i)+".pretrain", k.name), "pretrain."+k.name+" now holds for every layer")
-		}
-		m = append(m, own...)
-	}
-	return m
-}
-
-// staleRates lists the rates that were chosen for a method or optimiser that has been replaced.
-func (s *Spec) staleRates(before *Spec, path string) misfits {
-	var m misfits
-	compare := func(block any, path string, was, is stage) {
-		old := was.optimizer
-		if was.method != is.method {
-			old = was.method
-		} else if was.optimizer == is.optimizer {
-			return
-		}
-		m.addEach(block, path, func(k key, _ reflect.Value) string {
-			if !k.is("tuned") || was.method == "none" {
-				return ""
-			}
-			return "it was chosen for " + old
-		})
-	}
-	compare(s.Finetune, "finetune", before.finetuning(), s.finetuning())
-	compare(s.Pretrain, "pretrain", before.pretraining(Layer{}), s.pretraining(Layer{}))
-	if len(s.Network.Layers) == len(before.Network.Layers) && !within("network.layers", path) {
-		for i, l := range s.Network.Layers {
-			compare(l.Pretrain, layerPath(i)+".pretrain", before.pretraining(before.Network.Layers[i]), s.pretraining(l))
-		}
-	}
-	return m
 }

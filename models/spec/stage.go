@@ -114,6 +114,8 @@ func (c *Schedule) complete(st stage) {
 	case Value(c.InitialEpochs) == 0:
 		c.InitialMomentum = nil
 	case c.InitialMomentum == nil:
-		c.InitialMomentum = new(min(0.5, Value(c.Momentum)))
+		c.InitialMomentum = new(initialMomentum(Value(c.Momentum)))
 	}
 }
+
+func initialMomentum(momentum float64) float64 { return min(0.5, momentum) }

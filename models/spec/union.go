@@ -67,7 +67,7 @@ func (c *Columns) check() error {
 }
 
 func (*Columns) forms() (string, object) {
-	return "a column or a list of columns", textListSchema(nil)
+	return "a column or a list of columns", oneOrList(textSchema())
 }
 
 // Validation chooses the validation rows. At most one field is set.
@@ -78,14 +78,19 @@ type Validation struct {
 	None     bool
 }
 
+// notAFile matches what is taken for a file's name only in quotes.
+var notAFile = regexp.MustCompile(`(?i)^([-+]?[0-9.][0-9.,_]*(e[-+]?[0-9]+)? ?%?|[-+]?\.?(nan|inf)|none|true|false|yes|no)$`)
+
 func (v *Validation) decode(_ *decoder, n *yaml.Node, _ string) bool {
 	number, isNumber := parseNumber(n)
 	switch {
-	case n.Kind != yaml.ScalarNode || n.Value == "" || strings.HasSuffix(n.Value, "%"):
+	case n.Kind != yaml.ScalarNode || n.Value == "":
 		return false
-	case n.Style == 0 && (n.Value == "none" || n.Value == "false"), isNumber && number == 0:
+	case n.Style != 0:
+		v.File = n.Value
+	case strings.EqualFold(n.Value, "none"), strings.EqualFold(n.Value, "false"), isNumber && number == 0:
 		v.None = true
-	case !isNumber && n.ShortTag() == "!!str" && !decimalComma.MatchString(n.Value):
+	case !notAFile.MatchString(n.Value):
 		v.File = n.Value
 	case isNumber && number > 0 && number < 1:
 		v.Fraction = number
@@ -101,7 +106,7 @@ func (v *Validation) encode() *yaml.Node {
 	switch {
 	case v.None:
 		return plain("none")
-	case v.File == "none":
+	case notAFile.MatchString(v.File):
 		return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: v.File}
 	case v.File != "":
 		return text(v.File)
@@ -213,12 +218,4 @@ func (b *Bytes) check() error {
 
 func (*Bytes) forms() (string, object) {
 	return "a size such as 500MB or 2GiB", object{"type": "string", "pattern": bytesPattern.String()}
-}
-
-func textListSchema(enum []string) object {
-	item := object{"type": []string{"string", "number", "boolean"}}
-	if len(enum) > 0 {
-		item = object{"enum": enum}
-	}
-	return object{"anyOf": []object{item, {"type": "array", "items": item}}}
 }

@@ -44,7 +44,11 @@ func (s *Spec) conflicts() []error {
 		}
 	}
 	if key := s.needsValidation(); key != "" && s.Data.Validation.None {
-		failf(key, "%s needs validation rows, but data.validation is none; make that a fraction, a number of rows or a file", key)
+		place := key
+		if s.origins["data.validation"].assignment != "" {
+			place = "data.validation"
+		}
+		failf(place, "%s needs validation rows, but data.validation is none; make that a fraction, a number of rows or a file", key)
 	}
 	return errs
 }
