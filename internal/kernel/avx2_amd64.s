@@ -1983,7 +1983,8 @@ loop1:
 	SHLQ $0x02, SI
 	LEAQ (CX)(SI*8), SI
 	XORQ DI, DI
-	CMPQ DI, BX
+	LEAQ -32(BX), R8
+	CMPQ DI, R8
 	JGE  done4
 
 loop3:
@@ -1992,18 +1993,34 @@ loop3:
 	VMOVUPS    (CX)(DI*1), Y1
 	VMOVUPS    Y1, (AX)(DI*1)
 	ADDQ       $+32, DI
-	CMPQ       DI, BX
+	VMOVUPS    (CX)(DI*1), Y1
+	VMOVUPS    Y1, (AX)(DI*1)
+	ADDQ       $+32, DI
+	CMPQ       DI, R8
 	JL         loop3
 
 done4:
+	CMPQ DI, BX
+	JGE  done6
+
+loop5:
+	PREFETCHT0 (DX)(DI*1)
+	PREFETCHT0 (SI)(DI*1)
+	VMOVUPS    (CX)(DI*1), Y1
+	VMOVUPS    Y1, (AX)(DI*1)
+	ADDQ       $+32, DI
+	CMPQ       DI, BX
+	JL         loop5
+
+done6:
 	PREFETCHT0 (DX)(DI*1)
 	PREFETCHT0 (SI)(DI*1)
 	CMPQ       (SP), $+0
-	JLE        skip5
+	JLE        skip7
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-skip5:
+skip7:
 	MOVQ dstStride+48(FP), DX
 	LEAQ (AX)(DX*4), AX
 	MOVQ xStride+56(FP), DX
@@ -2041,7 +2058,8 @@ loop1:
 	SHLQ $0x02, DX
 	LEAQ (CX)(DX*8), DX
 	XORQ SI, SI
-	CMPQ SI, BX
+	LEAQ -32(BX), DI
+	CMPQ SI, DI
 	JGE  done4
 
 loop3:
@@ -2049,17 +2067,32 @@ loop3:
 	VMOVUPS    (CX)(SI*1), Y1
 	VMOVUPS    Y1, (AX)(SI*1)
 	ADDQ       $+32, SI
-	CMPQ       SI, BX
+	VMOVUPS    (CX)(SI*1), Y1
+	VMOVUPS    Y1, (AX)(SI*1)
+	ADDQ       $+32, SI
+	CMPQ       SI, DI
 	JL         loop3
 
 done4:
+	CMPQ SI, BX
+	JGE  done6
+
+loop5:
+	PREFETCHT0 (DX)(SI*1)
+	VMOVUPS    (CX)(SI*1), Y1
+	VMOVUPS    Y1, (AX)(SI*1)
+	ADDQ       $+32, SI
+	CMPQ       SI, BX
+	JL         loop5
+
+done6:
 	PREFETCHT0 (DX)(SI*1)
 	CMPQ       (SP), $+0
-	JLE        skip5
+	JLE        skip7
 	VMASKMOVPS (CX)(SI*1), Y0, Y1
 	VMOVUPS    Y1, (AX)(SI*1)
 
-skip5:
+skip7:
 	MOVQ paddedStride+48(FP), DX
 	LEAQ (AX)(DX*4), AX
 	MOVQ xStride+56(FP), DX
@@ -2105,7 +2138,8 @@ loop1:
 	SHLQ $0x02, SI
 	LEAQ (CX)(SI*8), SI
 	XORQ DI, DI
-	CMPQ DI, BX
+	LEAQ -32(BX), R8
+	CMPQ DI, R8
 	JGE  done4
 
 loop3:
@@ -2155,14 +2189,112 @@ loop3:
 	VDIVPS       Y1, Y2, Y1
 	VMOVUPS      Y1, (AX)(DI*1)
 	ADDQ         $+32, DI
-	CMPQ         DI, BX
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      (CX)(DI*1), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS c42b0999a<>+0(SB), Y2
+	VBROADCASTSS cc2ae0000<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMINPS       Y1, Y2, Y1
+	VBROADCASTSS c4b40007f<>+0(SB), Y2
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VSUBPS       Y2, Y4, Y2
+	VBROADCASTSS c3805fdf4<>+0(SB), Y3
+	VBROADCASTSS c3f317000<>+0(SB), Y5
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y5, Y1
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y3, Y1
+	VBROADCASTSS c3ab60b61<>+0(SB), Y2
+	VBROADCASTSS c3c088889<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS c3d2aaaab<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VBROADCASTSS c3e2aaaab<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS c3f000000<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VPSLLD       $0x17, Y4, Y1
+	VMULPS       Y1, Y2, Y1
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VADDPS       Y1, Y2, Y1
+	VDIVPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (AX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, R8
 	JL           loop3
 
 done4:
+	CMPQ DI, BX
+	JGE  done6
+
+loop5:
+	PREFETCHT0   (DX)(DI*1)
+	PREFETCHT0   (SI)(DI*1)
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      (CX)(DI*1), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS c42b0999a<>+0(SB), Y2
+	VBROADCASTSS cc2ae0000<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMINPS       Y1, Y2, Y1
+	VBROADCASTSS c4b40007f<>+0(SB), Y2
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VSUBPS       Y2, Y4, Y2
+	VBROADCASTSS c3805fdf4<>+0(SB), Y3
+	VBROADCASTSS c3f317000<>+0(SB), Y5
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y5, Y1
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y3, Y1
+	VBROADCASTSS c3ab60b61<>+0(SB), Y2
+	VBROADCASTSS c3c088889<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS c3d2aaaab<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VBROADCASTSS c3e2aaaab<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS c3f000000<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VPSLLD       $0x17, Y4, Y1
+	VMULPS       Y1, Y2, Y1
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VADDPS       Y1, Y2, Y1
+	VDIVPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (AX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, BX
+	JL           loop5
+
+done6:
 	PREFETCHT0   (DX)(DI*1)
 	PREFETCHT0   (SI)(DI*1)
 	CMPQ         8(SP), $+0
-	JLE          skip5
+	JLE          skip7
 	VXORPS       Y1, Y1, Y1
 	VMASKMOVPS   (CX)(DI*1), Y0, Y2
 	VSUBPS       Y2, Y1, Y1
@@ -2207,7 +2339,7 @@ done4:
 	VDIVPS       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(DI*1)
 
-skip5:
+skip7:
 	MOVQ dstStride+48(FP), DX
 	LEAQ (AX)(DX*4), AX
 	MOVQ xStride+56(FP), DX
@@ -2290,7 +2422,8 @@ loop1:
 	SHLQ $0x02, SI
 	LEAQ (CX)(SI*8), SI
 	XORQ DI, DI
-	CMPQ DI, BX
+	LEAQ -32(BX), R8
+	CMPQ DI, R8
 	JGE  done4
 
 loop3:
@@ -2301,20 +2434,40 @@ loop3:
 	VMAXPS     Y2, Y1, Y1
 	VMOVUPS    Y1, (AX)(DI*1)
 	ADDQ       $+32, DI
-	CMPQ       DI, BX
+	VXORPS     Y1, Y1, Y1
+	VMOVUPS    (CX)(DI*1), Y2
+	VMAXPS     Y2, Y1, Y1
+	VMOVUPS    Y1, (AX)(DI*1)
+	ADDQ       $+32, DI
+	CMPQ       DI, R8
 	JL         loop3
 
 done4:
+	CMPQ DI, BX
+	JGE  done6
+
+loop5:
+	PREFETCHT0 (DX)(DI*1)
+	PREFETCHT0 (SI)(DI*1)
+	VXORPS     Y1, Y1, Y1
+	VMOVUPS    (CX)(DI*1), Y2
+	VMAXPS     Y2, Y1, Y1
+	VMOVUPS    Y1, (AX)(DI*1)
+	ADDQ       $+32, DI
+	CMPQ       DI, BX
+	JL         loop5
+
+done6:
 	PREFETCHT0 (DX)(DI*1)
 	PREFETCHT0 (SI)(DI*1)
 	CMPQ       8(SP), $+0
-	JLE        skip5
+	JLE        skip7
 	VXORPS     Y1, Y1, Y1
 	VMASKMOVPS (CX)(DI*1), Y0, Y2
 	VMAXPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-skip5:
+skip7:
 	MOVQ dstStride+48(FP), DX
 	LEAQ (AX)(DX*4), AX
 	MOVQ xStride+56(FP), DX
@@ -2365,7 +2518,8 @@ loop1:
 	SHLQ $0x02, R8
 	LEAQ (DX)(R8*8), R8
 	XORQ R9, R9
-	CMPQ R9, SI
+	LEAQ -32(SI), R10
+	CMPQ R9, R10
 	JGE  done4
 
 loop3:
@@ -2379,15 +2533,40 @@ loop3:
 	VMULPS       Y3, Y2, Y1
 	VMOVUPS      Y1, (AX)(R9*1)
 	ADDQ         $+32, R9
-	CMPQ         R9, SI
+	VMOVUPS      (DX)(R9*1), Y1
+	VMOVUPS      (CX)(R9*1), Y2
+	VMOVAPS      Y1, Y3
+	VFNMADD231PS Y1, Y1, Y3
+	VMULPS       Y3, Y2, Y1
+	VMOVUPS      Y1, (AX)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, R10
 	JL           loop3
 
 done4:
+	CMPQ R9, SI
+	JGE  done6
+
+loop5:
+	PREFETCHT0   (BX)(R9*1)
+	PREFETCHT0   (DI)(R9*1)
+	PREFETCHT0   (R8)(R9*1)
+	VMOVUPS      (DX)(R9*1), Y1
+	VMOVUPS      (CX)(R9*1), Y2
+	VMOVAPS      Y1, Y3
+	VFNMADD231PS Y1, Y1, Y3
+	VMULPS       Y3, Y2, Y1
+	VMOVUPS      Y1, (AX)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, SI
+	JL           loop5
+
+done6:
 	PREFETCHT0   (BX)(R9*1)
 	PREFETCHT0   (DI)(R9*1)
 	PREFETCHT0   (R8)(R9*1)
 	CMPQ         8(SP), $+0
-	JLE          skip5
+	JLE          skip7
 	VMASKMOVPS   (DX)(R9*1), Y0, Y1
 	VMASKMOVPS   (CX)(R9*1), Y0, Y2
 	VMOVAPS      Y1, Y3
@@ -2395,7 +2574,7 @@ done4:
 	VMULPS       Y3, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(R9*1)
 
-skip5:
+skip7:
 	MOVQ dstStride+72(FP), BX
 	LEAQ (AX)(BX*4), AX
 	MOVQ xStride+80(FP), BX
@@ -2448,7 +2627,8 @@ loop1:
 	SHLQ $0x02, R8
 	LEAQ (DX)(R8*8), R8
 	XORQ R9, R9
-	CMPQ R9, SI
+	LEAQ -32(SI), R10
+	CMPQ R9, R10
 	JGE  done4
 
 loop3:
@@ -2462,15 +2642,40 @@ loop3:
 	VBLENDVPS  Y2, Y1, Y3, Y2
 	VMOVUPS    Y2, (AX)(R9*1)
 	ADDQ       $+32, R9
-	CMPQ       R9, SI
+	VXORPS     Y1, Y1, Y1
+	VMOVUPS    (DX)(R9*1), Y2
+	VMOVUPS    (CX)(R9*1), Y3
+	VCMPPS     $0x12, Y1, Y2, Y2
+	VBLENDVPS  Y2, Y1, Y3, Y2
+	VMOVUPS    Y2, (AX)(R9*1)
+	ADDQ       $+32, R9
+	CMPQ       R9, R10
 	JL         loop3
 
 done4:
+	CMPQ R9, SI
+	JGE  done6
+
+loop5:
+	PREFETCHT0 (BX)(R9*1)
+	PREFETCHT0 (DI)(R9*1)
+	PREFETCHT0 (R8)(R9*1)
+	VXORPS     Y1, Y1, Y1
+	VMOVUPS    (DX)(R9*1), Y2
+	VMOVUPS    (CX)(R9*1), Y3
+	VCMPPS     $0x12, Y1, Y2, Y2
+	VBLENDVPS  Y2, Y1, Y3, Y2
+	VMOVUPS    Y2, (AX)(R9*1)
+	ADDQ       $+32, R9
+	CMPQ       R9, SI
+	JL         loop5
+
+done6:
 	PREFETCHT0 (BX)(R9*1)
 	PREFETCHT0 (DI)(R9*1)
 	PREFETCHT0 (R8)(R9*1)
 	CMPQ       8(SP), $+0
-	JLE        skip5
+	JLE        skip7
 	VXORPS     Y1, Y1, Y1
 	VMASKMOVPS (DX)(R9*1), Y0, Y2
 	VMASKMOVPS (CX)(R9*1), Y0, Y3
@@ -2478,7 +2683,7 @@ done4:
 	VBLENDVPS  Y2, Y1, Y3, Y2
 	VMASKMOVPS Y2, Y0, (AX)(R9*1)
 
-skip5:
+skip7:
 	MOVQ dstStride+72(FP), BX
 	LEAQ (AX)(BX*4), AX
 	MOVQ xStride+80(FP), BX
@@ -2528,7 +2733,8 @@ loop1:
 	VBROADCASTSS (SI), Y2
 	ADDQ         $+4, SI
 	XORQ         DI, DI
-	CMPQ         DI, R8
+	LEAQ         -32(R8), R9
+	CMPQ         DI, R9
 	JGE          done4
 
 loop3:
@@ -2541,12 +2747,38 @@ loop3:
 	VFMADD231PS Y2, Y3, Y4
 	VMOVUPS     Y4, (AX)(DI*1)
 	ADDQ        $+32, DI
-	CMPQ        DI, R8
+	VMOVUPS     (DX)(DI*1), Y3
+	VMOVUPS     (CX)(DI*1), Y4
+	VXORPS      Y5, Y5, Y5
+	VMOVAPS     Y5, Y5
+	VFMADD231PS Y1, Y4, Y5
+	VMOVAPS     Y5, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVUPS     Y4, (AX)(DI*1)
+	ADDQ        $+32, DI
+	CMPQ        DI, R9
 	JL          loop3
 
 done4:
+	CMPQ DI, R8
+	JGE  done6
+
+loop5:
+	VMOVUPS     (DX)(DI*1), Y3
+	VMOVUPS     (CX)(DI*1), Y4
+	VXORPS      Y5, Y5, Y5
+	VMOVAPS     Y5, Y5
+	VFMADD231PS Y1, Y4, Y5
+	VMOVAPS     Y5, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVUPS     Y4, (AX)(DI*1)
+	ADDQ        $+32, DI
+	CMPQ        DI, R8
+	JL          loop5
+
+done6:
 	CMPQ        8(SP), $+0
-	JLE         skip5
+	JLE         skip7
 	VMASKMOVPS  (DX)(DI*1), Y0, Y3
 	VMASKMOVPS  (CX)(DI*1), Y0, Y4
 	VXORPS      Y5, Y5, Y5
@@ -2556,7 +2788,7 @@ done4:
 	VFMADD231PS Y2, Y3, Y1
 	VMASKMOVPS  Y1, Y0, (AX)(DI*1)
 
-skip5:
+skip7:
 	MOVQ dstStride+120(FP), DI
 	LEAQ (AX)(DI*4), AX
 	MOVQ xStride+128(FP), DI
@@ -2592,7 +2824,8 @@ TEXT ·expAVX2(SB), NOSPLIT, $8-48
 	LEAQ     window<>+0(SB), DI
 	VMOVUPS  32(DI)(SI*4), Y0
 	XORQ     SI, SI
-	CMPQ     SI, BX
+	LEAQ     -32(BX), DI
+	CMPQ     SI, DI
 	JGE      done2
 
 loop1:
@@ -2639,12 +2872,106 @@ loop1:
 	VMULPS       Y1, Y2, Y1
 	VMOVUPS      Y1, (AX)(SI*1)
 	ADDQ         $+32, SI
-	CMPQ         SI, BX
+	VMOVUPS      (CX)(SI*1), Y1
+	VBROADCASTSS c42b20000<>+0(SB), Y2
+	VBROADCASTSS cc2d00000<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMINPS       Y1, Y2, Y1
+	VBROADCASTSS c4b4000fe<>+0(SB), Y2
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VSUBPS       Y2, Y4, Y2
+	VBROADCASTSS c3805fdf4<>+0(SB), Y3
+	VBROADCASTSS c3f317000<>+0(SB), Y5
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y5, Y1
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y3, Y1
+	VBROADCASTSS c3ab60b61<>+0(SB), Y2
+	VBROADCASTSS c3c088889<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS c3d2aaaab<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VBROADCASTSS c3e2aaaab<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS c3f000000<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VPSRLD       $0x01, Y4, Y1
+	VPSLLD       $0x17, Y1, Y3
+	VMULPS       Y3, Y2, Y2
+	VPSUBD       Y1, Y4, Y1
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (AX)(SI*1)
+	ADDQ         $+32, SI
+	CMPQ         SI, DI
 	JL           loop1
 
 done2:
+	CMPQ SI, BX
+	JGE  done4
+
+loop3:
+	VMOVUPS      (CX)(SI*1), Y1
+	VBROADCASTSS c42b20000<>+0(SB), Y2
+	VBROADCASTSS cc2d00000<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VMINPS       Y1, Y2, Y1
+	VBROADCASTSS c4b4000fe<>+0(SB), Y2
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y3
+	VMOVAPS      Y2, Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VSUBPS       Y2, Y4, Y2
+	VBROADCASTSS c3805fdf4<>+0(SB), Y3
+	VBROADCASTSS c3f317000<>+0(SB), Y5
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y5, Y1
+	VMOVAPS      Y1, Y1
+	VFNMADD231PS Y2, Y3, Y1
+	VBROADCASTSS c3ab60b61<>+0(SB), Y2
+	VBROADCASTSS c3c088889<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS c3d2aaaab<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VBROADCASTSS c3e2aaaab<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS c3f000000<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y3
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y3, Y1, Y2
+	VPSRLD       $0x01, Y4, Y1
+	VPSLLD       $0x17, Y1, Y3
+	VMULPS       Y3, Y2, Y2
+	VPSUBD       Y1, Y4, Y1
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (AX)(SI*1)
+	ADDQ         $+32, SI
+	CMPQ         SI, BX
+	JL           loop3
+
+done4:
 	CMPQ         DX, $+0
-	JLE          skip3
+	JLE          skip5
 	VMASKMOVPS   (CX)(SI*1), Y0, Y1
 	VBROADCASTSS c42b20000<>+0(SB), Y2
 	VBROADCASTSS cc2d00000<>+0(SB), Y3
@@ -2688,7 +3015,7 @@ done2:
 	VMULPS       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(SI*1)
 
-skip3:
+skip5:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2722,7 +3049,8 @@ TEXT ·logAVX2(SB), NOSPLIT, $8-48
 	LEAQ     window<>+0(SB), DI
 	VMOVUPS  32(DI)(SI*4), Y0
 	XORQ     SI, SI
-	CMPQ     SI, BX
+	LEAQ     -32(BX), DI
+	CMPQ     SI, DI
 	JGE      done2
 
 loop1:
@@ -2768,12 +3096,104 @@ loop1:
 	VBLENDVPS    Y1, Y4, Y3, Y1
 	VMOVUPS      Y1, (AX)(SI*1)
 	ADDQ         $+32, SI
-	CMPQ         SI, BX
+	VMOVUPS      (CX)(SI*1), Y1
+	VBROADCASTSS c3f3504f3<>+0(SB), Y2
+	VPSUBD       Y2, Y1, Y2
+	VPSRAD       $0x17, Y2, Y2
+	VPSLLD       $0x17, Y2, Y3
+	VPSUBD       Y3, Y1, Y3
+	VBROADCASTSS c3f800000<>+0(SB), Y4
+	VSUBPS       Y4, Y3, Y5
+	VADDPS       Y4, Y3, Y3
+	VDIVPS       Y3, Y5, Y3
+	VMULPS       Y3, Y3, Y4
+	VBROADCASTSS c3e638e39<>+0(SB), Y5
+	VBROADCASTSS c3e924925<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS c3ecccccd<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VBROADCASTSS c3f2aaaab<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS c40000000<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VMULPS       Y5, Y3, Y3
+	VCVTDQ2PS    Y2, Y2
+	VBROADCASTSS c3f317218<>+0(SB), Y4
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y4, Y3
+	VBROADCASTSS c7f800000<>+0(SB), Y2
+	VCMPPS       $0x11, Y2, Y1, Y2
+	VBLENDVPS    Y2, Y3, Y1, Y2
+	VXORPS       Y3, Y3, Y3
+	VBROADCASTSS c7fc00000<>+0(SB), Y4
+	VCMPPS       $0x11, Y3, Y1, Y3
+	VBLENDVPS    Y3, Y4, Y2, Y3
+	VXORPS       Y2, Y2, Y2
+	VBROADCASTSS cff800000<>+0(SB), Y4
+	VCMPPS       $0x00, Y2, Y1, Y1
+	VBLENDVPS    Y1, Y4, Y3, Y1
+	VMOVUPS      Y1, (AX)(SI*1)
+	ADDQ         $+32, SI
+	CMPQ         SI, DI
 	JL           loop1
 
 done2:
+	CMPQ SI, BX
+	JGE  done4
+
+loop3:
+	VMOVUPS      (CX)(SI*1), Y1
+	VBROADCASTSS c3f3504f3<>+0(SB), Y2
+	VPSUBD       Y2, Y1, Y2
+	VPSRAD       $0x17, Y2, Y2
+	VPSLLD       $0x17, Y2, Y3
+	VPSUBD       Y3, Y1, Y3
+	VBROADCASTSS c3f800000<>+0(SB), Y4
+	VSUBPS       Y4, Y3, Y5
+	VADDPS       Y4, Y3, Y3
+	VDIVPS       Y3, Y5, Y3
+	VMULPS       Y3, Y3, Y4
+	VBROADCASTSS c3e638e39<>+0(SB), Y5
+	VBROADCASTSS c3e924925<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS c3ecccccd<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VBROADCASTSS c3f2aaaab<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS c40000000<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VMULPS       Y5, Y3, Y3
+	VCVTDQ2PS    Y2, Y2
+	VBROADCASTSS c3f317218<>+0(SB), Y4
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y2, Y4, Y3
+	VBROADCASTSS c7f800000<>+0(SB), Y2
+	VCMPPS       $0x11, Y2, Y1, Y2
+	VBLENDVPS    Y2, Y3, Y1, Y2
+	VXORPS       Y3, Y3, Y3
+	VBROADCASTSS c7fc00000<>+0(SB), Y4
+	VCMPPS       $0x11, Y3, Y1, Y3
+	VBLENDVPS    Y3, Y4, Y2, Y3
+	VXORPS       Y2, Y2, Y2
+	VBROADCASTSS cff800000<>+0(SB), Y4
+	VCMPPS       $0x00, Y2, Y1, Y1
+	VBLENDVPS    Y1, Y4, Y3, Y1
+	VMOVUPS      Y1, (AX)(SI*1)
+	ADDQ         $+32, SI
+	CMPQ         SI, BX
+	JL           loop3
+
+done4:
 	CMPQ         DX, $+0
-	JLE          skip3
+	JLE          skip5
 	VMASKMOVPS   (CX)(SI*1), Y0, Y1
 	VBROADCASTSS c3f3504f3<>+0(SB), Y2
 	VPSUBD       Y2, Y1, Y2
@@ -2816,7 +3236,7 @@ done2:
 	VBLENDVPS    Y1, Y4, Y3, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(SI*1)
 
-skip3:
+skip5:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2913,7 +3333,8 @@ TEXT ·scaleAVX2(SB), NOSPLIT, $8-52
 	LEAQ         window<>+0(SB), DI
 	VMOVUPS      32(DI)(SI*4), Y1
 	XORQ         SI, SI
-	CMPQ         SI, BX
+	LEAQ         -32(BX), DI
+	CMPQ         SI, DI
 	JGE          done2
 
 loop1:
@@ -2921,17 +3342,33 @@ loop1:
 	VMULPS  Y2, Y0, Y2
 	VMOVUPS Y2, (AX)(SI*1)
 	ADDQ    $+32, SI
-	CMPQ    SI, BX
+	VMOVUPS (CX)(SI*1), Y2
+	VMULPS  Y2, Y0, Y2
+	VMOVUPS Y2, (AX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, DI
 	JL      loop1
 
 done2:
+	CMPQ SI, BX
+	JGE  done4
+
+loop3:
+	VMOVUPS (CX)(SI*1), Y2
+	VMULPS  Y2, Y0, Y2
+	VMOVUPS Y2, (AX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, BX
+	JL      loop3
+
+done4:
 	CMPQ       DX, $+0
-	JLE        skip3
+	JLE        skip5
 	VMASKMOVPS (CX)(SI*1), Y1, Y2
 	VMULPS     Y2, Y0, Y0
 	VMASKMOVPS Y0, Y1, (AX)(SI*1)
 
-skip3:
+skip5:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2959,7 +3396,8 @@ TEXT ·addScaledAVX2(SB), NOSPLIT, $8-76
 	LEAQ         window<>+0(SB), R8
 	VMOVUPS      32(R8)(DI*4), Y1
 	XORQ         DI, DI
-	CMPQ         DI, SI
+	LEAQ         -32(SI), R8
+	CMPQ         DI, R8
 	JGE          done2
 
 loop1:
@@ -2969,19 +3407,39 @@ loop1:
 	VFMADD231PS Y0, Y2, Y3
 	VMOVUPS     Y3, (AX)(DI*1)
 	ADDQ        $+32, DI
-	CMPQ        DI, SI
+	VMOVUPS     (DX)(DI*1), Y2
+	VMOVUPS     (CX)(DI*1), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y0, Y2, Y3
+	VMOVUPS     Y3, (AX)(DI*1)
+	ADDQ        $+32, DI
+	CMPQ        DI, R8
 	JL          loop1
 
 done2:
+	CMPQ DI, SI
+	JGE  done4
+
+loop3:
+	VMOVUPS     (DX)(DI*1), Y2
+	VMOVUPS     (CX)(DI*1), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y0, Y2, Y3
+	VMOVUPS     Y3, (AX)(DI*1)
+	ADDQ        $+32, DI
+	CMPQ        DI, SI
+	JL          loop3
+
+done4:
 	CMPQ        BX, $+0
-	JLE         skip3
+	JLE         skip5
 	VMASKMOVPS  (DX)(DI*1), Y1, Y2
 	VMASKMOVPS  (CX)(DI*1), Y1, Y3
 	VMOVAPS     Y3, Y3
 	VFMADD231PS Y0, Y2, Y3
 	VMASKMOVPS  Y3, Y1, (AX)(DI*1)
 
-skip3:
+skip5:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3019,7 +3477,8 @@ loop1:
 	SHLQ $0x02, SI
 	LEAQ (CX)(SI*8), SI
 	XORQ DI, DI
-	CMPQ DI, BX
+	LEAQ -32(BX), R8
+	CMPQ DI, R8
 	JGE  done4
 
 loop3:
@@ -3030,20 +3489,40 @@ loop3:
 	VADDPS     Y2, Y1, Y1
 	VMOVUPS    Y1, (AX)(DI*1)
 	ADDQ       $+32, DI
-	CMPQ       DI, BX
+	VMOVUPS    (AX)(DI*1), Y1
+	VMOVUPS    (CX)(DI*1), Y2
+	VADDPS     Y2, Y1, Y1
+	VMOVUPS    Y1, (AX)(DI*1)
+	ADDQ       $+32, DI
+	CMPQ       DI, R8
 	JL         loop3
 
 done4:
+	CMPQ DI, BX
+	JGE  done6
+
+loop5:
+	PREFETCHT0 (DX)(DI*1)
+	PREFETCHT0 (SI)(DI*1)
+	VMOVUPS    (AX)(DI*1), Y1
+	VMOVUPS    (CX)(DI*1), Y2
+	VADDPS     Y2, Y1, Y1
+	VMOVUPS    Y1, (AX)(DI*1)
+	ADDQ       $+32, DI
+	CMPQ       DI, BX
+	JL         loop5
+
+done6:
 	PREFETCHT0 (DX)(DI*1)
 	PREFETCHT0 (SI)(DI*1)
 	CMPQ       8(SP), $+0
-	JLE        skip5
+	JLE        skip7
 	VMASKMOVPS (AX)(DI*1), Y0, Y1
 	VMASKMOVPS (CX)(DI*1), Y0, Y2
 	VADDPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-skip5:
+skip7:
 	MOVQ dstStride+48(FP), DX
 	LEAQ (AX)(DX*4), AX
 	MOVQ xStride+56(FP), DX
@@ -3078,7 +3557,8 @@ TEXT ·mulAVX2(SB), NOSPLIT, $8-72
 	LEAQ     window<>+0(SB), R8
 	VMOVUPS  32(R8)(DI*4), Y0
 	XORQ     DI, DI
-	CMPQ     DI, SI
+	LEAQ     -32(SI), R8
+	CMPQ     DI, R8
 	JGE      done2
 
 loop1:
@@ -3087,18 +3567,36 @@ loop1:
 	VMULPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $+32, DI
-	CMPQ    DI, SI
+	VMOVUPS (CX)(DI*1), Y1
+	VMOVUPS (DX)(DI*1), Y2
+	VMULPS  Y2, Y1, Y1
+	VMOVUPS Y1, (AX)(DI*1)
+	ADDQ    $+32, DI
+	CMPQ    DI, R8
 	JL      loop1
 
 done2:
+	CMPQ DI, SI
+	JGE  done4
+
+loop3:
+	VMOVUPS (CX)(DI*1), Y1
+	VMOVUPS (DX)(DI*1), Y2
+	VMULPS  Y2, Y1, Y1
+	VMOVUPS Y1, (AX)(DI*1)
+	ADDQ    $+32, DI
+	CMPQ    DI, SI
+	JL      loop3
+
+done4:
 	CMPQ       BX, $+0
-	JLE        skip3
+	JLE        skip5
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VMULPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-skip3:
+skip5:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3124,7 +3622,8 @@ TEXT ·belowAVX2(SB), NOSPLIT, $8-72
 	LEAQ     window<>+0(SB), R8
 	VMOVUPS  32(R8)(DI*4), Y0
 	XORQ     DI, DI
-	CMPQ     DI, SI
+	LEAQ     -32(SI), R8
+	CMPQ     DI, R8
 	JGE      done2
 
 loop1:
@@ -3136,12 +3635,36 @@ loop1:
 	VBLENDVPS    Y1, Y3, Y4, Y1
 	VMOVUPS      Y1, (AX)(DI*1)
 	ADDQ         $+32, DI
-	CMPQ         DI, SI
+	VMOVUPS      (CX)(DI*1), Y1
+	VMOVUPS      (DX)(DI*1), Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y3
+	VXORPS       Y4, Y4, Y4
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VBLENDVPS    Y1, Y3, Y4, Y1
+	VMOVUPS      Y1, (AX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, R8
 	JL           loop1
 
 done2:
+	CMPQ DI, SI
+	JGE  done4
+
+loop3:
+	VMOVUPS      (CX)(DI*1), Y1
+	VMOVUPS      (DX)(DI*1), Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y3
+	VXORPS       Y4, Y4, Y4
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VBLENDVPS    Y1, Y3, Y4, Y1
+	VMOVUPS      Y1, (AX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, SI
+	JL           loop3
+
+done4:
 	CMPQ         BX, $+0
-	JLE          skip3
+	JLE          skip5
 	VMASKMOVPS   (CX)(DI*1), Y0, Y1
 	VMASKMOVPS   (DX)(DI*1), Y0, Y2
 	VBROADCASTSS c3f800000<>+0(SB), Y3
@@ -3150,7 +3673,7 @@ done2:
 	VBLENDVPS    Y1, Y3, Y4, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(DI*1)
 
-skip3:
+skip5:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3176,7 +3699,8 @@ TEXT ·sumAVX2(SB), NOSPLIT, $8-32
 	LEAQ     window<>+0(SB), SI
 	VMOVUPS  32(SI)(BX*4), Y2
 	XORQ     BX, BX
-	CMPQ     BX, DX
+	LEAQ     -32(DX), SI
+	CMPQ     BX, SI
 	JGE      done2
 
 loop1:
@@ -3187,12 +3711,34 @@ loop1:
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y4, Y1, Y1
 	ADDQ         $+32, BX
-	CMPQ         BX, DX
+	VMOVUPS      (AX)(BX*1), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VCVTPS2PD    X3, Y3
+	VCVTPS2PD    X4, Y4
+	VADDPD       Y3, Y0, Y0
+	VADDPD       Y4, Y1, Y1
+	ADDQ         $+32, BX
+	CMPQ         BX, SI
 	JL           loop1
 
 done2:
+	CMPQ BX, DX
+	JGE  done4
+
+loop3:
+	VMOVUPS      (AX)(BX*1), Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VCVTPS2PD    X3, Y3
+	VCVTPS2PD    X4, Y4
+	VADDPD       Y3, Y0, Y0
+	VADDPD       Y4, Y1, Y1
+	ADDQ         $+32, BX
+	CMPQ         BX, DX
+	JL           loop3
+
+done4:
 	CMPQ         CX, $+0
-	JLE          skip3
+	JLE          skip5
 	VMASKMOVPS   (AX)(BX*1), Y2, Y3
 	VANDPS       Y3, Y2, Y3
 	VEXTRACTF128 $0x01, Y3, X2
@@ -3201,7 +3747,7 @@ done2:
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y2, Y1, Y1
 
-skip3:
+skip5:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -3233,7 +3779,8 @@ TEXT ·dotAVX2(SB), NOSPLIT, $8-56
 	LEAQ     window<>+0(SB), DI
 	VMOVUPS  32(DI)(SI*4), Y2
 	XORQ     SI, SI
-	CMPQ     SI, BX
+	LEAQ     -32(BX), DI
+	CMPQ     SI, DI
 	JGE      done2
 
 loop1:
@@ -3248,12 +3795,42 @@ loop1:
 	VFMADD231PD  Y3, Y4, Y0
 	VFMADD231PD  Y5, Y6, Y1
 	ADDQ         $+32, SI
-	CMPQ         SI, BX
+	VMOVUPS      (AX)(SI*1), Y3
+	VMOVUPS      (CX)(SI*1), Y4
+	VEXTRACTF128 $0x01, Y3, X5
+	VCVTPS2PD    X3, Y3
+	VCVTPS2PD    X5, Y5
+	VEXTRACTF128 $0x01, Y4, X6
+	VCVTPS2PD    X4, Y4
+	VCVTPS2PD    X6, Y6
+	VFMADD231PD  Y3, Y4, Y0
+	VFMADD231PD  Y5, Y6, Y1
+	ADDQ         $+32, SI
+	CMPQ         SI, DI
 	JL           loop1
 
 done2:
+	CMPQ SI, BX
+	JGE  done4
+
+loop3:
+	VMOVUPS      (AX)(SI*1), Y3
+	VMOVUPS      (CX)(SI*1), Y4
+	VEXTRACTF128 $0x01, Y3, X5
+	VCVTPS2PD    X3, Y3
+	VCVTPS2PD    X5, Y5
+	VEXTRACTF128 $0x01, Y4, X6
+	VCVTPS2PD    X4, Y4
+	VCVTPS2PD    X6, Y6
+	VFMADD231PD  Y3, Y4, Y0
+	VFMADD231PD  Y5, Y6, Y1
+	ADDQ         $+32, SI
+	CMPQ         SI, BX
+	JL           loop3
+
+done4:
 	CMPQ         DX, $+0
-	JLE          skip3
+	JLE          skip5
 	VMASKMOVPS   (AX)(SI*1), Y2, Y3
 	VMASKMOVPS   (CX)(SI*1), Y2, Y4
 	VANDPS       Y3, Y2, Y5
@@ -3267,7 +3844,7 @@ done2:
 	VFMADD231PD  Y5, Y4, Y0
 	VFMADD231PD  Y3, Y2, Y1
 
-skip3:
+skip5:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -3299,7 +3876,8 @@ TEXT ·squaredDistanceAVX2(SB), NOSPLIT, $8-56
 	LEAQ     window<>+0(SB), DI
 	VMOVUPS  32(DI)(SI*4), Y2
 	XORQ     SI, SI
-	CMPQ     SI, BX
+	LEAQ     -32(BX), DI
+	CMPQ     SI, DI
 	JGE      done2
 
 loop1:
@@ -3312,12 +3890,38 @@ loop1:
 	VFMADD231PD  Y3, Y3, Y0
 	VFMADD231PD  Y4, Y4, Y1
 	ADDQ         $+32, SI
-	CMPQ         SI, BX
+	VMOVUPS      (AX)(SI*1), Y3
+	VMOVUPS      (CX)(SI*1), Y4
+	VSUBPS       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VCVTPS2PD    X3, Y3
+	VCVTPS2PD    X4, Y4
+	VFMADD231PD  Y3, Y3, Y0
+	VFMADD231PD  Y4, Y4, Y1
+	ADDQ         $+32, SI
+	CMPQ         SI, DI
 	JL           loop1
 
 done2:
+	CMPQ SI, BX
+	JGE  done4
+
+loop3:
+	VMOVUPS      (AX)(SI*1), Y3
+	VMOVUPS      (CX)(SI*1), Y4
+	VSUBPS       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VCVTPS2PD    X3, Y3
+	VCVTPS2PD    X4, Y4
+	VFMADD231PD  Y3, Y3, Y0
+	VFMADD231PD  Y4, Y4, Y1
+	ADDQ         $+32, SI
+	CMPQ         SI, BX
+	JL           loop3
+
+done4:
 	CMPQ         DX, $+0
-	JLE          skip3
+	JLE          skip5
 	VMASKMOVPS   (AX)(SI*1), Y2, Y3
 	VMASKMOVPS   (CX)(SI*1), Y2, Y4
 	VSUBPS       Y4, Y3, Y3
@@ -3328,7 +3932,7 @@ done2:
 	VFMADD231PD  Y3, Y3, Y0
 	VFMADD231PD  Y2, Y2, Y1
 
-skip3:
+skip5:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -3360,7 +3964,8 @@ TEXT ·logisticCostAVX2(SB), NOSPLIT, $8-56
 	LEAQ     window<>+0(SB), DI
 	VMOVUPS  32(DI)(SI*4), Y2
 	XORQ     SI, SI
-	CMPQ     SI, BX
+	LEAQ     -32(BX), DI
+	CMPQ     SI, DI
 	JGE      done2
 
 loop1:
@@ -3437,12 +4042,166 @@ loop1:
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y4, Y1, Y1
 	ADDQ         $+32, SI
-	CMPQ         SI, BX
+	VMOVUPS      (AX)(SI*1), Y3
+	VBROADCASTSS cc2af0000<>+0(SB), Y4
+	VBROADCASTSS c80000000<>+0(SB), Y5
+	VORPS        Y5, Y3, Y5
+	VMAXPS       Y5, Y4, Y4
+	VBROADCASTSS c4b40007f<>+0(SB), Y5
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y6
+	VMOVAPS      Y5, Y7
+	VFMADD231PS  Y4, Y6, Y7
+	VSUBPS       Y5, Y7, Y5
+	VBROADCASTSS c3805fdf4<>+0(SB), Y6
+	VBROADCASTSS c3f317000<>+0(SB), Y8
+	VMOVAPS      Y4, Y4
+	VFNMADD231PS Y5, Y8, Y4
+	VMOVAPS      Y4, Y4
+	VFNMADD231PS Y5, Y6, Y4
+	VBROADCASTSS c3ab60b61<>+0(SB), Y5
+	VBROADCASTSS c3c088889<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS c3d2aaaab<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VBROADCASTSS c3e2aaaab<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS c3f000000<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VBROADCASTSS c3f800000<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS c3f800000<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VPSLLD       $0x17, Y7, Y4
+	VMULPS       Y4, Y5, Y4
+	VBROADCASTSS c40000000<>+0(SB), Y5
+	VADDPS       Y5, Y4, Y5
+	VDIVPS       Y5, Y4, Y4
+	VMULPS       Y4, Y4, Y5
+	VBROADCASTSS c3e1d89d9<>+0(SB), Y6
+	VBROADCASTSS c3e3a2e8c<>+0(SB), Y7
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VBROADCASTSS c3e638e39<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y7, Y5, Y6
+	VBROADCASTSS c3e924925<>+0(SB), Y7
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VBROADCASTSS c3ecccccd<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y7, Y5, Y6
+	VBROADCASTSS c3f2aaaab<>+0(SB), Y7
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VBROADCASTSS c40000000<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y7, Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	VXORPS       Y6, Y6, Y6
+	VMAXPS       Y3, Y6, Y6
+	VMOVAPS      Y6, Y6
+	VFNMADD231PS Y3, Y5, Y6
+	VADDPS       Y6, Y4, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VCVTPS2PD    X3, Y3
+	VCVTPS2PD    X4, Y4
+	VADDPD       Y3, Y0, Y0
+	VADDPD       Y4, Y1, Y1
+	ADDQ         $+32, SI
+	CMPQ         SI, DI
 	JL           loop1
 
 done2:
+	CMPQ SI, BX
+	JGE  done4
+
+loop3:
+	VMOVUPS      (AX)(SI*1), Y3
+	VBROADCASTSS cc2af0000<>+0(SB), Y4
+	VBROADCASTSS c80000000<>+0(SB), Y5
+	VORPS        Y5, Y3, Y5
+	VMAXPS       Y5, Y4, Y4
+	VBROADCASTSS c4b40007f<>+0(SB), Y5
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y6
+	VMOVAPS      Y5, Y7
+	VFMADD231PS  Y4, Y6, Y7
+	VSUBPS       Y5, Y7, Y5
+	VBROADCASTSS c3805fdf4<>+0(SB), Y6
+	VBROADCASTSS c3f317000<>+0(SB), Y8
+	VMOVAPS      Y4, Y4
+	VFNMADD231PS Y5, Y8, Y4
+	VMOVAPS      Y4, Y4
+	VFNMADD231PS Y5, Y6, Y4
+	VBROADCASTSS c3ab60b61<>+0(SB), Y5
+	VBROADCASTSS c3c088889<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS c3d2aaaab<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VBROADCASTSS c3e2aaaab<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS c3f000000<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VBROADCASTSS c3f800000<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS c3f800000<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y6, Y4, Y5
+	VPSLLD       $0x17, Y7, Y4
+	VMULPS       Y4, Y5, Y4
+	VBROADCASTSS c40000000<>+0(SB), Y5
+	VADDPS       Y5, Y4, Y5
+	VDIVPS       Y5, Y4, Y4
+	VMULPS       Y4, Y4, Y5
+	VBROADCASTSS c3e1d89d9<>+0(SB), Y6
+	VBROADCASTSS c3e3a2e8c<>+0(SB), Y7
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VBROADCASTSS c3e638e39<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y7, Y5, Y6
+	VBROADCASTSS c3e924925<>+0(SB), Y7
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VBROADCASTSS c3ecccccd<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y7, Y5, Y6
+	VBROADCASTSS c3f2aaaab<>+0(SB), Y7
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VBROADCASTSS c40000000<>+0(SB), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y7, Y5, Y6
+	VMULPS       Y6, Y4, Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	VXORPS       Y6, Y6, Y6
+	VMAXPS       Y3, Y6, Y6
+	VMOVAPS      Y6, Y6
+	VFNMADD231PS Y3, Y5, Y6
+	VADDPS       Y6, Y4, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VCVTPS2PD    X3, Y3
+	VCVTPS2PD    X4, Y4
+	VADDPD       Y3, Y0, Y0
+	VADDPD       Y4, Y1, Y1
+	ADDQ         $+32, SI
+	CMPQ         SI, BX
+	JL           loop3
+
+done4:
 	CMPQ         DX, $+0
-	JLE          skip3
+	JLE          skip5
 	VMASKMOVPS   (AX)(SI*1), Y2, Y3
 	VBROADCASTSS cc2af0000<>+0(SB), Y4
 	VBROADCASTSS c80000000<>+0(SB), Y5
@@ -3517,7 +4276,7 @@ done2:
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y2, Y1, Y1
 
-skip3:
+skip5:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -3540,7 +4299,7 @@ DATA c3e3a2e8c<>+0(SB)/4, $0x3e3a2e8c
 GLOBL c3e3a2e8c<>(SB), RODATA|NOPTR, $4
 
 // func momentumStepAVX2(w []float32, velocity []float32, grad []float32, rate float32, momentum float32, decay float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·momentumStepAVX2(SB), NOSPLIT, $8-84
 	VSTMXCSR     (SP)
 	MOVL         (SP), AX
@@ -3565,48 +4324,89 @@ TEXT ·momentumStepAVX2(SB), NOSPLIT, $8-84
 	NEGQ         DI
 	LEAQ         window<>+0(SB), R8
 	VMOVUPS      32(R8)(DI*4), Y3
-	XORQ         DI, DI
-	CMPQ         DI, SI
+	LEAQ         1024(AX), DI
+	LEAQ         1024(CX), R8
+	XORQ         R9, R9
+	LEAQ         -32(SI), R10
+	CMPQ         R9, R10
 	JGE          done2
 
 loop1:
-	VMOVUPS      (AX)(DI*1), Y4
-	VMOVUPS      (CX)(DI*1), Y5
+	PREFETCHT0   (DI)(R9*1)
+	PREFETCHT0   (R8)(R9*1)
+	VMOVUPS      (AX)(R9*1), Y4
+	VMOVUPS      (CX)(R9*1), Y5
 	VMULPS       Y5, Y1, Y5
-	VMOVUPS      (DX)(DI*1), Y6
+	VMOVUPS      (DX)(R9*1), Y6
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y2, Y4, Y6
 	VMOVAPS      Y5, Y5
 	VFNMADD231PS Y0, Y6, Y5
-	VMOVUPS      Y5, (CX)(DI*1)
+	VMOVUPS      Y5, (CX)(R9*1)
 	VADDPS       Y5, Y4, Y4
-	VMOVUPS      Y4, (AX)(DI*1)
-	ADDQ         $+32, DI
-	CMPQ         DI, SI
+	VMOVUPS      Y4, (AX)(R9*1)
+	ADDQ         $+32, R9
+	VMOVUPS      (AX)(R9*1), Y4
+	VMOVUPS      (CX)(R9*1), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      (DX)(R9*1), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMOVAPS      Y5, Y5
+	VFNMADD231PS Y0, Y6, Y5
+	VMOVUPS      Y5, (CX)(R9*1)
+	VADDPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (AX)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, R10
 	JL           loop1
 
 done2:
+	CMPQ R9, SI
+	JGE  done4
+
+loop3:
+	PREFETCHT0   (DI)(R9*1)
+	PREFETCHT0   (R8)(R9*1)
+	VMOVUPS      (AX)(R9*1), Y4
+	VMOVUPS      (CX)(R9*1), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      (DX)(R9*1), Y6
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMOVAPS      Y5, Y5
+	VFNMADD231PS Y0, Y6, Y5
+	VMOVUPS      Y5, (CX)(R9*1)
+	VADDPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (AX)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, SI
+	JL           loop3
+
+done4:
+	PREFETCHT0   (DI)(R9*1)
+	PREFETCHT0   (R8)(R9*1)
 	CMPQ         BX, $+0
-	JLE          skip3
-	VMASKMOVPS   (AX)(DI*1), Y3, Y4
-	VMASKMOVPS   (CX)(DI*1), Y3, Y5
+	JLE          skip5
+	VMASKMOVPS   (AX)(R9*1), Y3, Y4
+	VMASKMOVPS   (CX)(R9*1), Y3, Y5
 	VMULPS       Y5, Y1, Y1
-	VMASKMOVPS   (DX)(DI*1), Y3, Y5
+	VMASKMOVPS   (DX)(R9*1), Y3, Y5
 	VMOVAPS      Y5, Y5
 	VFMADD231PS  Y2, Y4, Y5
 	VMOVAPS      Y1, Y1
 	VFNMADD231PS Y0, Y5, Y1
-	VMASKMOVPS   Y1, Y3, (CX)(DI*1)
+	VMASKMOVPS   Y1, Y3, (CX)(R9*1)
 	VADDPS       Y1, Y4, Y0
-	VMASKMOVPS   Y0, Y3, (AX)(DI*1)
+	VMASKMOVPS   Y0, Y3, (AX)(R9*1)
 
-skip3:
+skip5:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
 // func descendAVX2(w []float32, grad []float32, rate float32, decay float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·descendAVX2(SB), NOSPLIT, $8-56
 	VSTMXCSR     (SP)
 	MOVL         (SP), AX
@@ -3628,40 +4428,69 @@ TEXT ·descendAVX2(SB), NOSPLIT, $8-56
 	NEGQ         SI
 	LEAQ         window<>+0(SB), DI
 	VMOVUPS      32(DI)(SI*4), Y2
-	XORQ         SI, SI
-	CMPQ         SI, BX
+	LEAQ         1024(AX), SI
+	XORQ         DI, DI
+	LEAQ         -32(BX), R8
+	CMPQ         DI, R8
 	JGE          done2
 
 loop1:
-	VMOVUPS      (AX)(SI*1), Y3
-	VMOVUPS      (CX)(SI*1), Y4
+	PREFETCHT0   (SI)(DI*1)
+	VMOVUPS      (AX)(DI*1), Y3
+	VMOVUPS      (CX)(DI*1), Y4
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y1, Y3, Y4
 	VMOVAPS      Y3, Y3
 	VFNMADD231PS Y0, Y4, Y3
-	VMOVUPS      Y3, (AX)(SI*1)
-	ADDQ         $+32, SI
-	CMPQ         SI, BX
+	VMOVUPS      Y3, (AX)(DI*1)
+	ADDQ         $+32, DI
+	VMOVUPS      (AX)(DI*1), Y3
+	VMOVUPS      (CX)(DI*1), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVAPS      Y3, Y3
+	VFNMADD231PS Y0, Y4, Y3
+	VMOVUPS      Y3, (AX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, R8
 	JL           loop1
 
 done2:
+	CMPQ DI, BX
+	JGE  done4
+
+loop3:
+	PREFETCHT0   (SI)(DI*1)
+	VMOVUPS      (AX)(DI*1), Y3
+	VMOVUPS      (CX)(DI*1), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVAPS      Y3, Y3
+	VFNMADD231PS Y0, Y4, Y3
+	VMOVUPS      Y3, (AX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, BX
+	JL           loop3
+
+done4:
+	PREFETCHT0   (SI)(DI*1)
 	CMPQ         DX, $+0
-	JLE          skip3
-	VMASKMOVPS   (AX)(SI*1), Y2, Y3
-	VMASKMOVPS   (CX)(SI*1), Y2, Y4
+	JLE          skip5
+	VMASKMOVPS   (AX)(DI*1), Y2, Y3
+	VMASKMOVPS   (CX)(DI*1), Y2, Y4
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y1, Y3, Y4
 	VMOVAPS      Y3, Y1
 	VFNMADD231PS Y0, Y4, Y1
-	VMASKMOVPS   Y1, Y2, (AX)(SI*1)
+	VMASKMOVPS   Y1, Y2, (AX)(DI*1)
 
-skip3:
+skip5:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
 // func adamAVX2(w []float32, m []float32, v []float32, grad []float32, rate float32, beta1 float32, rest1 float32, beta2 float32, rest2 float32, epsilon float32, shrink float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·adamAVX2(SB), NOSPLIT, $8-124
 	VSTMXCSR     (SP)
 	MOVL         (SP), AX
@@ -3695,60 +4524,123 @@ TEXT ·adamAVX2(SB), NOSPLIT, $8-124
 	NEGQ         R8
 	LEAQ         window<>+0(SB), R9
 	VMOVUPS      32(R9)(R8*4), Y7
-	XORQ         R8, R8
-	CMPQ         R8, DI
+	LEAQ         1024(AX), R8
+	LEAQ         1024(CX), R9
+	LEAQ         1024(DX), R10
+	XORQ         R11, R11
+	LEAQ         -32(DI), R12
+	CMPQ         R11, R12
 	JGE          done2
 
 loop1:
-	VMOVUPS      (BX)(R8*1), Y8
-	VMOVUPS      (CX)(R8*1), Y9
+	PREFETCHT0   (R8)(R11*1)
+	PREFETCHT0   (R9)(R11*1)
+	PREFETCHT0   (R10)(R11*1)
+	VMOVUPS      (BX)(R11*1), Y8
+	VMOVUPS      (CX)(R11*1), Y9
 	VMULPS       Y8, Y2, Y10
 	VMOVAPS      Y10, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VMOVUPS      Y10, (CX)(R8*1)
-	VMOVUPS      (DX)(R8*1), Y9
+	VMOVUPS      Y10, (CX)(R11*1)
+	VMOVUPS      (DX)(R11*1), Y9
 	VMULPS       Y8, Y4, Y11
 	VMULPS       Y8, Y11, Y8
 	VMOVAPS      Y8, Y8
 	VFMADD231PS  Y3, Y9, Y8
-	VMOVUPS      Y8, (DX)(R8*1)
+	VMOVUPS      Y8, (DX)(R11*1)
 	VSQRTPS      Y8, Y8
 	VADDPS       Y5, Y8, Y8
 	VDIVPS       Y8, Y10, Y8
-	VMOVUPS      (AX)(R8*1), Y9
+	VMOVUPS      (AX)(R11*1), Y9
 	VMULPS       Y9, Y6, Y9
 	VMOVAPS      Y9, Y9
 	VFNMADD231PS Y0, Y8, Y9
-	VMOVUPS      Y9, (AX)(R8*1)
-	ADDQ         $+32, R8
-	CMPQ         R8, DI
+	VMOVUPS      Y9, (AX)(R11*1)
+	ADDQ         $+32, R11
+	VMOVUPS      (BX)(R11*1), Y8
+	VMOVUPS      (CX)(R11*1), Y9
+	VMULPS       Y8, Y2, Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PS  Y1, Y9, Y10
+	VMOVUPS      Y10, (CX)(R11*1)
+	VMOVUPS      (DX)(R11*1), Y9
+	VMULPS       Y8, Y4, Y11
+	VMULPS       Y8, Y11, Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PS  Y3, Y9, Y8
+	VMOVUPS      Y8, (DX)(R11*1)
+	VSQRTPS      Y8, Y8
+	VADDPS       Y5, Y8, Y8
+	VDIVPS       Y8, Y10, Y8
+	VMOVUPS      (AX)(R11*1), Y9
+	VMULPS       Y9, Y6, Y9
+	VMOVAPS      Y9, Y9
+	VFNMADD231PS Y0, Y8, Y9
+	VMOVUPS      Y9, (AX)(R11*1)
+	ADDQ         $+32, R11
+	CMPQ         R11, R12
 	JL           loop1
 
 done2:
+	CMPQ R11, DI
+	JGE  done4
+
+loop3:
+	PREFETCHT0   (R8)(R11*1)
+	PREFETCHT0   (R9)(R11*1)
+	PREFETCHT0   (R10)(R11*1)
+	VMOVUPS      (BX)(R11*1), Y8
+	VMOVUPS      (CX)(R11*1), Y9
+	VMULPS       Y8, Y2, Y10
+	VMOVAPS      Y10, Y10
+	VFMADD231PS  Y1, Y9, Y10
+	VMOVUPS      Y10, (CX)(R11*1)
+	VMOVUPS      (DX)(R11*1), Y9
+	VMULPS       Y8, Y4, Y11
+	VMULPS       Y8, Y11, Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PS  Y3, Y9, Y8
+	VMOVUPS      Y8, (DX)(R11*1)
+	VSQRTPS      Y8, Y8
+	VADDPS       Y5, Y8, Y8
+	VDIVPS       Y8, Y10, Y8
+	VMOVUPS      (AX)(R11*1), Y9
+	VMULPS       Y9, Y6, Y9
+	VMOVAPS      Y9, Y9
+	VFNMADD231PS Y0, Y8, Y9
+	VMOVUPS      Y9, (AX)(R11*1)
+	ADDQ         $+32, R11
+	CMPQ         R11, DI
+	JL           loop3
+
+done4:
+	PREFETCHT0   (R8)(R11*1)
+	PREFETCHT0   (R9)(R11*1)
+	PREFETCHT0   (R10)(R11*1)
 	CMPQ         SI, $+0
-	JLE          skip3
-	VMASKMOVPS   (BX)(R8*1), Y7, Y8
-	VMASKMOVPS   (CX)(R8*1), Y7, Y9
+	JLE          skip5
+	VMASKMOVPS   (BX)(R11*1), Y7, Y8
+	VMASKMOVPS   (CX)(R11*1), Y7, Y9
 	VMULPS       Y8, Y2, Y2
 	VMOVAPS      Y2, Y2
 	VFMADD231PS  Y1, Y9, Y2
-	VMASKMOVPS   Y2, Y7, (CX)(R8*1)
-	VMASKMOVPS   (DX)(R8*1), Y7, Y1
+	VMASKMOVPS   Y2, Y7, (CX)(R11*1)
+	VMASKMOVPS   (DX)(R11*1), Y7, Y1
 	VMULPS       Y8, Y4, Y4
 	VMULPS       Y8, Y4, Y4
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y3, Y1, Y4
-	VMASKMOVPS   Y4, Y7, (DX)(R8*1)
+	VMASKMOVPS   Y4, Y7, (DX)(R11*1)
 	VSQRTPS      Y4, Y1
 	VADDPS       Y5, Y1, Y1
 	VDIVPS       Y1, Y2, Y1
-	VMASKMOVPS   (AX)(R8*1), Y7, Y2
+	VMASKMOVPS   (AX)(R11*1), Y7, Y2
 	VMULPS       Y2, Y6, Y2
 	VMOVAPS      Y2, Y2
 	VFNMADD231PS Y0, Y1, Y2
-	VMASKMOVPS   Y2, Y7, (AX)(R8*1)
+	VMASKMOVPS   Y2, Y7, (AX)(R11*1)
 
-skip3:
+skip5:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3776,10 +4668,77 @@ TEXT ·uniformAVX2(SB), NOSPLIT, $8-32
 	LEAQ         window<>+0(SB), SI
 	VMOVUPS      32(SI)(BX*4), Y2
 	XORQ         BX, BX
-	CMPQ         BX, DX
+	LEAQ         -32(DX), SI
+	CMPQ         BX, SI
 	JGE          done2
 
 loop1:
+	MOVQ         BX, DI
+	SHRQ         $0x02, DI
+	VMOVD        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       ramp<>+0(SB), Y3, Y3
+	VPADDD       Y0, Y3, Y3
+	VPSRLD       $0x11, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS ced5ad4bb<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VXORPS       Y1, Y3, Y3
+	VPSRLD       $0x0b, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS cac4c1b51<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPSRLD       $0x0f, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS c31848bab<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPSRLD       $0x0e, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VPSRLD       $0x08, Y3, Y3
+	VBROADCASTSS c00000001<>+0(SB), Y4
+	VORPS        Y4, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VBROADCASTSS c33800000<>+0(SB), Y4
+	VMULPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (AX)(BX*1)
+	ADDQ         $+32, BX
+	MOVQ         BX, DI
+	SHRQ         $0x02, DI
+	VMOVD        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       ramp<>+0(SB), Y3, Y3
+	VPADDD       Y0, Y3, Y3
+	VPSRLD       $0x11, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS ced5ad4bb<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VXORPS       Y1, Y3, Y3
+	VPSRLD       $0x0b, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS cac4c1b51<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPSRLD       $0x0f, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VBROADCASTSS c31848bab<>+0(SB), Y4
+	VPMULLD      Y4, Y3, Y3
+	VPSRLD       $0x0e, Y3, Y4
+	VXORPS       Y4, Y3, Y3
+	VPSRLD       $0x08, Y3, Y3
+	VBROADCASTSS c00000001<>+0(SB), Y4
+	VORPS        Y4, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VBROADCASTSS c33800000<>+0(SB), Y4
+	VMULPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (AX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, SI
+	JL           loop1
+
+done2:
+	CMPQ BX, DX
+	JGE  done4
+
+loop3:
 	MOVQ         BX, SI
 	SHRQ         $0x02, SI
 	VMOVD        SI, X3
@@ -3810,11 +4769,11 @@ loop1:
 	VMOVUPS      Y3, (AX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop1
+	JL           loop3
 
-done2:
+done4:
 	CMPQ         CX, $+0
-	JLE          skip3
+	JLE          skip5
 	MOVQ         BX, CX
 	SHRQ         $0x02, CX
 	VMOVD        CX, X3
@@ -3844,7 +4803,7 @@ done2:
 	VMULPS       Y1, Y0, Y0
 	VMASKMOVPS   Y0, Y2, (AX)(BX*1)
 
-skip3:
+skip5:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3863,3 +4822,347 @@ GLOBL c00000001<>(SB), RODATA|NOPTR, $4
 
 DATA c33800000<>+0(SB)/4, $0x33800000
 GLOBL c33800000<>(SB), RODATA|NOPTR, $4
+
+// func normalQuantileAVX2(dst []float32, x []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·normalQuantileAVX2(SB), NOSPLIT, $8-48
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     dst_base+0(FP), AX
+	MOVQ     x_base+24(FP), CX
+	MOVQ     dst_len+8(FP), DX
+	MOVQ     DX, BX
+	ANDQ     $-8, BX
+	SHLQ     $0x02, BX
+	ANDQ     $+7, DX
+	MOVQ     DX, SI
+	NEGQ     SI
+	LEAQ     window<>+0(SB), DI
+	VMOVUPS  32(DI)(SI*4), Y0
+	XORQ     SI, SI
+	LEAQ     -32(BX), DI
+	CMPQ     SI, DI
+	JGE      done2
+
+loop1:
+	VMOVUPS      (CX)(SI*1), Y1
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VSUBPS       Y1, Y2, Y2
+	VBROADCASTSS c3f1d1bd0<>+0(SB), Y3
+	VMULPS       Y2, Y1, Y4
+	VBROADCASTSS c3f3504f3<>+0(SB), Y5
+	VPSUBD       Y5, Y4, Y5
+	VPSRAD       $0x17, Y5, Y5
+	VPSLLD       $0x17, Y5, Y6
+	VPSUBD       Y6, Y4, Y4
+	VBROADCASTSS c3f800000<>+0(SB), Y6
+	VSUBPS       Y6, Y4, Y7
+	VADDPS       Y6, Y4, Y4
+	VDIVPS       Y4, Y7, Y4
+	VMULPS       Y4, Y4, Y6
+	VBROADCASTSS c3e924925<>+0(SB), Y7
+	VBROADCASTSS c3ecccccd<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS c3f2aaaab<>+0(SB), Y7
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y8, Y6, Y7
+	VBROADCASTSS c40000000<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VMULPS       Y8, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VBROADCASTSS c3f317218<>+0(SB), Y6
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       Y4, Y3, Y3
+	VSQRTPS      Y3, Y3
+	VBROADCASTSS c40300000<>+0(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS cbaaad870<>+0(SB), Y4
+	VBROADCASTSS c3a4acb0f<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS c3c118a0a<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS cbc2dd96c<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS cbc9c871f<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS c3d67e65c<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS cbd69f70d<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS cbbf116f5<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS c3fccc98e<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS c4046eb23<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y5, Y1, Y1
+	VMOVUPS      Y1, (AX)(SI*1)
+	ADDQ         $+32, SI
+	VMOVUPS      (CX)(SI*1), Y1
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VSUBPS       Y1, Y2, Y2
+	VBROADCASTSS c3f1d1bd0<>+0(SB), Y3
+	VMULPS       Y2, Y1, Y4
+	VBROADCASTSS c3f3504f3<>+0(SB), Y5
+	VPSUBD       Y5, Y4, Y5
+	VPSRAD       $0x17, Y5, Y5
+	VPSLLD       $0x17, Y5, Y6
+	VPSUBD       Y6, Y4, Y4
+	VBROADCASTSS c3f800000<>+0(SB), Y6
+	VSUBPS       Y6, Y4, Y7
+	VADDPS       Y6, Y4, Y4
+	VDIVPS       Y4, Y7, Y4
+	VMULPS       Y4, Y4, Y6
+	VBROADCASTSS c3e924925<>+0(SB), Y7
+	VBROADCASTSS c3ecccccd<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS c3f2aaaab<>+0(SB), Y7
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y8, Y6, Y7
+	VBROADCASTSS c40000000<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VMULPS       Y8, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VBROADCASTSS c3f317218<>+0(SB), Y6
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       Y4, Y3, Y3
+	VSQRTPS      Y3, Y3
+	VBROADCASTSS c40300000<>+0(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS cbaaad870<>+0(SB), Y4
+	VBROADCASTSS c3a4acb0f<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS c3c118a0a<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS cbc2dd96c<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS cbc9c871f<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS c3d67e65c<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS cbd69f70d<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS cbbf116f5<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS c3fccc98e<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS c4046eb23<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y5, Y1, Y1
+	VMOVUPS      Y1, (AX)(SI*1)
+	ADDQ         $+32, SI
+	CMPQ         SI, DI
+	JL           loop1
+
+done2:
+	CMPQ SI, BX
+	JGE  done4
+
+loop3:
+	VMOVUPS      (CX)(SI*1), Y1
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VSUBPS       Y1, Y2, Y2
+	VBROADCASTSS c3f1d1bd0<>+0(SB), Y3
+	VMULPS       Y2, Y1, Y4
+	VBROADCASTSS c3f3504f3<>+0(SB), Y5
+	VPSUBD       Y5, Y4, Y5
+	VPSRAD       $0x17, Y5, Y5
+	VPSLLD       $0x17, Y5, Y6
+	VPSUBD       Y6, Y4, Y4
+	VBROADCASTSS c3f800000<>+0(SB), Y6
+	VSUBPS       Y6, Y4, Y7
+	VADDPS       Y6, Y4, Y4
+	VDIVPS       Y4, Y7, Y4
+	VMULPS       Y4, Y4, Y6
+	VBROADCASTSS c3e924925<>+0(SB), Y7
+	VBROADCASTSS c3ecccccd<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS c3f2aaaab<>+0(SB), Y7
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y8, Y6, Y7
+	VBROADCASTSS c40000000<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VMULPS       Y8, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VBROADCASTSS c3f317218<>+0(SB), Y6
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       Y4, Y3, Y3
+	VSQRTPS      Y3, Y3
+	VBROADCASTSS c40300000<>+0(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS cbaaad870<>+0(SB), Y4
+	VBROADCASTSS c3a4acb0f<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS c3c118a0a<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS cbc2dd96c<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS cbc9c871f<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS c3d67e65c<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS cbd69f70d<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS cbbf116f5<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS c3fccc98e<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS c4046eb23<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y5, Y1, Y1
+	VMOVUPS      Y1, (AX)(SI*1)
+	ADDQ         $+32, SI
+	CMPQ         SI, BX
+	JL           loop3
+
+done4:
+	CMPQ         DX, $+0
+	JLE          skip5
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VSUBPS       Y1, Y2, Y2
+	VBROADCASTSS c3f1d1bd0<>+0(SB), Y3
+	VMULPS       Y2, Y1, Y4
+	VBROADCASTSS c3f3504f3<>+0(SB), Y5
+	VPSUBD       Y5, Y4, Y5
+	VPSRAD       $0x17, Y5, Y5
+	VPSLLD       $0x17, Y5, Y6
+	VPSUBD       Y6, Y4, Y4
+	VBROADCASTSS c3f800000<>+0(SB), Y6
+	VSUBPS       Y6, Y4, Y7
+	VADDPS       Y6, Y4, Y4
+	VDIVPS       Y4, Y7, Y4
+	VMULPS       Y4, Y4, Y6
+	VBROADCASTSS c3e924925<>+0(SB), Y7
+	VBROADCASTSS c3ecccccd<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS c3f2aaaab<>+0(SB), Y7
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y8, Y6, Y7
+	VBROADCASTSS c40000000<>+0(SB), Y8
+	VMOVAPS      Y8, Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VMULPS       Y8, Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VBROADCASTSS c3f317218<>+0(SB), Y6
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       Y4, Y3, Y3
+	VSQRTPS      Y3, Y3
+	VBROADCASTSS c40300000<>+0(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS cbaaad870<>+0(SB), Y4
+	VBROADCASTSS c3a4acb0f<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS c3c118a0a<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS cbc2dd96c<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS cbc9c871f<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS c3d67e65c<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS cbd69f70d<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS cbbf116f5<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS c3fccc98e<>+0(SB), Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y5, Y3, Y4
+	VBROADCASTSS c4046eb23<>+0(SB), Y5
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y5, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (AX)(SI*1)
+
+skip5:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+DATA c3f1d1bd0<>+0(SB)/4, $0x3f1d1bd0
+GLOBL c3f1d1bd0<>(SB), RODATA|NOPTR, $4
+
+DATA c40300000<>+0(SB)/4, $0x40300000
+GLOBL c40300000<>(SB), RODATA|NOPTR, $4
+
+DATA cbaaad870<>+0(SB)/4, $0xbaaad870
+GLOBL cbaaad870<>(SB), RODATA|NOPTR, $4
+
+DATA c3a4acb0f<>+0(SB)/4, $0x3a4acb0f
+GLOBL c3a4acb0f<>(SB), RODATA|NOPTR, $4
+
+DATA c3c118a0a<>+0(SB)/4, $0x3c118a0a
+GLOBL c3c118a0a<>(SB), RODATA|NOPTR, $4
+
+DATA cbc2dd96c<>+0(SB)/4, $0xbc2dd96c
+GLOBL cbc2dd96c<>(SB), RODATA|NOPTR, $4
+
+DATA cbc9c871f<>+0(SB)/4, $0xbc9c871f
+GLOBL cbc9c871f<>(SB), RODATA|NOPTR, $4
+
+DATA c3d67e65c<>+0(SB)/4, $0x3d67e65c
+GLOBL c3d67e65c<>(SB), RODATA|NOPTR, $4
+
+DATA cbd69f70d<>+0(SB)/4, $0xbd69f70d
+GLOBL cbd69f70d<>(SB), RODATA|NOPTR, $4
+
+DATA cbbf116f5<>+0(SB)/4, $0xbbf116f5
+GLOBL cbbf116f5<>(SB), RODATA|NOPTR, $4
+
+DATA c3fccc98e<>+0(SB)/4, $0x3fccc98e
+GLOBL c3fccc98e<>(SB), RODATA|NOPTR, $4
+
+DATA c4046eb23<>+0(SB)/4, $0x4046eb23
+GLOBL c4046eb23<>(SB), RODATA|NOPTR, $4

@@ -4298,7 +4298,7 @@ DATA c3e3a2e8c<>+0(SB)/4, $0x3e3a2e8c
 GLOBL c3e3a2e8c<>(SB), RODATA|NOPTR, $4
 
 // func momentumStepAVX512(w []float32, velocity []float32, grad []float32, rate float32, momentum float32, decay float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·momentumStepAVX512(SB), NOSPLIT, $8-84
 	VSTMXCSR     (SP)
 	MOVL         (SP), AX
@@ -4322,40 +4322,46 @@ TEXT ·momentumStepAVX512(SB), NOSPLIT, $8-84
 	MOVQ         $-1, DI
 	BZHIQ        BX, DI, DI
 	KMOVW        DI, K1
-	XORQ         DI, DI
-	CMPQ         DI, SI
+	LEAQ         1024(AX), DI
+	LEAQ         1024(CX), R8
+	XORQ         R9, R9
+	CMPQ         R9, SI
 	JGE          done2
 
 loop1:
-	VMOVUPS      (AX)(DI*1), Z3
-	VMOVUPS      (CX)(DI*1), Z4
+	PREFETCHT0   (DI)(R9*1)
+	PREFETCHT0   (R8)(R9*1)
+	VMOVUPS      (AX)(R9*1), Z3
+	VMOVUPS      (CX)(R9*1), Z4
 	VMULPS       Z4, Z1, Z4
-	VMOVUPS      (DX)(DI*1), Z5
+	VMOVUPS      (DX)(R9*1), Z5
 	VMOVAPS      Z5, Z5
 	VFMADD231PS  Z2, Z3, Z5
 	VMOVAPS      Z4, Z4
 	VFNMADD231PS Z0, Z5, Z4
-	VMOVUPS      Z4, (CX)(DI*1)
+	VMOVUPS      Z4, (CX)(R9*1)
 	VADDPS       Z4, Z3, Z3
-	VMOVUPS      Z3, (AX)(DI*1)
-	ADDQ         $+64, DI
-	CMPQ         DI, SI
+	VMOVUPS      Z3, (AX)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, SI
 	JL           loop1
 
 done2:
+	PREFETCHT0   (DI)(R9*1)
+	PREFETCHT0   (R8)(R9*1)
 	CMPQ         BX, $+0
 	JLE          skip3
-	VMOVUPS.Z    (AX)(DI*1), K1, Z3
-	VMOVUPS.Z    (CX)(DI*1), K1, Z4
+	VMOVUPS.Z    (AX)(R9*1), K1, Z3
+	VMOVUPS.Z    (CX)(R9*1), K1, Z4
 	VMULPS       Z4, Z1, Z1
-	VMOVUPS.Z    (DX)(DI*1), K1, Z4
+	VMOVUPS.Z    (DX)(R9*1), K1, Z4
 	VMOVAPS      Z4, Z4
 	VFMADD231PS  Z2, Z3, Z4
 	VMOVAPS      Z1, Z1
 	VFNMADD231PS Z0, Z4, Z1
-	VMOVUPS      Z1, K1, (CX)(DI*1)
+	VMOVUPS      Z1, K1, (CX)(R9*1)
 	VADDPS       Z1, Z3, Z0
-	VMOVUPS      Z0, K1, (AX)(DI*1)
+	VMOVUPS      Z0, K1, (AX)(R9*1)
 
 skip3:
 	VLDMXCSR (SP)
@@ -4363,7 +4369,7 @@ skip3:
 	RET
 
 // func descendAVX512(w []float32, grad []float32, rate float32, decay float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·descendAVX512(SB), NOSPLIT, $8-56
 	VSTMXCSR     (SP)
 	MOVL         (SP), AX
@@ -4384,32 +4390,35 @@ TEXT ·descendAVX512(SB), NOSPLIT, $8-56
 	MOVQ         $-1, SI
 	BZHIQ        DX, SI, SI
 	KMOVW        SI, K1
-	XORQ         SI, SI
-	CMPQ         SI, BX
+	LEAQ         1024(AX), SI
+	XORQ         DI, DI
+	CMPQ         DI, BX
 	JGE          done2
 
 loop1:
-	VMOVUPS      (AX)(SI*1), Z2
-	VMOVUPS      (CX)(SI*1), Z3
+	PREFETCHT0   (SI)(DI*1)
+	VMOVUPS      (AX)(DI*1), Z2
+	VMOVUPS      (CX)(DI*1), Z3
 	VMOVAPS      Z3, Z3
 	VFMADD231PS  Z1, Z2, Z3
 	VMOVAPS      Z2, Z2
 	VFNMADD231PS Z0, Z3, Z2
-	VMOVUPS      Z2, (AX)(SI*1)
-	ADDQ         $+64, SI
-	CMPQ         SI, BX
+	VMOVUPS      Z2, (AX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, BX
 	JL           loop1
 
 done2:
+	PREFETCHT0   (SI)(DI*1)
 	CMPQ         DX, $+0
 	JLE          skip3
-	VMOVUPS.Z    (AX)(SI*1), K1, Z2
-	VMOVUPS.Z    (CX)(SI*1), K1, Z3
+	VMOVUPS.Z    (AX)(DI*1), K1, Z2
+	VMOVUPS.Z    (CX)(DI*1), K1, Z3
 	VMOVAPS      Z3, Z3
 	VFMADD231PS  Z1, Z2, Z3
 	VMOVAPS      Z2, Z1
 	VFNMADD231PS Z0, Z3, Z1
-	VMOVUPS      Z1, K1, (AX)(SI*1)
+	VMOVUPS      Z1, K1, (AX)(DI*1)
 
 skip3:
 	VLDMXCSR (SP)
@@ -4417,7 +4426,7 @@ skip3:
 	RET
 
 // func adamAVX512(w []float32, m []float32, v []float32, grad []float32, rate float32, beta1 float32, rest1 float32, beta2 float32, rest2 float32, epsilon float32, shrink float32)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·adamAVX512(SB), NOSPLIT, $8-124
 	VSTMXCSR     (SP)
 	MOVL         (SP), AX
@@ -4450,58 +4459,67 @@ TEXT ·adamAVX512(SB), NOSPLIT, $8-124
 	MOVQ         $-1, R8
 	BZHIQ        SI, R8, R8
 	KMOVW        R8, K1
-	XORQ         R8, R8
-	CMPQ         R8, DI
+	LEAQ         1024(AX), R8
+	LEAQ         1024(CX), R9
+	LEAQ         1024(DX), R10
+	XORQ         R11, R11
+	CMPQ         R11, DI
 	JGE          done2
 
 loop1:
-	VMOVUPS      (BX)(R8*1), Z7
-	VMOVUPS      (CX)(R8*1), Z8
+	PREFETCHT0   (R8)(R11*1)
+	PREFETCHT0   (R9)(R11*1)
+	PREFETCHT0   (R10)(R11*1)
+	VMOVUPS      (BX)(R11*1), Z7
+	VMOVUPS      (CX)(R11*1), Z8
 	VMULPS       Z7, Z2, Z9
 	VMOVAPS      Z9, Z9
 	VFMADD231PS  Z1, Z8, Z9
-	VMOVUPS      Z9, (CX)(R8*1)
-	VMOVUPS      (DX)(R8*1), Z8
+	VMOVUPS      Z9, (CX)(R11*1)
+	VMOVUPS      (DX)(R11*1), Z8
 	VMULPS       Z7, Z4, Z10
 	VMULPS       Z7, Z10, Z7
 	VMOVAPS      Z7, Z7
 	VFMADD231PS  Z3, Z8, Z7
-	VMOVUPS      Z7, (DX)(R8*1)
+	VMOVUPS      Z7, (DX)(R11*1)
 	VSQRTPS      Z7, Z7
 	VADDPS       Z5, Z7, Z7
 	VDIVPS       Z7, Z9, Z7
-	VMOVUPS      (AX)(R8*1), Z8
+	VMOVUPS      (AX)(R11*1), Z8
 	VMULPS       Z8, Z6, Z8
 	VMOVAPS      Z8, Z8
 	VFNMADD231PS Z0, Z7, Z8
-	VMOVUPS      Z8, (AX)(R8*1)
-	ADDQ         $+64, R8
-	CMPQ         R8, DI
+	VMOVUPS      Z8, (AX)(R11*1)
+	ADDQ         $+64, R11
+	CMPQ         R11, DI
 	JL           loop1
 
 done2:
+	PREFETCHT0   (R8)(R11*1)
+	PREFETCHT0   (R9)(R11*1)
+	PREFETCHT0   (R10)(R11*1)
 	CMPQ         SI, $+0
 	JLE          skip3
-	VMOVUPS.Z    (BX)(R8*1), K1, Z7
-	VMOVUPS.Z    (CX)(R8*1), K1, Z8
+	VMOVUPS.Z    (BX)(R11*1), K1, Z7
+	VMOVUPS.Z    (CX)(R11*1), K1, Z8
 	VMULPS       Z7, Z2, Z2
 	VMOVAPS      Z2, Z2
 	VFMADD231PS  Z1, Z8, Z2
-	VMOVUPS      Z2, K1, (CX)(R8*1)
-	VMOVUPS.Z    (DX)(R8*1), K1, Z1
+	VMOVUPS      Z2, K1, (CX)(R11*1)
+	VMOVUPS.Z    (DX)(R11*1), K1, Z1
 	VMULPS       Z7, Z4, Z4
 	VMULPS       Z7, Z4, Z4
 	VMOVAPS      Z4, Z4
 	VFMADD231PS  Z3, Z1, Z4
-	VMOVUPS      Z4, K1, (DX)(R8*1)
+	VMOVUPS      Z4, K1, (DX)(R11*1)
 	VSQRTPS      Z4, Z1
 	VADDPS       Z5, Z1, Z1
 	VDIVPS       Z1, Z2, Z1
-	VMOVUPS.Z    (AX)(R8*1), K1, Z2
+	VMOVUPS.Z    (AX)(R11*1), K1, Z2
 	VMULPS       Z2, Z6, Z2
 	VMOVAPS      Z2, Z2
 	VFNMADD231PS Z0, Z1, Z2
-	VMOVUPS      Z2, K1, (AX)(R8*1)
+	VMOVUPS      Z2, K1, (AX)(R11*1)
 
 skip3:
 	VLDMXCSR (SP)
@@ -4617,3 +4635,205 @@ GLOBL c00000001<>(SB), RODATA|NOPTR, $4
 
 DATA c33800000<>+0(SB)/4, $0x33800000
 GLOBL c33800000<>(SB), RODATA|NOPTR, $4
+
+// func normalQuantileAVX512(dst []float32, x []float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·normalQuantileAVX512(SB), NOSPLIT, $8-48
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     dst_base+0(FP), AX
+	MOVQ     x_base+24(FP), CX
+	MOVQ     dst_len+8(FP), DX
+	MOVQ     DX, BX
+	ANDQ     $-16, BX
+	SHLQ     $0x02, BX
+	ANDQ     $+15, DX
+	MOVQ     $-1, SI
+	BZHIQ    DX, SI, SI
+	KMOVW    SI, K1
+	XORQ     SI, SI
+	CMPQ     SI, BX
+	JGE      done2
+
+loop1:
+	VMOVUPS      (CX)(SI*1), Z0
+	VBROADCASTSS c3f800000<>+0(SB), Z1
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS c3f1d1bd0<>+0(SB), Z2
+	VMULPS       Z1, Z0, Z3
+	VBROADCASTSS c3f3504f3<>+0(SB), Z4
+	VPSUBD       Z4, Z3, Z4
+	VPSRAD       $0x17, Z4, Z4
+	VPSLLD       $0x17, Z4, Z5
+	VPSUBD       Z5, Z3, Z3
+	VBROADCASTSS c3f800000<>+0(SB), Z5
+	VSUBPS       Z5, Z3, Z6
+	VADDPS       Z5, Z3, Z3
+	VDIVPS       Z3, Z6, Z3
+	VMULPS       Z3, Z3, Z5
+	VBROADCASTSS c3e924925<>+0(SB), Z6
+	VBROADCASTSS c3ecccccd<>+0(SB), Z7
+	VMOVAPS      Z7, Z7
+	VFMADD231PS  Z6, Z5, Z7
+	VBROADCASTSS c3f2aaaab<>+0(SB), Z6
+	VMOVAPS      Z6, Z6
+	VFMADD231PS  Z7, Z5, Z6
+	VBROADCASTSS c40000000<>+0(SB), Z7
+	VMOVAPS      Z7, Z7
+	VFMADD231PS  Z6, Z5, Z7
+	VMULPS       Z7, Z3, Z3
+	VCVTDQ2PS    Z4, Z4
+	VBROADCASTSS c3f317218<>+0(SB), Z5
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VSUBPS       Z3, Z2, Z2
+	VSQRTPS      Z2, Z2
+	VBROADCASTSS c40300000<>+0(SB), Z3
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS cbaaad870<>+0(SB), Z3
+	VBROADCASTSS c3a4acb0f<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS c3c118a0a<>+0(SB), Z3
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z4, Z2, Z3
+	VBROADCASTSS cbc2dd96c<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS cbc9c871f<>+0(SB), Z3
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z4, Z2, Z3
+	VBROADCASTSS c3d67e65c<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS cbd69f70d<>+0(SB), Z3
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z4, Z2, Z3
+	VBROADCASTSS cbbf116f5<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS c3fccc98e<>+0(SB), Z3
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z4, Z2, Z3
+	VBROADCASTSS c4046eb23<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VSUBPS       Z1, Z0, Z0
+	VMULPS       Z4, Z0, Z0
+	VMOVUPS      Z0, (AX)(SI*1)
+	ADDQ         $+64, SI
+	CMPQ         SI, BX
+	JL           loop1
+
+done2:
+	CMPQ         DX, $+0
+	JLE          skip3
+	VMOVUPS.Z    (CX)(SI*1), K1, Z0
+	VBROADCASTSS c3f800000<>+0(SB), Z1
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS c3f1d1bd0<>+0(SB), Z2
+	VMULPS       Z1, Z0, Z3
+	VBROADCASTSS c3f3504f3<>+0(SB), Z4
+	VPSUBD       Z4, Z3, Z4
+	VPSRAD       $0x17, Z4, Z4
+	VPSLLD       $0x17, Z4, Z5
+	VPSUBD       Z5, Z3, Z3
+	VBROADCASTSS c3f800000<>+0(SB), Z5
+	VSUBPS       Z5, Z3, Z6
+	VADDPS       Z5, Z3, Z3
+	VDIVPS       Z3, Z6, Z3
+	VMULPS       Z3, Z3, Z5
+	VBROADCASTSS c3e924925<>+0(SB), Z6
+	VBROADCASTSS c3ecccccd<>+0(SB), Z7
+	VMOVAPS      Z7, Z7
+	VFMADD231PS  Z6, Z5, Z7
+	VBROADCASTSS c3f2aaaab<>+0(SB), Z6
+	VMOVAPS      Z6, Z6
+	VFMADD231PS  Z7, Z5, Z6
+	VBROADCASTSS c40000000<>+0(SB), Z7
+	VMOVAPS      Z7, Z7
+	VFMADD231PS  Z6, Z5, Z7
+	VMULPS       Z7, Z3, Z3
+	VCVTDQ2PS    Z4, Z4
+	VBROADCASTSS c3f317218<>+0(SB), Z5
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VSUBPS       Z3, Z2, Z2
+	VSQRTPS      Z2, Z2
+	VBROADCASTSS c40300000<>+0(SB), Z3
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS cbaaad870<>+0(SB), Z3
+	VBROADCASTSS c3a4acb0f<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS c3c118a0a<>+0(SB), Z3
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z4, Z2, Z3
+	VBROADCASTSS cbc2dd96c<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS cbc9c871f<>+0(SB), Z3
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z4, Z2, Z3
+	VBROADCASTSS c3d67e65c<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS cbd69f70d<>+0(SB), Z3
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z4, Z2, Z3
+	VBROADCASTSS cbbf116f5<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS c3fccc98e<>+0(SB), Z3
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z4, Z2, Z3
+	VBROADCASTSS c4046eb23<>+0(SB), Z4
+	VMOVAPS      Z4, Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VSUBPS       Z1, Z0, Z0
+	VMULPS       Z4, Z0, Z0
+	VMOVUPS      Z0, K1, (AX)(SI*1)
+
+skip3:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+DATA c3f1d1bd0<>+0(SB)/4, $0x3f1d1bd0
+GLOBL c3f1d1bd0<>(SB), RODATA|NOPTR, $4
+
+DATA c40300000<>+0(SB)/4, $0x40300000
+GLOBL c40300000<>(SB), RODATA|NOPTR, $4
+
+DATA cbaaad870<>+0(SB)/4, $0xbaaad870
+GLOBL cbaaad870<>(SB), RODATA|NOPTR, $4
+
+DATA c3a4acb0f<>+0(SB)/4, $0x3a4acb0f
+GLOBL c3a4acb0f<>(SB), RODATA|NOPTR, $4
+
+DATA c3c118a0a<>+0(SB)/4, $0x3c118a0a
+GLOBL c3c118a0a<>(SB), RODATA|NOPTR, $4
+
+DATA cbc2dd96c<>+0(SB)/4, $0xbc2dd96c
+GLOBL cbc2dd96c<>(SB), RODATA|NOPTR, $4
+
+DATA cbc9c871f<>+0(SB)/4, $0xbc9c871f
+GLOBL cbc9c871f<>(SB), RODATA|NOPTR, $4
+
+DATA c3d67e65c<>+0(SB)/4, $0x3d67e65c
+GLOBL c3d67e65c<>(SB), RODATA|NOPTR, $4
+
+DATA cbd69f70d<>+0(SB)/4, $0xbd69f70d
+GLOBL cbd69f70d<>(SB), RODATA|NOPTR, $4
+
+DATA cbbf116f5<>+0(SB)/4, $0xbbf116f5
+GLOBL cbbf116f5<>(SB), RODATA|NOPTR, $4
+
+DATA c3fccc98e<>+0(SB)/4, $0x3fccc98e
+GLOBL c3fccc98e<>(SB), RODATA|NOPTR, $4
+
+DATA c4046eb23<>+0(SB)/4, $0x4046eb23
+GLOBL c4046eb23<>(SB), RODATA|NOPTR, $4

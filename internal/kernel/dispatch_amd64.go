@@ -479,3 +479,20 @@ func uniform(dst []float32, key0, key1 uint32) {
 		uniformGo(dst, key0, key1)
 	}
 }
+
+//go:noescape
+func normalQuantileAVX512(dst, x []float32)
+
+//go:noescape
+func normalQuantileAVX2(dst, x []float32)
+
+func normalQuantile(dst, x []float32) {
+	switch active {
+	case pathAVX512:
+		normalQuantileAVX512(dst, x)
+	case pathAVX2:
+		normalQuantileAVX2(dst, x)
+	default:
+		normalQuantileGo(dst, x)
+	}
+}

@@ -14,6 +14,7 @@ const (
 	pathGo path = iota
 	pathAVX2
 	pathAVX512
+	pathNEON
 )
 
 // traits tune the product for a path. None of them changes a result.
@@ -31,12 +32,13 @@ var paths = [...]traits{
 	pathGo:     {name: "go", lanes: 4, tileCols: 4, sparseCols: 64, sparseDepth: 96, sparseCost: 1.3},
 	pathAVX2:   {name: "avx2", lanes: 8, tileCols: 16, sparseCols: 64, sparseDepth: 96, sparseCost: 1.5},
 	pathAVX512: {name: "avx512", lanes: 16, tileCols: 64, sparseCols: 128, sparseDepth: 64, sparseCost: 2},
+	pathNEON:   {name: "neon", lanes: 4, tileCols: 16, sparseCols: 64, sparseDepth: 128, sparseCost: 2},
 }
 
 var active, errPath = choosePath(os.Getenv("STRATA_KERNEL"), availablePaths())
 
-// Path names the kernels in use: "avx512", "avx2" or "go". It is the best that
-// the processor has, unless the environment variable STRATA_KERNEL names another.
+// Path names the kernels in use: "avx512", "avx2", "neon" or "go". It is the best
+// that the processor has, unless the environment variable STRATA_KERNEL names another.
 func Path() string { return paths[active].name }
 
 // Err reports a STRATA_KERNEL that is unknown or that this processor lacks.

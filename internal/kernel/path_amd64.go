@@ -14,3 +14,6 @@ func availablePaths() []path {
 	}
 	return []path{pathAVX512, pathAVX2, pathGo}
 }
+
+// relax idles for a moment, in a loop that waits for another thread.
+func relax()

@@ -1,5 +1,11 @@
-//go:build purego || !amd64
+//go:build purego || !(amd64 || arm64)
 
 package kernel
 
 func availablePaths() []path { return []path{pathGo} }
+
+// relax idles for a moment, in a loop that waits for another thread.
+func relax() {
+	for range 32 {
+	}
+}

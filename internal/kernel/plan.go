@@ -6,24 +6,22 @@ import (
 	"unsafe"
 )
 
+// None of these sizes changes a result.
 const (
-	tileRows     = 6       // of the dense register tile
-	stripCols    = 64      // of a packed strip of B
-	colUnit      = 16      // tiles start at multiples of a cache line
-	slabFloats   = 1 << 21 // of op(A) prepared at a time, which bounds the scratch memory
-	bandRows     = 48      // of op(A) prepared by one task
-	runFloats    = 4096    // handed to a sink at a time, so that they stay in the first-level cache
-	parallelWork = 1 << 17 // multiply-adds that are worth sharing out
-)
+	tileRows   = 6   // of the dense register tile
+	stripCols  = 64  // of a packed strip of B
+	denseDepth = 128 // and its rows: 32 KB, the size of a first-level cache
+	colUnit    = 16  // tiles start at multiples of a cache line
 
-var (
-	denseDepth    = 256
-	tallRows      = 512
-	sinkRows      = 200
-	sinkCols      = 256
-	packPad       = 16
-	directUses    = 4.0
-	sparseEntries = 16.0
+	tallRows    = 192       // of a tile that goes to Out
+	sinkRows    = 48        // of a tile that goes to a sink
+	sinkCols    = 2048      // and its columns, at most
+	panelFloats = 200 << 10 // of op(B) packed for such tiles
+	runFloats   = 2048      // of short rows handed to a sink at a time
+
+	slabFloats = 1 << 21 // of op(A) prepared at a time, which bounds the scratch memory
+	bandRows   = 48      // of op(A) prepared by one task
+	threadWork = 1 << 17 // multiply-adds that are worth another thread
 )
 
 // A plan is the state of one call of Multiply. It takes the rows a slab at a time: it
@@ -35,10 +33,12 @@ type plan struct {
 	first, rows int // of the slab
 	down        partition
 	across      partition
+	keepPanels  bool // a thread packs a panel once for all its tiles
+	legs        []leg
 	scratch     []*scratch // for each slot of the pool
 
 	// Bound once, since binding a method allocates.
-	prepareTask, tileTask, outerTask func(slot, i int)
+	prepareTask, tileTask, outerTask, legTask func(slot, i int)
 }
 
 // idle keeps plans with their memory. A sync.Pool would drop them at a collection.
@@ -56,7 +56,7 @@ func takePlan() *plan {
 		return p
 	}
 	p := new(plan)
-	p.prepareTask, p.tileTask, p.outerTask = p.prepareBand, p.computeTile, p.computeOuter
+	p.prepareTask, p.tileTask, p.outerTask, p.legTask = p.prepareBand, p.computeTile, p.computeOuter, p.runLeg
 	return p
 }
 
@@ -86,10 +86,10 @@ func (p *plan) multiply(product *Product) {
 		}
 	}
 	rows, cols := product.Out.Dims()
-	p.threads = 1
 	// A few rows take as long as eight: the time goes into reading B.
-	if max(rows, 8)*cols*max(depth, 8) >= 2*parallelWork {
-		p.threads = runtime.GOMAXPROCS(0)
+	work := int64(max(rows, 8)) * int64(cols) * int64(max(depth, 8))
+	if p.threads = 1; work >= 2*threadWork {
+		p.threads = int(min(work/threadWork, int64(runtime.GOMAXPROCS(0))))
 	}
 	for len(p.scratch) < p.threads {
 		p.scratch = append(p.scratch, new(scratch))
@@ -105,10 +105,15 @@ func (p *plan) multiply(product *Product) {
 		for i := range p.terms {
 			prepare = p.terms[i].choose(p.first, p.rows) || prepare
 		}
+		relayed := p.planRelay()
 		if prepare {
 			distribute(len(p.terms)*ceilDiv(p.rows, bandRows), p.preparers(depth), p.prepareTask)
 		}
-		p.planTiles()
+		if relayed {
+			distribute(len(p.legs), p.threads, p.legTask)
+			continue
+		}
+		p.planTiles(depth)
 		distribute(p.down.parts*p.across.parts, p.threads, p.tileTask)
 	}
 }
@@ -133,25 +138,34 @@ func (p *plan) addTerm(t Term, depth int) {
 	p.terms[n].Term, p.terms[n].depth = t, depth
 }
 
-// planTiles prefers tall tiles, since each packs its own strips of B, but gives a sink long rows.
-func (p *plan) planTiles() {
-	cols := p.product.Out.Cols
-	height, width, unit := tallRows, stripCols, max(colUnit, paths[active].tileCols)
+// planTiles cuts the slab into panels of columns, and each panel into tiles.
+func (p *plan) planTiles(depth int) {
+	cols, traits := p.product.Out.Cols, &paths[active]
+	strip := stripCols
 	for i := range p.terms {
-		if p.terms[i].method == bySparse {
-			width = paths[active].sparseCols
-		}
+		strip = max(strip, p.terms[i].strip)
 	}
+	height, width := tallRows, strip
 	if p.product.Sink != nil {
-		height, width = sinkRows, sinkCols
+		// An optimiser's state is seldom in the cache, and arrives fastest in long runs.
+		height, width = sinkRows, min(max(panelFloats/max(depth, 1)/strip, 1)*strip, sinkCols)
 	}
-	p.across = divide(cols, unit, ceilDiv(cols, width))
+	// Each thread packs its own panels, which takes many rows to pay for.
+	across := max(ceilDiv(cols, width), min(ceilDiv(p.threads*2*sinkRows, p.rows), ceilDiv(cols, strip)))
 	down := ceilDiv(p.rows, height)
 	// Cut more finely until the threads get nearly equal loads.
-	for down*p.across.parts < 6*p.threads && down*p.across.parts%p.threads != 0 && p.rows/(down+1) >= 2*tileRows {
-		down++
+	for down*across < 8*p.threads && down*across%p.threads != 0 {
+		if p.rows/(down+1) >= 2*tileRows {
+			down++
+		} else {
+			across++
+		}
 	}
-	p.down = divide(p.rows, tileRows, down)
+	p.down, p.across = divide(p.rows, tileRows, down), divide(cols, max(colUnit, traits.tileCols), across)
+	p.keepPanels = p.down.parts > 1 && depth*strip <= slabFloats/4
+	for _, s := range p.scratch[:p.threads] {
+		s.panelCol = -1
+	}
 }
 
 // A partition cuts a length into nearly equal parts, at multiples of a unit.

@@ -184,10 +184,11 @@ func (p *pool) help(slot int) {
 func spin(limit time.Duration, done func() bool) bool {
 	var start time.Time
 	for {
-		for range 1 << 13 {
+		for range 1 << 8 {
 			if done() {
 				return true
 			}
+			relax()
 		}
 		if start.IsZero() {
 			start = time.Now()
@@ -195,6 +196,13 @@ func spin(limit time.Duration, done func() bool) bool {
 			return false
 		}
 		runtime.Gosched()
+	}
+}
+
+// await outlasts a thread that the system has set aside, without taking its processor.
+func await(done func() bool) {
+	for !spin(patience, done) {
+		time.Sleep(patience)
 	}
 }
 

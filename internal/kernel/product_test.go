@@ -133,7 +133,7 @@ func TestProductOfRandomShapesAndEpilogues(t *testing.T) {
 }
 
 func TestProductOfSeveralTilesAndSlabs(t *testing.T) {
-	shapes := [][3]int{{523, 20, 70}, {211, 30, 531}, {1, 700, 523}, {700, 1, 523}, {3, 1, 4099}, {1100, 3, 10}}
+	shapes := [][3]int{{523, 20, 70}, {211, 30, 531}, {101, 300, 709}, {1, 700, 523}, {700, 1, 523}, {3, 1, 4099}, {1100, 3, 10}}
 	if !testing.Short() {
 		shapes = append(shapes, [3]int{263, 8209, 3}, [3]int{263, 8209, 57})
 	}
@@ -147,6 +147,23 @@ func TestProductOfSeveralTilesAndSlabs(t *testing.T) {
 				term := randomTerm(t, r, s[0], s[1], s[2], i%2 == 0, r.IntN(2) == 0, density)
 				at := Matrix{s[0], s[2], fill(r, make([]float32, s[0]*s[2]), 0, 1, 1)}
 				verify(t, Product{Terms: []Term{term}, SlopeOf: Sigmoid, At: at, Out: Matrix{Rows: s[0], Cols: s[2]}}, 1, 5)
+			}
+		}
+	})
+}
+
+func TestFewRowsRelayedBetweenThreads(t *testing.T) {
+	onEveryPath(t, func(t *testing.T, r *rand.Rand) {
+		for rows := 1; rows <= directUses; rows++ {
+			const depth, cols = 401, 771
+			term := randomTerm(t, r, rows, depth, cols, rows == 3, false, pick[float32](r, 0.2, 1))
+			p := Product{Terms: []Term{term}, Bias: randomMatrix(t, r, 1, cols, 1).Data, Activation: Rectify, Out: NewMatrix(rows, cols)}
+			verify(t, p, 1, 2, 3)
+			plan := takePlan()
+			plan.legs = nil
+			withThreads(3, func() { plan.multiply(&p) })
+			if len(plan.legs) != 3 {
+				t.Errorf("%d rows ran in %d legs", rows, len(plan.legs))
 			}
 		}
 	})
@@ -236,22 +253,29 @@ func TestProductFromManyGoroutines(t *testing.T) {
 }
 
 // testing.AllocsPerRun would hold this to one thread.
-func TestProductDoesNotAllocate(t *testing.T) {
+func TestStepDoesNotAllocate(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	a, b := randomTerm(t, r, 60, 40, 130, true, false, 0.1), randomTerm(t, r, 60, 40, 130, false, true, 1)
-	p := Product{Terms: []Term{a, b}, Out: NewMatrix(60, 130)}
+	products := []Product{
+		{Terms: []Term{a, b}, Out: NewMatrix(60, 130)},
+		{Terms: []Term{randomTerm(t, r, 1, 300, 520, false, false, 1)}, Out: NewMatrix(1, 520)},
+		{Terms: []Term{randomTerm(t, r, 90, 1, 130, true, false, 1)}, Out: Matrix{Rows: 90, Cols: 130}, Sink: func(int, []float32) {}},
+	}
 	const runs = 50
 	var before, after runtime.MemStats
 	withThreads(2, func() {
 		for range 2 {
 			runtime.ReadMemStats(&before)
 			for range runs {
-				Multiply(&p)
+				for i := range products {
+					Multiply(&products[i])
+				}
+				Parallel(8, 1, func(int, int) {})
 			}
 			runtime.ReadMemStats(&after)
 		}
 	})
 	if n := after.Mallocs - before.Mallocs; n >= runs/2 {
-		t.Errorf("%d allocations in %d products", n, runs)
+		t.Errorf("%d allocations in %d steps", n, runs)
 	}
 }

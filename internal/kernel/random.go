@@ -1,7 +1,5 @@
 package kernel
 
-import "math"
-
 // Stream is the key of an endless sequence of random numbers, each of which is
 // a pure function of the key and its index. Any value is a good key.
 type Stream uint64
@@ -50,7 +48,5 @@ func (s Stream) Uniform(dst []float32) {
 func (s Stream) Normal(dst []float32) {
 	key := s.key(tagNormal)
 	uniform(dst, uint32(key), uint32(key>>32))
-	for i, u := range dst {
-		dst[i] = float32(math.Sqrt2 * math.Erfinv(2*float64(u)-1))
-	}
+	normalQuantile(dst, dst)
 }

@@ -10,6 +10,11 @@ const (
 	byDots          // a few rows against the rows of a transposed B
 )
 
+const (
+	directUses    = 4  // of a row of B, up to which packing it does not pay
+	sparseEntries = 24 // in a row of a block, to pay for loading and storing its sums
+)
+
 // A term is a Term with its method, and with op(A) in the form that the method reads.
 type term struct {
 	Term
@@ -31,7 +36,6 @@ type term struct {
 
 // choose picks the method for a slab, and reports whether prepare has work to do.
 func (t *term) choose(first, rows int) bool {
-	traits := &paths[active]
 	allRows, _, cols := t.shape()
 	t.method, t.inPlace = byDense, false
 	t.block, t.strip = denseDepth, stripCols
@@ -42,9 +46,6 @@ func (t *term) choose(first, rows int) bool {
 	}
 	t.block = ceilDiv(t.depth, ceilDiv(t.depth, t.block))
 	t.bStride = t.strip
-	if t.method == byDense && traits.tileCols < t.strip {
-		t.bStride += packPad // spreads a register tile's rows over all the sets of the cache
-	}
 	if t.inPlace {
 		t.bStride = cols
 	}
@@ -70,7 +71,7 @@ func (t *term) considerSparse(rows, cols int) {
 	const listing = 2
 	denseTime := float64(ceilDiv(cols, traits.lanes))
 	entryTime := traits.sparseCost * float64(roundUp(cols, traits.sparseCols)/traits.lanes)
-	fewRows := !t.TransB && float64(rows) <= directUses
+	fewRows := !t.TransB && rows <= directUses
 	density := 1.0
 	if !fewRows {
 		if denseTime <= listing || t.depth < 16 {
@@ -81,7 +82,6 @@ func (t *term) considerSparse(rows, cols int) {
 		}
 	}
 	t.method, t.strip = bySparse, traits.sparseCols
-	// Packing pays only if a row of B is used several times.
 	if t.inPlace = !t.TransB && density*float64(rows) <= directUses; t.inPlace {
 		t.block = max(math.MaxInt32/2/cols, 1)
 		return

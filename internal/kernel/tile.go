@@ -3,9 +3,14 @@ package kernel
 // scratch is one thread's working memory.
 type scratch struct {
 	sums  []float32 // the tile
-	strip []float32 // a packed piece of op(B)
+	strip []float32 // a packed block of op(B)
 	start []float32 // the row that the sums start from
 	run   []float32 // finished values on their way to the sink
+
+	panel    []float32 // all the packed blocks of some columns, in the order of their use
+	panelCol int       // the first of those columns
+	packed   bool      // by an earlier tile
+	unread   []float32 // the end of panel
 }
 
 // A tile is a block of the result. Its rows count from the start of the slab.
@@ -20,18 +25,16 @@ type tile struct {
 func (p *plan) computeTile(slot, task int) {
 	s := p.scratch[slot]
 	var c tile
-	c.row, c.rows = p.down.part(task / p.across.parts)
-	c.col, c.cols = p.across.part(task % p.across.parts)
+	c.row, c.rows = p.down.part(task % p.down.parts)
+	c.col, c.cols = p.across.part(task / p.down.parts)
 	c.stride = roundUp(c.cols, colUnit)
-	s.sums, s.start = aligned(s.sums, c.rows*c.stride), aligned(s.start, c.stride)
+	s.sums = aligned(s.sums, c.rows*c.stride)
 	c.sums = s.sums
-	clear(s.start)
-	if p.product.Bias != nil {
-		copy(s.start, p.product.Bias[c.col:c.col+c.cols])
-	}
+	p.loadBias(s, c.col, c.cols)
 	if len(p.terms) == 0 || p.terms[0].method == byDots {
 		pack(c.sums, s.start, c.stride, 0, c.rows, c.cols)
 	}
+	p.openPanel(s, c)
 	for i := range p.terms {
 		t := &p.terms[i]
 		if t.method == byDots {
@@ -48,7 +51,7 @@ func (p *plan) computeTile(slot, task int) {
 			depth := min(t.block, t.depth-k)
 			for j := 0; j < c.cols; j += t.strip {
 				cols := min(t.strip, c.cols-j)
-				b := t.right(s, k, depth, c.col+j, cols)
+				b := p.right(s, t, k, depth, c.col+j, cols)
 				if t.method == bySparse {
 					spans := t.spans[block*p.rows+c.row:][:c.rows]
 					sparse(c.sums[j:], from[j:], t.values, b, t.offsets, spans, c.stride, fromStride, cols)
@@ -61,18 +64,48 @@ func (p *plan) computeTile(slot, task int) {
 	p.deliver(s, c)
 }
 
-// right returns a block of op(B), with its rows t.bStride apart.
-func (t *term) right(s *scratch, k, depth, col, cols int) []float32 {
-	if t.inPlace {
+func (p *plan) loadBias(s *scratch, col, cols int) {
+	s.start = aligned(s.start, roundUp(cols, colUnit))
+	clear(s.start)
+	if p.product.Bias != nil {
+		copy(s.start, p.product.Bias[col:col+cols])
+	}
+}
+
+// openPanel finds out whether the thread's last tile left these columns packed.
+func (p *plan) openPanel(s *scratch, c tile) {
+	s.packed = p.keepPanels && s.panelCol == c.col
+	if p.keepPanels && !s.packed {
+		size := 0
+		for i := range p.terms {
+			if t := &p.terms[i]; !t.inPlace {
+				size += roundUp(c.cols, t.strip) * t.depth
+			}
+		}
+		s.panel, s.panelCol = aligned(s.panel, size), c.col
+	}
+	s.unread = s.panel
+}
+
+// right returns the tile's next block of op(B), with its rows t.bStride apart.
+func (p *plan) right(s *scratch, t *term, k, depth, col, cols int) (b []float32) {
+	switch size := depth * t.bStride; {
+	case t.inPlace:
 		return t.B.Data[k*t.B.Cols+col:]
+	case p.keepPanels:
+		b, s.unread = s.unread[:size], s.unread[size:]
+	default:
+		s.strip = aligned(s.strip, size)
+		b = s.strip
 	}
-	s.strip = aligned(s.strip, depth*t.bStride)
-	if t.TransB {
-		transposeAny(s.strip, t.B.Data[col*t.depth+k:], t.bStride, t.depth, cols, depth)
-	} else {
-		pack(s.strip, t.B.Data[k*t.B.Cols+col:], t.bStride, t.B.Cols, depth, cols)
+	switch {
+	case s.packed:
+	case t.TransB:
+		transposeAny(b, t.B.Data[col*t.depth+k:], t.bStride, t.depth, cols, depth)
+	default:
+		pack(b, t.B.Data[k*t.B.Cols+col:], t.bStride, t.B.Cols, depth, cols)
 	}
-	return s.strip
+	return b
 }
 
 // deliver passes a tile of sums through the epilogue, to Out or to the sink.
@@ -84,7 +117,7 @@ func (p *plan) deliver(s *scratch, c tile) {
 		p.epilogue(q.Out.Data[offset:], width, c, offset)
 		return
 	}
-	if c.cols == width && c.stride != width && width < sinkCols {
+	if c.cols == width && c.stride != width && width < runFloats/8 {
 		// Short rows are joined into long runs.
 		for left := c.rows; left > 0; left -= c.rows {
 			c.rows = min(left, runFloats/width)

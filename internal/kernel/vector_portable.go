@@ -194,3 +194,9 @@ func uniformGo(dst []float32, key0, key1 uint32) {
 		dst[i] = float32(int32(x>>8|1)) * 0x1p-24
 	}
 }
+
+func normalQuantileGo(dst, x []float32) {
+	for i, u := range x {
+		dst[i] = float32(math.Sqrt2 * math.Erfinv(2*float64(u)-1))
+	}
+}

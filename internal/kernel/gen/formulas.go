@@ -64,8 +64,8 @@ const (
 
 // formulas are the element-wise routines, written once for every instruction set.
 var formulas = []routine{
-	{name: "copyBlock", params: block1, formula: func(m machine) { m.store("dst", m.load("x")) }},
-	{name: "pack", params: "padded, x []float32, paddedStride, xStride, rows, cols int", formula: func(m machine) {
+	{name: "copyBlock", params: block1, copies: true, formula: func(m machine) { m.store("dst", m.load("x")) }},
+	{name: "pack", params: "padded, x []float32, paddedStride, xStride, rows, cols int", copies: true, formula: func(m machine) {
 		m.store("padded", m.load("x"))
 	}},
 	{name: "sigmoid", params: block1, formula: func(m machine) {
@@ -95,12 +95,8 @@ var formulas = []routine{
 		m.store("dst", m.do(mul, p, m.shiftLeft(m.do(subInt, biased, half), 23)))
 	}},
 	{name: "log", params: "dst, x []float32", formula: func(m machine) {
-		// x = f 2^n with f near 1, and log f = 2 atanh((f-1)/(f+1)).
 		x := m.load("x")
-		n := m.shiftRight(m.do(subInt, x, constant(m, math.Sqrt2/2)), 23, true)
-		f, one := m.do(subInt, x, m.shiftLeft(n, 23)), constant(m, 1)
-		y := twiceAtanh(m, m.do(div, m.do(sub, f, one), m.do(add, f, one)), 5)
-		y = m.fma(m.toFloat(n), constant(m, math.Ln2), y)
+		y := logOfNormal(m, x, 5)
 		y = m.choose(x, less, constant(m, math.Inf(1)), y, x)
 		y = m.choose(x, less, m.bits(0), m.bits(0x7fc00000), y)
 		m.store("dst", m.choose(x, equal, m.bits(0), constant(m, math.Inf(-1)), y))
@@ -138,18 +134,18 @@ var formulas = []routine{
 		soft := twiceAtanh(m, m.do(div, e, m.do(add, e, constant(m, 2))), 7)
 		m.total(m.do(add, soft, m.fms(x, m.load("y"), m.do(maximum, m.bits(0), x))))
 	}},
-	{name: "momentumStep", params: "w, velocity, grad []float32, rate, momentum, decay float32", formula: func(m machine) {
+	{name: "momentumStep", params: "w, velocity, grad []float32, rate, momentum, decay float32", streams: []string{"w", "velocity"}, formula: func(m machine) {
 		w := m.load("w")
 		v := m.do(mul, m.scalar("momentum"), m.load("velocity"))
 		v = m.fms(m.scalar("rate"), m.fma(m.scalar("decay"), w, m.load("grad")), v)
 		m.store("velocity", v)
 		m.store("w", m.do(add, w, v))
 	}},
-	{name: "descend", params: "w, grad []float32, rate, decay float32", formula: func(m machine) {
+	{name: "descend", params: "w, grad []float32, rate, decay float32", streams: []string{"w"}, formula: func(m machine) {
 		w := m.load("w")
 		m.store("w", m.fms(m.scalar("rate"), m.fma(m.scalar("decay"), w, m.load("grad")), w))
 	}},
-	{name: "adam", params: "w, m, v, grad []float32, rate, beta1, rest1, beta2, rest2, epsilon, shrink float32", formula: func(m machine) {
+	{name: "adam", params: "w, m, v, grad []float32, rate, beta1, rest1, beta2, rest2, epsilon, shrink float32", streams: []string{"w", "m", "v"}, formula: func(m machine) {
 		g := m.load("grad")
 		mean := m.fma(m.scalar("beta1"), m.load("m"), m.do(mul, m.scalar("rest1"), g))
 		m.store("m", mean)
@@ -166,6 +162,16 @@ var formulas = []routine{
 		x = fold(m.do(mulInt, fold(x, 15), m.bits(0x31848bab)), 14)
 		odd := m.do(or, m.shiftRight(x, 8, false), m.bits(1))
 		m.store("dst", m.do(mul, m.toFloat(odd), constant(m, 0x1p-24)))
+	}},
+	{name: "normalQuantile", params: "dst, x []float32", formula: func(m machine) {
+		// The quantile of u, over 2u-1, is smooth in t = sqrt(2 - log 4u(1-u)). The polynomial
+		// is a least-squares fit for u from 2^-24 up, with a relative error below 1.5e-5.
+		u := m.load("x")
+		rest := m.do(sub, constant(m, 1), u)
+		t := m.sqrt(m.do(sub, constant(m, 2-2*math.Ln2), logOfNormal(m, m.do(mul, u, rest), 4)))
+		ratio := polynomial(m, m.do(sub, t, constant(m, 2.75)), 3.1081015, 1.599901, -0.0073574732, -0.057120372,
+			0.056616174, -0.0191074, -0.010610919, 0.0088830089, 0.00077359468, -0.0013034474)
+		m.store("dst", m.do(mul, m.do(sub, u, rest), ratio))
 	}},
 }
 
@@ -199,6 +205,14 @@ func expParts(m machine, x vec, bias float64) (p, biased vec) {
 func expOfNormal(m machine, x vec) vec {
 	p, biased := expParts(m, x, 127)
 	return m.do(mul, p, m.shiftLeft(biased, 23))
+}
+
+// logOfNormal needs a positive, normal x = f 2^n with f near 1. Then log f = 2 atanh((f-1)/(f+1)).
+func logOfNormal(m machine, x vec, terms int) vec {
+	n := m.shiftRight(m.do(subInt, x, constant(m, math.Sqrt2/2)), 23, true)
+	f, one := m.do(subInt, x, m.shiftLeft(n, 23)), constant(m, 1)
+	y := twiceAtanh(m, m.do(div, m.do(sub, f, one), m.do(add, f, one)), terms)
+	return m.fma(m.toFloat(n), constant(m, math.Ln2), y)
 }
 
 // twiceAtanh sums the first terms of 2(s + s^3/3 + s^5/5 + ...).

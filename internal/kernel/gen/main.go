@@ -19,13 +19,17 @@ type routine struct {
 	name    string
 	params  string // as in Go
 	result  string
+	streams []string        // slices that are seldom in the cache
+	copies  bool            // does no arithmetic
+	lacks   string          // a path that falls back on the portable twin
 	formula func(m machine) // for the element-wise routines
 }
 
-var productRoutines = []routine{
+// handWritten routines have their own generator for each instruction set.
+var handWritten = []routine{
 	{name: "dense", params: "c, from, a, b []float32, cStride, fromStride, aStride, bStride, rows, cols, depth int"},
 	{name: "sparse", params: "c, from, values, b []float32, offsets []int32, spans []span, cStride, fromStride, cols int"},
-	{name: "compress", params: "values, a []float32, offsets []int32, spans []span, at, aStride, cols, bStride int", result: "int"},
+	{name: "compress", params: "values, a []float32, offsets []int32, spans []span, at, aStride, cols, bStride int", result: "int", lacks: "NEON"},
 	{name: "dots", params: "c, a, b []float32"},
 	{name: "transpose", params: "dst, x []float32, dstStride, xStride, rows, cols int"},
 }
@@ -69,14 +73,16 @@ func (r routine) call(suffix string) string {
 func dispatch(constraint string, suffixes ...string) []byte {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s//go:build %s\n\npackage kernel\n", header, constraint)
-	for _, r := range slices.Concat(productRoutines, formulas) {
+	for _, r := range slices.Concat(handWritten, formulas) {
 		body := r.call("Go")
-		if len(suffixes) > 0 {
-			cases := ""
-			for _, s := range suffixes {
+		cases := ""
+		for _, s := range suffixes {
+			if s != r.lacks {
 				fmt.Fprintf(&b, "\n//go:noescape\nfunc %s%s%s\n", r.name, s, r.signature())
 				cases += "case path" + s + ":\n" + r.call(s)
 			}
+		}
+		if cases != "" {
 			body = "switch active {\n" + cases + "default:\n" + body + "}\n"
 		}
 		fmt.Fprintf(&b, "\nfunc %s%s {\n%s}\n", r.name, r.signature(), body)
@@ -100,7 +106,9 @@ func main() {
 		"avx2_amd64.s":      assembleX86("AVX2", 8),
 		"avx512_amd64.s":    assembleX86("AVX512", 16),
 		"dispatch_amd64.go": dispatch("!purego", "AVX512", "AVX2"),
-		"dispatch_other.go": dispatch("purego || !amd64"),
+		"dispatch_other.go": dispatch("purego || !(amd64 || arm64)"),
+		"neon_arm64.s":      assembleNEON(),
+		"dispatch_arm64.go": dispatch("!purego", "NEON"),
 	} {
 		check(os.WriteFile(filepath.Join(os.Args[1], name), content, 0o644))
 	}

@@ -45,7 +45,7 @@ func assembleX86(suffix string, lanes int) []byte {
 		x.labels = 0
 	}
 	bodies := map[string]func(){"dense": x.dense, "sparse": x.sparse, "compress": x.compress, "dots": x.dots, "transpose": x.transpose}
-	for _, r := range productRoutines {
+	for _, r := range handWritten {
 		begin(r)
 		bodies[r.name]()
 	}

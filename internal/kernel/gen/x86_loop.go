@@ -8,6 +8,9 @@ import (
 // rowsAhead is how far a block routine prefetches: the hardware does not follow short, strided rows.
 const rowsAhead = 8
 
+// bytesAhead is how far the other routines prefetch their streams: the hardware stops at each page.
+const bytesAhead = 1024
+
 // x86Loop is the machine that formulas run on.
 type x86Loop struct {
 	*x86
@@ -21,7 +24,7 @@ type x86Loop struct {
 
 func (x *x86) elementwise(r routine) {
 	leave := x.leave
-	if r.name != "pack" && r.name != "copyBlock" {
+	if !r.copies {
 		leave = x.flushDenormals()
 	}
 	l := &x86Loop{x86: x, pointers: map[string]gp{}, scalars: map[string]reg.VecVirtual{}, bytewise: map[string]bool{}}
@@ -52,7 +55,11 @@ func (x *x86) elementwise(r routine) {
 		l.block(r, strided, perRow)
 	} else {
 		whole, rest, mask := x.split(x.length(r.parameters()[0].name))
-		l.row(r, whole, rest, mask, nil)
+		var ahead []gp
+		for _, name := range r.streams {
+			ahead = append(ahead, x.address(at(l.pointers[name], bytesAhead)))
+		}
+		l.row(r, whole, rest, mask, ahead)
 	}
 	if r.result != "" {
 		x.VADDPD(l.totals[1], l.totals[0], l.totals[0])
@@ -93,6 +100,16 @@ func (l *x86Loop) row(r routine, whole gp, rest operand.Op, mask reg.Register, a
 		}
 	}
 	l.offset, l.tail = l.zeroed(), nil
+	if !l.wide() && !l.bytewise["x"] {
+		// A cache line at a time.
+		pairs := l.address(at(whole, -l.bytes()))
+		l.countUp(l.offset, pairs, l.bytes(), func() {
+			prefetch()
+			r.formula(l)
+			l.ADDQ(imm(l.bytes()), l.offset)
+			r.formula(l)
+		})
+	}
 	l.countUp(l.offset, whole, l.bytes(), func() {
 		prefetch()
 		r.formula(l)

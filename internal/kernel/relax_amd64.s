@@ -1,0 +1,7 @@
+//go:build !purego
+
+#include "textflag.h"
+
+TEXT ·relax(SB), NOSPLIT, $0-0
+	PAUSE
+	RET
