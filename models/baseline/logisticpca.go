@@ -24,7 +24,7 @@ type LogisticPCA struct {
 }
 
 // FitLogisticPCA minimises the cross-entropy of rows with values in [0, 1]. It
-// starts from PCA and reads the rows at most passes times; 0 means 500.
+// starts from PCA and reads the rows at most passes times; 0 means 200.
 func FitLogisticPCA(ctx context.Context, rows dataset.Rows, components, passes int) (*LogisticPCA, error) {
 	x, err := centredSamples(rows)
 	if err != nil {
@@ -37,7 +37,7 @@ func FitLogisticPCA(ctx context.Context, rows dataset.Rows, components, passes i
 		return nil, fmt.Errorf("the number of passes is %d; it cannot be negative", passes)
 	}
 	if passes == 0 {
-		passes = 500
+		passes = 200
 	}
 	pca, err := fitPCA(ctx, x, components)
 	if err != nil {
