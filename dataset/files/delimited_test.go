@@ -82,6 +82,8 @@ func TestWhatATableLeavesOpen(t *testing.T) {
 		{"only a header", "a,b\n", Options{}, "error: holds a header and no rows"},
 		{"short row", "a,b\n1,2\n3\n4,5\n", Options{}, "error: in:3: the row that starts with \"3\" has 1 cells"},
 		{"open quote", "a,b\n1,2\n3,\"x\n4,5\n", Options{}, "error: in:3: a quote opens a cell and is never closed"},
+		{"only a comment", "# ,4e5\n", Options{}, "1 2: '#' 400000"},
+		{"codes that we wrote", "1,2\n" + strings.Repeat("0.5,3\n", 5), Options{}, "1 2: 0.5 3" + strings.Repeat(" / 0.5 3", 4)},
 		{"inches", "a,b\n5\" pipe,2\n", Options{}, `a b: '5" pipe' 2`},
 		{"skip", "x,y\na,b\n1,2\n", Options{Skip: 1}, "a b: 1 2"},
 		{"own missing cell", "a,b\n-999,2\n", Options{MissingCells: []string{"-999"}}, "a b: NA 2"},

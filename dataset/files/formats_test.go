@@ -96,6 +96,7 @@ func fixtureCases() []fileCase {
 		{"book.xlsx", Options{}, "shop day price share zip open: 'Köln' '2024-02-29' 1234.5678 0.125 2134 'TRUE' / 'Bern' '2023-01-02' NA 0.5 10001 'FALSE' / 'Köln' NA -3 1 501 'TRUE'"},
 		{"book.xlsx:counts", Options{}, "1 2 3: " + counts},
 		{"book.xlsx:Counts", Options{Skip: 3}, "1 2 3: 10 11 12"},
+		{"book.xlsx:German", Options{}, "typed number: 1.5 1.234 / 1234 2"},
 		{"book.xlsx:Other", Options{}, "error: it holds Cover, Sales, Counts"},
 		{"book.xlsx", Options{Format: "npz"}, "error: is an xlsx workbook, but data.format is npz"},
 	}

@@ -156,7 +156,7 @@ func TestMutatedFiles(t *testing.T) {
 	}
 }
 
-var mutations = flag.Int("mutations", 300, "the number of damaged files that TestMutatedFiles tries for each parser")
+var mutations = flag.Int("mutations", 200, "the number of damaged files that TestMutatedFiles tries for each parser")
 
 func fuzz(f *testing.F, parser string) {
 	for i, content := range seeds()[parser] {

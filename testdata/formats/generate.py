@@ -120,6 +120,9 @@ def write_workbook() -> None:
     other = book.create_sheet("Counts")
     for counts in COUNTS.tolist():
         other.append(counts)
+    german = book.create_sheet("German")
+    for mixed in [("typed", "number"), ("1,5", 1.234), ("1.234", 2)]:
+        german.append(mixed)
     book.save("book.xlsx")
 
 

@@ -67,6 +67,8 @@ type Origin struct {
 	// Sheet says that a row may stop at its last value, and that numbers have a
 	// decimal point unless they were typed as text.
 	Sheet bool
+	// Typed reports whether a sheet's cell was typed as text. It may be slow.
+	Typed func(line, column int) bool
 }
 
 const (
@@ -246,7 +248,7 @@ func (r *reader) add(row Row) error {
 			}
 		}
 		if r.origin.Sheet && r.decimalComma {
-			cell = withPoint(cell)
+			cell = r.withPoint(cell, row.Line, j)
 		}
 		column.Add(cell, r.decimalComma && !r.origin.Sheet)
 	}

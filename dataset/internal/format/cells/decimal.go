@@ -119,8 +119,9 @@ func (r *reader) settle(e evidence) error {
 }
 
 // withPoint writes a number that was typed with a decimal comma as a sheet's own are.
-func withPoint(cell string) string {
-	if value, ok := number.Parse(cell, true); ok && strings.Contains(cell, ",") {
+func (r *reader) withPoint(cell string, line, column int) string {
+	value, ok := number.Parse(cell, true)
+	if ok && (strings.Contains(cell, ",") || strings.Contains(cell, ".") && r.origin.Typed(line, column)) {
 		return spell(value, false)
 	}
 	return cell

@@ -125,6 +125,9 @@ func detect(request *format.Request, sample []format.Line) (byte, error) {
 	}
 	// One name above 1,5 and 2,25 is either a title or a single column's header.
 	single := try(request, sample, none)
+	if len(single.rows) == 0 {
+		return ',', nil
+	}
 	for _, row := range single.rows[1:] {
 		if _, ok := number.Parse(row.Cells[0], true); !ok && !number.Missing(row.Cells[0]) {
 			return ',', nil

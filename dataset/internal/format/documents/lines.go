@@ -16,6 +16,8 @@ const (
 	idColumn     = "id"
 )
 
+var textNames = []string{format.TextColumn, "body", "comment", "content", "document", "message", "review", "sentence", "tweet"}
+
 // style cuts a line into a label and a text.
 type style func(line string) (label, text string, ok bool)
 
@@ -72,7 +74,8 @@ func look(sample []format.Line, s style) survey {
 			}
 		}
 	}
-	v.headed = v.lines > 1 && v.labels[firstLabel] == 1 && !cells.IsNumber(firstLabel) && len(strings.Fields(firstText)) == 1
+	words := len(strings.Fields(firstText))
+	v.headed = v.lines > 1 && v.labels[firstLabel] == 1 && !cells.IsNumber(firstLabel) && (words == 1 || words <= 3 && v.textWords > 3*words*v.fit)
 	return v
 }
 
@@ -97,8 +100,8 @@ func HaveHeader(sample []format.Line) bool {
 	if len(sample) < 2 {
 		return false
 	}
-	names := strings.FieldsFunc(sample[0].Text, func(r rune) bool { return strings.ContainsRune(",;\t|\"", r) })
-	return slices.Contains(names, format.TextColumn)
+	names := strings.FieldsFunc(strings.ToLower(sample[0].Text), func(r rune) bool { return strings.ContainsRune(",;\t|\"", r) })
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(textNames, name) })
 }
 
 // OpenLines reads each line that is not blank as a document.
@@ -148,6 +151,9 @@ func (r *lineReader) next(rows int) (*dataset.Table, error) {
 		if !ok {
 			return nil, r.request.ErrorAt(line.Number, "the line %s has no label; if no line has one, use -set data.labelled=false", format.Excerpt(line.Text))
 		}
+		if isQuoted(label) && isQuoted(text) {
+			label, text = unquote(label), unquote(text)
+		}
 		labels.Add(cells.Clean(label), false)
 		texts, t.Lines = append(texts, strings.TrimSpace(text)), append(t.Lines, line.Number)
 	}
@@ -160,3 +166,7 @@ func (r *lineReader) next(rows int) (*dataset.Table, error) {
 	}
 	return t, nil
 }
+
+func isQuoted(s string) bool { return len(s) > 1 && s[0] == '"' && s[len(s)-1] == '"' }
+
+func unquote(s string) string { return strings.ReplaceAll(s[1:len(s)-1], `""`, `"`) }

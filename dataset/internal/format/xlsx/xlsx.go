@@ -41,7 +41,7 @@ func Open(request *format.Request, file *io.SectionReader) (format.Source, error
 	if err != nil {
 		return nil, err
 	}
-	return cells.Open(request, cells.Origin{Next: s.next, Sheet: true})
+	return cells.Open(request, cells.Origin{Next: s.next, Sheet: true, Typed: s.typed})
 }
 
 func damaged(err error) error { return fmt.Errorf("cannot read the workbook: %s", err.Error()) }
@@ -83,6 +83,7 @@ func choose(request *format.Request, book *excelize.File) (*sheet, error) {
 
 type sheet struct {
 	request *format.Request
+	book    *excelize.File
 	name    string
 	rows    *excelize.Rows
 	line    int
@@ -106,7 +107,7 @@ func openSheet(request *format.Request, book *excelize.File, name string) (*shee
 		_ = rows.Close() // It repeats an error that read has reported.
 		return nil
 	})
-	s := &sheet{request: request, name: name, rows: rows}
+	s := &sheet{request: request, book: book, name: name, rows: rows}
 	margins := [2]int{excelize.MaxColumns, excelize.MaxColumns} // of single cells, and of wider rows
 	for len(s.ahead) < sampleRows && s.cells < format.MaxColumns {
 		row, err := s.read()
@@ -163,4 +164,13 @@ func (s *sheet) next() (row cells.Row, err error) {
 	}
 	row.Cells = row.Cells[margin:]
 	return row, nil
+}
+
+func (s *sheet) typed(line, column int) bool {
+	name, err := excelize.CoordinatesToCellName(s.margin+column+1, line)
+	if err != nil {
+		return false
+	}
+	kind, err := s.book.GetCellType(s.name, name)
+	return err == nil && (kind == excelize.CellTypeSharedString || kind == excelize.CellTypeInlineString)
 }
