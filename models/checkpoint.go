@@ -17,10 +17,13 @@ import (
 func SaveCheckpoint(path string, c *trainers.Checkpoint) error {
 	progress, err := json.Marshal(c)
 	if err != nil {
-		return err
+		return fmt.Errorf("writing %s: the progress: %w", path, err)
 	}
 	f := safetensors.File{Metadata: map[string]string{"progress": string(progress)}, Tensors: map[string]safetensors.Tensor{}}
 	for i, stage := range c.Stages {
+		if err := checkName("stage", stage.Stage); err != nil {
+			return fmt.Errorf("writing %s: %w", path, err)
+		}
 		for name, vector := range stage.Vectors {
 			f.Tensors[fmt.Sprint(i, "/", name)] = safetensors.Tensor{Shape: []int{len(vector)}, Values: vector}
 		}

@@ -9,11 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/prep"
-	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/safetensors"
 	"github.com/strata/strata/layers"
 )
@@ -131,6 +130,14 @@ func (m *Model) readMetadata(metadata map[string]string) error {
 		if key, ok := strings.CutPrefix(key, userPrefix); ok {
 			m.Metadata[key] = value
 		}
+		if quoted, ok := strings.CutPrefix(key, quotedPrefix); ok {
+			key, keyErr := strconv.Unquote(quoted)
+			value, valueErr := strconv.Unquote(value)
+			if keyErr != nil || valueErr != nil {
+				return fmt.Errorf("the metadata %.40q is not quoted properly", quoted)
+			}
+			m.Metadata[key] = value
+		}
 	}
 	text, ok := metadata["preprocessing"]
 	if !ok {
@@ -140,11 +147,8 @@ func (m *Model) readMetadata(metadata map[string]string) error {
 	if err := json.Unmarshal([]byte(text), p); err != nil {
 		return fmt.Errorf("the preprocessing: %w", err)
 	}
-	if widths := m.Network().Widths; p.Width() != widths[dataset.Input] || m.predicts() && p.TargetWidth() != widths[dataset.Target] {
-		return fmt.Errorf("the preprocessing gives %d inputs and %d targets, which does not fit the network", p.Width(), p.TargetWidth())
-	}
 	m.Preprocessing = p
-	return nil
+	return m.checkPreprocessing()
 }
 
 // readWeights changes no parameter unless all fit.
@@ -158,7 +162,7 @@ func (m *Model) readWeights(tensors map[string]safetensors.Tensor) error {
 		if !slices.Equal(tensor.Shape, shapeOf(p)) {
 			return fmt.Errorf("tensor %q has the shape %v, but the network needs %v", p.Name, tensor.Shape, shapeOf(p))
 		}
-		if err := checkFinite(&graph.Param{Name: p.Name, Value: dataset.Matrix{Data: tensor.Values}}); err != nil {
+		if err := checkFinite(p.Name, tensor.Values); err != nil {
 			return err
 		}
 	}
@@ -166,7 +170,7 @@ func (m *Model) readWeights(tensors map[string]safetensors.Tensor) error {
 		return fmt.Errorf("the file has %d tensors, but the network has %d parameters", len(tensors), len(params))
 	}
 	for _, p := range params {
-		p.Value.Data = tensors[p.Name].Values
+		copy(p.Value.Data, tensors[p.Name].Values)
 	}
 	return nil
 }

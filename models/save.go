@@ -2,21 +2,28 @@ package models
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
+	"reflect"
+	"strconv"
+	"unicode/utf8"
 
+	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/durable"
 	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/internal/safetensors"
+	"github.com/strata/strata/layers"
 )
 
 // FileName is the model's file in a run's folder.
 const FileName = "model.safetensors"
 
-// userPrefix starts the keys of [Model.Metadata] in a file.
-const userPrefix = "metadata."
+// userPrefix starts the keys of [Model.Metadata] in a file. An entry that is not
+// valid UTF-8, as a file's name may be, has quotedPrefix and Go's string literals.
+const userPrefix, quotedPrefix = "metadata.", "quoted_metadata."
 
 // storedArchitecture has either a Network or the other fields.
 type storedArchitecture struct {
@@ -39,9 +46,15 @@ func (m *Model) Save(path string) error { return durable.Write(path, m.Write) }
 
 // Write writes what [Model.Save] does. Equal models give equal bytes.
 func (m *Model) Write(w io.Writer) error {
+	if err := m.checkStorable(); err != nil {
+		return err
+	}
 	f := safetensors.File{Metadata: map[string]string{}, Tensors: map[string]safetensors.Tensor{}}
 	for _, p := range m.Params() {
-		if err := checkFinite(p); err != nil {
+		if _, taken := f.Tensors[p.Name]; taken {
+			return fmt.Errorf("two parameters are named %q", p.Name)
+		}
+		if err := checkFinite(p.Name, p.Value.Data); err != nil {
 			return err
 		}
 		f.Tensors[p.Name] = safetensors.Tensor{Shape: shapeOf(p), Values: p.Value.Data}
@@ -58,9 +71,58 @@ func (m *Model) Write(w io.Writer) error {
 		f.Metadata[key] = string(text)
 	}
 	for key, value := range m.Metadata {
-		f.Metadata[userPrefix+key] = value
+		if utf8.ValidString(key) && utf8.ValidString(value) {
+			f.Metadata[userPrefix+key] = value
+		} else {
+			f.Metadata[quotedPrefix+strconv.QuoteToASCII(key)] = strconv.QuoteToASCII(value)
+		}
 	}
 	return modelFile.write(w, f)
+}
+
+// checkStorable refuses a model that would not load again, or would load as another.
+func (m *Model) checkStorable() error {
+	if m.network != nil {
+		return errors.Join(checkName("network", m.network.Name), m.checkPreprocessing())
+	}
+	if len(m.Encoder) == 0 {
+		return errors.New("the model is empty; it must come from New, Define or Load")
+	}
+	for _, l := range m.Encoder {
+		for _, err := range []error{checkName("layer", l.Name), checkUnitsName(l.Visible), checkUnitsName(l.Hidden)} {
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return m.checkPreprocessing()
+}
+
+func checkName(of, name string) error {
+	if !utf8.ValidString(name) {
+		return fmt.Errorf("the name of the %s %q is not valid UTF-8, so no file can hold it", of, name)
+	}
+	return nil
+}
+
+func checkUnitsName(u layers.Units) error {
+	builtIn, err := layers.Named(u.Name())
+	if err == nil && reflect.TypeOf(builtIn) != reflect.Indirect(reflect.ValueOf(u)).Type() {
+		return fmt.Errorf("the unit type %T is named %q, and would load as the built-in one; give it a Name of its own", u, u.Name())
+	}
+	return checkName("unit type", u.Name())
+}
+
+func (m *Model) checkPreprocessing() error {
+	p, widths := m.Preprocessing, m.Network().Widths
+	if p == nil {
+		return nil
+	}
+	inputs, read := widths[dataset.Input]
+	if p.Width() == 0 || read && p.Width() != inputs || m.predicts() && p.TargetWidth() != widths[dataset.Target] {
+		return fmt.Errorf("the preprocessing gives %d inputs and %d targets, which does not fit the network", p.Width(), p.TargetWidth())
+	}
+	return nil
 }
 
 func (m *Model) architecture() storedArchitecture {
@@ -84,9 +146,9 @@ func shapeOf(p *graph.Param) []int {
 	return []int{p.Value.Rows, p.Value.Cols}
 }
 
-func checkFinite(p *graph.Param) error {
-	if sum := kernel.Sum(p.Value.Data); math.IsNaN(sum) || math.IsInf(sum, 0) {
-		return fmt.Errorf("%s holds values that are not finite", p.Name)
+func checkFinite(name string, values []float32) error {
+	if sum := kernel.Sum(values); math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return fmt.Errorf("%s holds values that are not finite", name)
 	}
 	return nil
 }

@@ -10,20 +10,51 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
+	"regexp"
 )
 
-const partSuffix = ".part"
+// A file is written as ".NAME.XXXXXXXX.part", with its name cut so that this fits too.
+const partFormat = ".%.50s.%08x.part"
 
-// Write replaces the file at path by what write produces, and syncs it to the disk.
+var partName = regexp.MustCompile(`(?s)^\..*\.[0-9a-f]{8}\.part$`)
+
+// Write replaces the file at path by what write produces, and syncs it to the
+// disk. The file keeps its permissions, and a link to it stays a link. A device
+// or a pipe cannot be replaced, and is written to.
 func Write(path string, write func(io.Writer) error) error {
-	part := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s.%08x%s", filepath.Base(path), rand.Uint32(), partSuffix))
-	if err := writeThenRename(part, path, write); err != nil {
-		_ = os.Remove(part)
-		if cause := (*fs.PathError)(nil); errors.As(err, &cause) && cause.Path == part {
-			err = cause.Err // the temporary name would only confuse
-		}
+	if err := replace(path, write); err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	return nil
+}
+
+func replace(path string, write func(io.Writer) error) error {
+	old, err := os.Stat(path)
+	if err != nil {
+		old = nil
+	} else if !old.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err == nil {
+			err = fill(file, write)
+		}
+		return withoutName(err, path)
+	} else if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	part := filepath.Join(filepath.Dir(path), fmt.Sprintf(partFormat, filepath.Base(path), rand.Uint32()))
+	file, err := os.OpenFile(part, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return withoutName(err, part)
+	}
+	if old != nil {
+		_ = file.Chmod(old.Mode().Perm()) // not every file system has permissions
+	}
+	if err = fill(file, write, file.Sync); err == nil {
+		err = os.Rename(part, path)
+	}
+	if err != nil {
+		_ = os.Remove(part)
+		return withoutName(err, part)
 	}
 	if dir, err := os.Open(filepath.Dir(path)); err == nil {
 		_, _ = dir.Sync(), dir.Close() // not every system can sync a folder
@@ -31,22 +62,27 @@ func Write(path string, write func(io.Writer) error) error {
 	return nil
 }
 
-func writeThenRename(part, path string, write func(io.Writer) error) error {
-	file, err := os.OpenFile(part, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
+// fill writes to the file, takes the further steps, and closes it.
+func fill(file *os.File, write func(io.Writer) error, further ...func() error) error {
 	buffered := bufio.NewWriterSize(file, 1<<16)
-	for _, step := range []func() error{func() error { return write(buffered) }, buffered.Flush, file.Sync} {
+	for _, step := range append([]func() error{func() error { return write(buffered) }, buffered.Flush}, further...) {
 		if err := step(); err != nil {
 			_ = file.Close()
 			return err
 		}
 	}
-	if err := file.Close(); err != nil {
-		return err
+	return file.Close()
+}
+
+// withoutName drops from an error a name that would only confuse.
+func withoutName(err error, name string) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok && cause.Path == name {
+		return cause.Err
 	}
-	return os.Rename(part, path)
+	if cause, ok := errors.AsType[*os.LinkError](err); ok && cause.Old == name {
+		return cause.Err
+	}
+	return err
 }
 
 // WriteBytes is [Write] for content in memory.
@@ -61,7 +97,7 @@ func WriteBytes(path string, content []byte) error {
 func Sweep(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") && strings.HasSuffix(entry.Name(), partSuffix) {
+		if partName.MatchString(entry.Name()) {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

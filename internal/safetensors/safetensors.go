@@ -13,12 +13,14 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"unicode/utf8"
 )
 
 const (
 	metadataKey = "__metadata__"
 	// mostHeaderBytes is the format's own limit.
 	mostHeaderBytes = 100_000_000
+	mostDimensions  = 32
 	chunkValues     = 1 << 14
 )
 
@@ -46,22 +48,10 @@ type entry struct {
 // Write writes the file. Equal files give equal bytes.
 func (f File) Write(w io.Writer) error {
 	names := slices.Sorted(maps.Keys(f.Tensors))
-	header, offset := map[string]any{metadataKey: f.Metadata}, int64(0)
-	for _, name := range names {
-		if name == metadataKey {
-			return fmt.Errorf("a tensor cannot be named %s", name)
-		}
-		end := offset + 4*int64(len(f.Tensors[name].Values))
-		header[name], offset = entry{"F32", f.Tensors[name].Shape, [2]int64{offset, end}}, end
-	}
-	text, err := json.Marshal(header)
+	text, err := f.header(names)
 	if err != nil {
 		return err
 	}
-	if len(text) > mostHeaderBytes-8 {
-		return fmt.Errorf("the header takes %d bytes, but the format allows %d", len(text), mostHeaderBytes)
-	}
-	text = append(text, bytes.Repeat([]byte{' '}, -len(text)&7)...)
 	if _, err := w.Write(append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...)); err != nil {
 		return err
 	}
@@ -79,8 +69,36 @@ func (f File) Write(w io.Writer) error {
 	return nil
 }
 
+// header refuses text that is not UTF-8, which JSON would silently change.
+func (f File) header(names []string) ([]byte, error) {
+	header, offset := map[string]any{}, int64(0)
+	for key, value := range f.Metadata {
+		if !utf8.ValidString(key) || !utf8.ValidString(value) {
+			return nil, fmt.Errorf("the metadata %q is not valid UTF-8", key)
+		}
+		header[metadataKey] = f.Metadata
+	}
+	for _, name := range names {
+		if name == metadataKey || !utf8.ValidString(name) {
+			return nil, fmt.Errorf("a tensor cannot be named %q; expected valid UTF-8 other than %s", name, metadataKey)
+		}
+		t := f.Tensors[name]
+		e := entry{"F32", append([]int{}, t.Shape...), [2]int64{offset, offset + 4*int64(len(t.Values))}}
+		if _, err := e.count(offset); err != nil {
+			return nil, fmt.Errorf("tensor %q has %d values, but the shape %v", name, len(t.Values), t.Shape)
+		}
+		header[name], offset = e, e.Offsets[1]
+	}
+	text, err := json.Marshal(header)
+	if len(text) > mostHeaderBytes-8 {
+		return nil, fmt.Errorf("the header takes %d bytes, but the format allows %d", len(text), mostHeaderBytes)
+	}
+	return append(text, bytes.Repeat([]byte{' '}, -len(text)&7)...), err
+}
+
 // Read reads a whole file. Its memory grows with the bytes that arrive, and not
-// with the sizes that the header claims.
+// with the sizes that the header claims. An error in the tensors comes with the
+// metadata, which may explain it.
 func Read(r io.Reader) (File, error) {
 	metadata, entries, err := readHeader(r)
 	if err != nil {
@@ -94,16 +112,16 @@ func Read(r io.Reader) (File, error) {
 		e := entries[name]
 		count, err := e.count(offset)
 		if err != nil {
-			return File{}, fmt.Errorf("tensor %q %w", name, err)
+			return File{Metadata: metadata}, fmt.Errorf("tensor %q %w", name, err)
 		}
 		values, err := readValues(r, count, buffer)
 		if err != nil {
-			return File{}, fmt.Errorf("tensor %q: %w", name, cutShort(err))
+			return File{Metadata: metadata}, fmt.Errorf("tensor %q: %w", name, cutShort(err))
 		}
 		f.Tensors[name], offset = Tensor{e.Shape, values}, e.Offsets[1]
 	}
 	if n, _ := io.ReadFull(r, buffer[:1]); n > 0 {
-		return File{}, errors.New("bytes follow the last tensor")
+		return File{Metadata: metadata}, errors.New("the file is damaged: bytes follow the last tensor")
 	}
 	return f, nil
 }
@@ -144,6 +162,9 @@ func readHeader(r io.Reader) (metadata map[string]string, entries map[string]ent
 func (e entry) count(offset int64) (int, error) {
 	if e.Type != "F32" {
 		return 0, fmt.Errorf("has the type %q; expected F32", e.Type)
+	}
+	if len(e.Shape) > mostDimensions {
+		return 0, fmt.Errorf("has %d dimensions; expected at most %d", len(e.Shape), mostDimensions)
 	}
 	count := 1
 	for _, size := range e.Shape {
