@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"fmt"
+
 	"gorgonia.org/tensor"
 
 	"github.com/strata/strata/dataset"
@@ -26,7 +28,15 @@ func (g *Graph) Weigh(x *Node) *Node {
 	if !g.Has(dataset.Weight) {
 		return x
 	}
+	g.Expect(g.Input(dataset.Weight), checkWeight)
 	return g.ScaleRows(x, g.Input(dataset.Weight))
+}
+
+func checkWeight(row []float32) error {
+	if row[0] < 0 {
+		return fmt.Errorf("the weight is %g; expected 0 or more", row[0])
+	}
+	return nil
 }
 
 func (g *Graph) total(name string, x *Node, factor float64) *Node {

@@ -71,15 +71,14 @@ func (u LearnedGaussian) timesDeviation(g *graph.Graph, x *graph.Node, power flo
 // Learn follows ∂(−log p)/∂log σ = 1 − ⟨s·(s − a)⟩ for the state s. The 1 is the
 // model's own expectation, so no chain has to estimate it.
 func (u LearnedGaussian) Learn(g *graph.Graph, a, state *graph.Node) {
-	rows, cols := graph.Dims(state)
-	g.Descend(u.logDeviation, g.Apply(graph.Op{
-		Name: "1 − ⟨s·(s − a)⟩", Rows: 1, Cols: cols,
-		Run: func(out graph.Matrix, in []graph.Matrix, _ graph.Draws) {
-			for j, total := range in[0].Data {
-				out.Data[j] = 1 - total/float32(rows)
-			}
-		},
-	}, g.SumRows(g.Weigh(g.Mul(state, g.Sub(state, a))))))
+	rows, _ := graph.Dims(state)
+	slopes := g.Apply(byRow("1 − s·(s − a)", state, func(i int, out graph.Matrix, in []graph.Matrix, _ graph.Draws) {
+		slope, a := out.Row(i), in[1].Row(i)
+		for j, s := range in[0].Row(i) {
+			slope[j] = 1 - s*(s-a[j])
+		}
+	}), state, a)
+	g.Descend(u.logDeviation, g.Scale(g.SumRows(g.Weigh(slopes)), 1/float64(rows)))
 	g.Constrain(func() {
 		for j, value := range u.logDeviation.Value.Data {
 			u.logDeviation.Value.Data[j] = max(value, float32(math.Log(leastDeviation)))

@@ -33,10 +33,13 @@ func (l *loop) cacheInput(ctx context.Context) error {
 	if l.data.Validation != nil {
 		rows += l.data.Validation.Len()
 	}
-	if 4*int64(width)*int64(rows) > cmp.Or(l.trainer.CacheBytes, 2<<30) {
+	bytes := 4 * int64(width) * int64(rows)
+	if bytes > cmp.Or(l.trainer.CacheBytes, 2<<30) {
 		return nil
 	}
-	runtime.GC() // so that the last stage's cache makes room for this one
+	if bytes > 16<<20 {
+		runtime.GC() // so that the last stage's cache makes room for this one
+	}
 	for _, source := range []*dataset.Source{&l.data.Train, &l.data.Validation} {
 		if *source == nil {
 			continue

@@ -59,6 +59,9 @@ func (l *loop) restore(from *Progress) error {
 		return fmt.Errorf("the checkpoint's %d steps and %d epochs don't fit %d steps an epoch; resume with the data and settings that wrote it",
 			from.Steps, len(from.Epochs), l.batches.perEpoch)
 	}
+	if most := l.mostSteps(); from.Stop == "" && most > 0 && from.Steps >= most {
+		return fmt.Errorf("the checkpoint has %d steps and more to go, but the schedule ends after %d; resume with the settings that wrote it", from.Steps, most)
+	}
 	vectors := l.vectors()
 	for name, vector := range vectors {
 		if len(from.Vectors[name]) != len(vector) {

@@ -3,9 +3,7 @@ package trainers
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/strata/strata/graph"
@@ -34,24 +32,15 @@ type loop struct {
 }
 
 func newLoop(t *Trainer, data Data, stage Stage) (*loop, error) {
-	if err := stage.Schedule.check(data); err != nil {
-		return nil, err
-	}
 	program, err := stage.Compile(data.Train.Widths())
 	if err != nil {
 		return nil, err
 	}
+	if err := checkTrainable(program); err != nil { // an earlier stage's After may have frozen layers
+		return nil, err
+	}
 	metrics := program.Metrics()
-	if len(program.Trained()) == 0 {
-		return nil, errors.New("the graph trains no parameter: all are frozen, or it calls neither Minimize nor Descend")
-	}
-	if len(metrics) == 0 {
-		return nil, errors.New("the graph reports no metric; Report its cost")
-	}
 	monitor := cmp.Or(stage.Schedule.Monitor, metrics[len(metrics)-1])
-	if !slices.Contains(metrics, monitor) {
-		return nil, fmt.Errorf("the monitor %q is not among the stage's metrics, %q", monitor, metrics)
-	}
 	return &loop{
 		trainer: t, stage: stage, data: data, program: program, metrics: metrics,
 		batches: newBatches(data.Train, stage.Schedule.Batch),
@@ -101,7 +90,7 @@ func (l *loop) run(ctx context.Context, earlier *Progress) error {
 
 func (l *loop) step() (err error) {
 	schedule, perEpoch := &l.stage.Schedule, l.batches.perEpoch
-	at := optimize.Clock{Step: l.result.Steps, Epoch: l.result.Steps / perEpoch, Steps: schedule.Epochs * perEpoch}
+	at := optimize.Clock{Step: l.result.Steps, Epoch: l.result.Steps / perEpoch, Steps: cmp.Or(schedule.Epochs*perEpoch, schedule.Steps)}
 	if err := l.batches.read(at.Step%perEpoch, l.order(at.Epoch)); err != nil {
 		return err
 	}

@@ -28,11 +28,7 @@ func (l *loop) prepare(ctx context.Context, earlier *Progress) (err error) {
 		l.data = uncached
 	}
 	l.batches.use(l.data.Train, l.program.Inputs())
-	problem, err := l.problem()
-	if err != nil {
-		return err
-	}
-	if l.stepper, err = l.stage.Schedule.Optimizer.Start(problem); err != nil {
+	if l.stepper, err = l.stage.Schedule.Optimizer.Start(l.problem()); err != nil {
 		return err
 	}
 	if l.stage.Schedule.Patience > 0 {
@@ -50,7 +46,7 @@ func (l *loop) prepare(ctx context.Context, earlier *Progress) (err error) {
 
 // problem moves the trained parameters into one vector, and presents the graph
 // to the optimiser as a function of it.
-func (l *loop) problem() (optimize.Problem, error) {
+func (l *loop) problem() optimize.Problem {
 	trained, size := l.program.Trained(), 0
 	for _, p := range trained {
 		size += len(p.Value.Data)
@@ -58,16 +54,10 @@ func (l *loop) problem() (optimize.Problem, error) {
 	l.weights = make([]float32, 0, size)
 	blocks, blockOf := make([]optimize.Block, len(trained)), map[*graph.Param]*optimize.Block{}
 	for i, p := range trained {
-		rate, own := l.stage.Rates[p.Name]
-		if !own {
-			rate = 1
-		} else if !(rate > 0) || rate-rate != 0 {
-			return optimize.Problem{}, fmt.Errorf("the rate of %s is multiplied by %g; expected more than 0", p.Name, rate)
-		}
 		offset := len(l.weights)
 		l.weights = append(l.weights, p.Value.Data...)
 		p.Value.Data = slices.Clip(l.weights[offset:])
-		blocks[i] = optimize.Block{Name: p.Name, Offset: offset, Rows: p.Value.Rows, Cols: p.Value.Cols, Bias: p.Bias, Rate: rate}
+		blocks[i] = optimize.Block{Name: p.Name, Offset: offset, Rows: p.Value.Rows, Cols: p.Value.Cols, Bias: p.Bias, Rate: l.stage.rate(p)}
 		blockOf[p] = &blocks[i]
 	}
 	var sink optimize.Sink
@@ -84,7 +74,7 @@ func (l *loop) problem() (optimize.Problem, error) {
 		l.count(results)
 		return results.Cost(), nil
 	}
-	return optimize.Problem{X: l.weights, Blocks: blocks, Evaluate: evaluate, HasCost: l.program.HasCost()}, nil
+	return optimize.Problem{X: l.weights, Blocks: blocks, Evaluate: evaluate, HasCost: l.program.HasCost()}
 }
 
 // count adds a batch's metrics to the epoch's, once however often it is evaluated.

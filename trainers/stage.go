@@ -3,6 +3,7 @@ package trainers
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/strata/strata/dataset"
@@ -40,7 +41,7 @@ type Schedule struct {
 	// InOrder takes the rows as they are stored, in place of a new order for each epoch.
 	InOrder bool
 
-	// Epochs also sets the span over which a rate is annealed.
+	// Epochs, or failing that Steps, also sets the span over which a rate is annealed.
 	Epochs int
 	Steps  int
 	Time   time.Duration
@@ -69,6 +70,49 @@ func (s Schedule) check(data Data) error {
 		return errors.New("patience and a monitor need validation rows")
 	}
 	return nil
+}
+
+func (s Stage) check(data Data) error {
+	if err := s.Schedule.check(data); err != nil {
+		return err
+	}
+	program, err := s.Compile(data.Train.Widths())
+	if err != nil {
+		return err
+	}
+	if err := checkTrainable(program); err != nil {
+		return err
+	}
+	if monitor := s.Schedule.Monitor; monitor != "" && !slices.Contains(program.Metrics(), monitor) {
+		return fmt.Errorf("the monitor %q is not among the stage's metrics, %q", monitor, program.Metrics())
+	}
+	empty := optimize.Problem{HasCost: program.HasCost()}
+	for _, p := range program.Trained() {
+		rate := s.rate(p)
+		if !(rate > 0) || !finite(rate) {
+			return fmt.Errorf("the rate of %s is multiplied by %g; expected more than 0", p.Name, rate)
+		}
+		empty.Blocks = append(empty.Blocks, optimize.Block{Name: p.Name, Bias: p.Bias, Rate: rate})
+	}
+	_, err = s.Schedule.Optimizer.Start(empty)
+	return err
+}
+
+func checkTrainable(program *graph.Program) error {
+	if len(program.Trained()) == 0 {
+		return errors.New("the graph trains no parameter: all are frozen, or it calls neither Minimize nor Descend")
+	}
+	if len(program.Metrics()) == 0 {
+		return errors.New("the graph reports no metric; Report its cost")
+	}
+	return nil
+}
+
+func (s Stage) rate(p *graph.Param) float64 {
+	if rate, own := s.Rates[p.Name]; own {
+		return rate
+	}
+	return 1
 }
 
 // Data is what stages learn from.

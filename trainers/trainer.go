@@ -56,16 +56,23 @@ type Observer struct {
 }
 
 // Run trains the stages in turn, and returns a result for each that it began.
-// When the context ends, it saves a checkpoint and returns the context's error.
+// It checks the settings of all of them first, so that a mistake in the last
+// costs no training. When the context ends, it saves a checkpoint and returns
+// the context's error.
 func (t *Trainer) Run(ctx context.Context, data Data, stages ...Stage) ([]Result, error) {
 	if err := kernel.Err(); err != nil {
 		return nil, err
 	}
-	var results []Result
 	for _, stage := range stages {
 		if stage.Name == "" {
-			return results, errors.New("a stage needs a name")
+			return nil, errors.New("a stage needs a name")
 		}
+		if err := stage.check(data); err != nil {
+			return nil, fmt.Errorf("%s: %w", stage.Name, err)
+		}
+	}
+	var results []Result
+	for _, stage := range stages {
 		result, err := t.runStage(ctx, data, stage)
 		if stage.After != nil {
 			stage.After()

@@ -28,7 +28,7 @@ func (a Anneal) factor(at Clock) (float64, error) {
 		return 1, nil
 	}
 	if at.Steps == 0 {
-		return 0, errors.New("a rate that warms up or falls needs a number of epochs to do it in")
+		return 0, errors.New("a rate that warms up or falls needs a number of epochs or steps to do it in")
 	}
 	step, steps := float64(at.Step), float64(at.Steps)
 	warmup := math.Floor(a.Warmup * steps)

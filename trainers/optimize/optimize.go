@@ -13,6 +13,7 @@ import (
 // Optimizer is a rule with its settings.
 type Optimizer interface {
 	// Start checks the settings and sets up the rule's state for a problem.
+	// The problem is empty where only the check is wanted.
 	Start(p Problem) (Stepper, error)
 }
 
@@ -56,7 +57,7 @@ type Sink func(b *Block, offset int, direction []float32)
 type Clock struct {
 	// Step and Epoch count from 0.
 	Step, Epoch int
-	// Steps is the number that all the epochs have, or 0 if they are not limited.
+	// Steps is the number that are planned, or 0 if that is unknown.
 	Steps int
 }
 
