@@ -78,7 +78,9 @@ func (f family) unexplained(t *testing.T, hidden layers.Units, size int, method 
 	train(t, dataset.Set{dataset.Input: x}, pretraining(layers.Stack{l}, method, s))
 
 	x, means := f.mixture(2, 200)
-	got := apply(x, func(g *graph.Graph, x *graph.Node) *graph.Node { return l.Tied("down").Output(g, l.Mean(g, x)).Value(g) })
+	got := apply(x, func(g *graph.Graph, x *graph.Node) *graph.Node {
+		return l.Tied("down").Output(g, l.Mean(g, x)).Value(g)
+	})
 	total := 0.0
 	for i, row := range means {
 		for j, mean := range row {
