@@ -99,7 +99,7 @@ func solveByEigen(ctx context.Context, x *samples, right matrix, penalty float64
 
 // solveByConjugateGradients works on all targets at once, and overwrites residual.
 func solveByConjugateGradients(ctx context.Context, x *samples, residual matrix, penalty float64) (matrix, error) {
-	const mostSteps, tolerance = 1000, 1e-5
+	const mostSteps, tolerance = 1000, 1e-6
 	apply, err := x.gramOperator(ctx)
 	if err != nil {
 		return matrix{}, err
