@@ -33,12 +33,12 @@ type plan struct {
 	first, rows int // of the slab
 	down        partition
 	across      partition
-	keepPanels  bool // a thread packs a panel once for all its tiles
-	legs        []leg
+	keepPanels  bool       // a thread packs a panel once for all its tiles
+	legs        []leg      // of a relay
 	scratch     []*scratch // for each slot of the pool
 
 	// Bound once, since binding a method allocates.
-	prepareTask, tileTask, outerTask, legTask func(slot, i int)
+	prepareTask, tileTask, outerTask, legTask, columnsTask func(slot, i int)
 }
 
 // idle keeps plans with their memory. A sync.Pool would drop them at a collection.
@@ -56,7 +56,8 @@ func takePlan() *plan {
 		return p
 	}
 	p := new(plan)
-	p.prepareTask, p.tileTask, p.outerTask, p.legTask = p.prepareBand, p.computeTile, p.computeOuter, p.runLeg
+	p.prepareTask, p.tileTask, p.outerTask = p.prepareBand, p.computeTile, p.computeOuter
+	p.legTask, p.columnsTask = p.runLeg, p.sumColumns
 	return p
 }
 

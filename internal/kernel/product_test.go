@@ -270,6 +270,7 @@ func TestStepDoesNotAllocate(t *testing.T) {
 				for i := range products {
 					Multiply(&products[i])
 				}
+				ColumnSums(products[1].Out.Data, products[1].Terms[0].B)
 				Parallel(8, 1, func(int, int) {})
 			}
 			runtime.ReadMemStats(&after)

@@ -10,10 +10,8 @@ const (
 	byDots          // a few rows against the rows of a transposed B
 )
 
-const (
-	directUses    = 4  // of a row of B, up to which packing it does not pay
-	sparseEntries = 24 // in a row of a block, to pay for loading and storing its sums
-)
+// directUses of a row of B are too few to pay for packing it.
+const directUses = 4
 
 // A term is a Term with its method, and with op(A) in the form that the method reads.
 type term struct {
@@ -87,7 +85,7 @@ func (t *term) considerSparse(rows, cols int) {
 		return
 	}
 	// A block that fits the first-level cache is best, unless it leaves a row too few entries.
-	t.block = max(traits.sparseDepth, int(sparseEntries/max(density, 0.02)))
+	t.block = max(traits.sparseDepth, int(traits.sparseEntries/max(density, 0.02)))
 }
 
 // sampleDensity estimates the share of non-zeros from places spread by the golden ratio.

@@ -108,14 +108,6 @@ func Below(dst, u, p []float32) {
 	below(dst, u, p)
 }
 
-// ColumnSums sets dst to the sum of the rows of m, added in order.
-func ColumnSums(dst []float32, m Matrix) {
-	sameLength(len(dst), m.Cols)
-	m.check("the matrix")
-	clear(dst)
-	addRows(dst, m.Data, 0, m.Cols, m.Rows, m.Cols)
-}
-
 // Sum adds up x in float64, as do the other reductions.
 func Sum(x []float32) float64 { return sum(x) }
 

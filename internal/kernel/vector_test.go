@@ -86,13 +86,13 @@ func TestFromBytesIsExact(t *testing.T) {
 
 func TestColumnSumsAddInOrder(t *testing.T) {
 	onEveryPath(t, func(t *testing.T, r *rand.Rand) {
-		for _, cols := range lengths {
-			for _, rows := range []int{0, 1, 13} {
+		for _, cols := range slices.Concat(lengths, []int{3301}) {
+			for _, rows := range []int{0, 1, 13, 53} {
 				m, want, got := randomMatrix(t, r, rows, cols, 1), make([]float32, cols), fill(r, fenced(t, cols), 1, 2, 1)
 				for i, v := range m.Data {
 					want[i%cols] += v
 				}
-				ColumnSums(got, m)
+				withThreads(3, func() { ColumnSums(got, m) })
 				sameBits(t, "column sums", got, want)
 			}
 		}
