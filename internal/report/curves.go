@@ -11,8 +11,11 @@ func curvesSection(epochs []Epoch) section {
 	s := section{Title: "Learning curves"}
 	overview := table{Head: []string{"Stage", "Epochs", "Time (seconds)"}, Numbers: 1}
 	for _, st := range stagesOf(epochs) {
-		last := st.epochs[len(st.epochs)-1]
-		overview.add(st.title(), fmt.Sprint(last.Epoch), number(last.Seconds))
+		seconds := 0.0
+		for _, e := range st.epochs {
+			seconds += e.Seconds
+		}
+		overview.add(st.title(), fmt.Sprint(st.epochs[len(st.epochs)-1].Epoch), number(seconds))
 		for _, key := range st.metrics() {
 			s.Pictures = append(s.Pictures, learningCurve(st, metricOf(key)))
 		}

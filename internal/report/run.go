@@ -40,7 +40,7 @@ type Result struct {
 type Epoch struct {
 	Stage             string  // such as "pretrain-1", "finetune" or "trial/finetune"
 	Epoch             int     // from 1 in each stage; 0 is a measurement before training
-	Seconds           float64 // since the stage's start
+	Seconds           float64 // that this epoch took
 	Rate              float64
 	Train, Validation map[string]float64
 }
