@@ -66,3 +66,10 @@ func (o Options) notify(format string, args ...any) {
 		o.Notify(fmt.Sprintf(format, args...))
 	}
 }
+
+// Shape returns the number of values in a row of a data set, and of its classes,
+// without loading it. Both are zero for an unknown name.
+func Shape(name string) (inputs, classes int) {
+	shape := map[string][2]int{"curves": {side * side, 0}, "mnist": {28 * 28, 10}}[name]
+	return shape[0], shape[1]
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/files"
+	"github.com/strata/strata/dataset/known"
+	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/run"
+	"github.com/strata/strata/models/spec"
+	"github.com/strata/strata/models/tabular"
+)
+
+const (
+	runUsage = "the `RUN`: its folder, or a model file"
+	// rowsAtOnce keeps memory constant, however long the file.
+	rowsAtOnce = 4000
+)
+
+func loadModel(c *console, path string) (tabular.Model, error) {
+	if path == "" {
+		return tabular.Model{}, usagef("there is no model; name a run's folder or a model file with -run")
+	}
+	m, err := models.Load(path)
+	if _, isRun := run.ReadSpec(path); errors.Is(err, fs.ErrNotExist) && isRun == nil {
+		err = fmt.Errorf("%s has no model yet; let the run finish, or go on with `train-graph resume %[1]s`", path)
+	}
+	return tabular.Model{Model: m, Warn: c.warn}, badInput(err)
+}
+
+// inputFlags name a model and the rows that it is applied to.
+type inputFlags struct {
+	run, in string
+	sets    list
+}
+
+func defineInputFlags(f *flag.FlagSet) *inputFlags {
+	in := &inputFlags{}
+	f.StringVar(&in.run, "run", "", runUsage)
+	f.StringVar(&in.in, "in", "", "the rows: a `FILE`, a folder, - for standard input, or mnist or curves for their test rows")
+	f.Var(&in.sets, "set", "say how the file is read by a `data.key=value`, such as data.delimiter=tab; may be repeated")
+	return in
+}
+
+// options takes those of the run for a file that it was trained or tested on.
+// A file of codes is nothing like the training file.
+func (f *inputFlags) options(c *console, m *models.Model, codes bool) (files.Options, error) {
+	s := &spec.Spec{}
+	if trained, err := run.ReadSpec(f.run); err == nil {
+		if path, _ := filepath.Abs(f.in); path == trained.Data.Source || path == trained.Data.Test {
+			s.Data.ReadOptions = trained.Data.ReadOptions
+		}
+	}
+	if err := assign(c, s, f.sets); err != nil {
+		return files.Options{}, err
+	}
+	if !reflect.DeepEqual(s.Flatten(), (&spec.Spec{Data: spec.Data{ReadOptions: s.Data.ReadOptions}}).Flatten()) {
+		return files.Options{}, usagef("here -set takes only the keys that say how a file is read, such as data.delimiter; the rest is fixed in the model")
+	}
+	if codes {
+		return s.Data.ReadOptions, nil
+	}
+	options, err := run.ReadOptions(m, s.Data.ReadOptions)
+	return options, badInput(err)
+}
+
+// each visits the rows in runs.
+func (f *inputFlags) each(ctx context.Context, c *console, m *models.Model, codes bool, visit func(*dataset.Table) error) error {
+	if f.in == "" {
+		return usagef("there are no rows; name a file with -in")
+	}
+	options, err := f.options(c, m, codes)
+	if err != nil {
+		return err
+	}
+	if known.Has(f.in) {
+		return eachKnown(ctx, c, f.in, visit)
+	}
+	reader, err := files.Open(ctx, f.in, options)
+	if err != nil {
+		return badInput(err)
+	}
+	defer func() { _ = reader.Close() }()
+	for {
+		t, err := reader.Next(rowsAtOnce)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return badInput(err)
+		}
+		if err := visit(t); err != nil {
+			return err
+		}
+	}
+	for _, note := range reader.Notes() {
+		c.note(note)
+	}
+	return nil
+}
+
+func eachKnown(ctx context.Context, c *console, name string, visit func(*dataset.Table) error) error {
+	_, test, err := known.Load(ctx, name, known.Options{Notify: c.note})
+	if err != nil {
+		return err
+	}
+	indices := make([]int, test.Len())
+	for i := range indices {
+		indices[i] = i
+	}
+	for part := range slices.Chunk(indices, rowsAtOnce) {
+		if err := cmp.Or(ctx.Err(), visit(prep.Select(test, part))); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+// Train-graph trains deep networks one layer at a time, applies them, and draws
+// their graphs.
+//
+//	train-graph -model deepae.yaml
+//	train-graph -data table.csv -target price
+//
+// "train-graph help" lists the subcommands, and docs/command.md describes them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/strata/strata/models/run"
+	"github.com/strata/strata/models/spec"
+)
+
+// The exit statuses.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// execute runs one command line, and returns its exit status.
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	c := newConsole(stdout, stderr)
+	err := dispatch(ctx, c, args)
+	c.progress.clear()
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, context.Canceled):
+		c.log.Warn(strings.TrimSuffix(err.Error(), context.Canceled.Error()) + "interrupted" + c.resumeHint)
+		return exitInterrupted
+	}
+	for line := range strings.Lines(err.Error()) {
+		c.log.Error(strings.TrimSuffix(line, "\n"))
+	}
+	if errors.As(err, new(*run.InputError)) || errors.As(err, new(*spec.Error)) {
+		return exitBadInput
+	}
+	return exitFailed
+}
+
+func usagef(format string, args ...any) error { return badInput(fmt.Errorf(format, args...)) }
+
+func badInput(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &run.InputError{Err: err}
+}

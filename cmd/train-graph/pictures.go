@@ -1,0 +1,129 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/strata/strata/graph/viz"
+	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/run"
+)
+
+var graphCommand = command{
+	name: "graph", summary: "Draw the graph of a stage, from a spec or a run, without training",
+	example: "train-graph graph -model mnist.yaml -out mnist.svg\ntrain-graph graph -model mnist.yaml -stage pretrain-1 -level ops -profile -out rbm.html",
+	define: func(f *flag.FlagSet) action {
+		flags, from := defineSpecFlags(f, true), f.String("run", "", runUsage+", in place of a spec")
+		stage := f.String("stage", "", "the `STAGE`, such as pretrain-1 or inference; by default finetune")
+		level := f.String("level", "", "the `LEVEL`: architecture or ops; by default ops for pretraining and with -profile")
+		gradients := f.Bool("gradients", true, "draw the gradient's nodes; -gradients=false leaves them out")
+		profile := f.Bool("profile", false, "run the graph for a second, and show each op's share of the time")
+		out := f.String("out", "", "write to this .svg, .html, .dot or .mmd `FILE`, in place of DOT to standard output")
+		return func(ctx context.Context, c *console, _ []string) error {
+			if _, err := viz.FormatOf(*out); err != nil && *out != "" {
+				return badInput(err)
+			}
+			graphs, err := findGraphs(ctx, c, flags, *from, *profile)
+			if err != nil {
+				return err
+			}
+			options := viz.Options{Title: cmp.Or(*stage, graphs.Default()), NoGradients: !*gradients}
+			if options.Level, err = levelOf(*level, *profile || !*gradients || strings.HasPrefix(options.Title, "pretrain")); err != nil {
+				return err
+			}
+			nodes, err := graphs.Describe(options.Title, *profile)
+			if err != nil {
+				return err
+			}
+			if *out == "" {
+				return viz.Write(c.stdout, nodes, viz.DOT, options)
+			}
+			return viz.WriteFile(*out, nodes, options)
+		}
+	},
+}
+
+func levelOf(name string, detailed bool) (viz.Level, error) {
+	switch {
+	case name == "ops", name == "" && detailed:
+		return viz.Ops, nil
+	case name == "architecture", name == "":
+		return viz.Architecture, nil
+	}
+	return 0, usagef("-level is %q; expected architecture or ops", name)
+}
+
+func findGraphs(ctx context.Context, c *console, flags *specFlags, from string, withData bool) (*run.Graphs, error) {
+	if from != "" && flags.anyGiven() {
+		return nil, usagef("-run has its own spec; give either -run, or -model and its flags")
+	}
+	if info, err := os.Stat(from); from != "" {
+		if _, err := os.Stat(filepath.Join(from, models.FileName)); err == nil && !withData {
+			return run.ReadGraphs(from)
+		}
+		if (err != nil || !info.IsDir()) && !withData {
+			return run.ReadGraphs(from)
+		}
+		if _, err := run.ReadSpec(from); err != nil {
+			return nil, err
+		}
+		flags.model = from
+	}
+	runner := &run.Runner{Warn: c.warn}
+	choice, err := flags.build(ctx, c, runner)
+	if err != nil {
+		return nil, err
+	}
+	if !withData {
+		return runner.Graphs(ctx, choice.Spec)
+	}
+	job, err := runner.Prepare(ctx, choice.Spec)
+	if err != nil {
+		return nil, err
+	}
+	return job.Graphs()
+}
+
+var reportCommand = command{
+	name: "report", arguments: "RUN", summary: "Draw a run's report.html again, also while it is in progress",
+	example: "train-graph report runs/mnist-1",
+	define: func(*flag.FlagSet) action {
+		return func(ctx context.Context, c *console, args []string) error {
+			if len(args) != 1 {
+				return usagef("report takes one run's folder, but got %d", len(args))
+			}
+			if err := c.runner().Report(ctx, args[0]); err != nil {
+				return err
+			}
+			return c.printf("%s\n", filepath.Join(args[0], "report.html"))
+		}
+	},
+}
+
+var compareCommand = command{
+	name: "compare", arguments: "RUN...", summary: "Tabulate runs with the settings in which they differ, and overlay their curves",
+	example: "train-graph compare runs/mnist-* -out compare.html",
+	define: func(f *flag.FlagSet) action {
+		out := f.String("out", "compare.html", "the .html `FILE` for the curves, by default compare.html; \"\" draws none")
+		return func(_ context.Context, c *console, args []string) error {
+			if len(args) == 0 {
+				return usagef("compare takes the folders of runs")
+			}
+			if *out != "" && filepath.Ext(*out) != ".html" {
+				return usagef("-out is %q; expected a name that ends in .html", *out)
+			}
+			table, err := run.Compare(args, *out)
+			if err != nil {
+				return err
+			}
+			if *out != "" {
+				c.log.Infof("the curves are in %s", *out)
+			}
+			return c.printf("%s", table)
+		}
+	},
+}

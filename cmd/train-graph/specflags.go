@@ -1,0 +1,190 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/csv"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/strata/strata/dataset/known"
+	"github.com/strata/strata/models/presets"
+	"github.com/strata/strata/models/run"
+	"github.com/strata/strata/models/spec"
+)
+
+// specFlags are the flags that together make a spec.
+type specFlags struct {
+	flags             *flag.FlagSet
+	model, data, test string
+	targets, sets     list
+	code              int
+	seed              uint64
+}
+
+func defineSpecFlags(f *flag.FlagSet, withModel bool) *specFlags {
+	s := &specFlags{flags: f}
+	if withModel {
+		f.StringVar(&s.model, "model", "", "the `SPEC`: a YAML file, or a preset's name; without it, one is chosen from the data")
+	}
+	f.StringVar(&s.data, "data", "", "the training rows: a `PATH`, - for standard input, mnist or curves")
+	f.StringVar(&s.test, "test", "", "the `PATH` of the test rows")
+	f.Var(&s.targets, "target", "the `COLUMN` to predict, by name or by number from 1; repeat it, or use commas, for several")
+	f.IntVar(&s.code, "code", 0, "the `SIZE` of the top hidden layer")
+	f.Var(&s.sets, "set", "set a spec's `key=value`, such as finetune.epochs=10; may be repeated")
+	f.Uint64Var(&s.seed, "seed", 0, "the seed `N` of every random choice")
+	return s
+}
+
+// anyGiven reports whether any of the flags was on the command line.
+func (f *specFlags) anyGiven() bool {
+	return slices.ContainsFunc([]string{"model", "data", "test", "target", "code", "set", "seed"}, func(name string) bool { return given(f.flags, name) })
+}
+
+// build returns the spec that the flags describe, with the reasons for what was chosen from the data.
+func (f *specFlags) build(ctx context.Context, c *console, r *run.Runner) (run.Choice, error) {
+	if given(f.flags, "code") && f.code < 1 {
+		return run.Choice{}, usagef("-code is %d; expected 1 or more", f.code)
+	}
+	if f.model != "" {
+		s, err := f.fromModel(c)
+		return run.Choice{Spec: s}, err
+	}
+	var before, after []string
+	for _, set := range f.sets {
+		if guidesChoice(set) {
+			before = append(before, set)
+		} else {
+			after = append(after, set)
+		}
+	}
+	s := &spec.Spec{}
+	if err := assign(c, s, append(f.dataSets(), before...)); err != nil {
+		return run.Choice{}, err
+	}
+	if s.Data.Source == "" {
+		return run.Choice{}, usagef("there is no data; name it with -data, or a spec with -model")
+	}
+	choice, err := r.Choose(ctx, s, f.code)
+	if err != nil {
+		return choice, err
+	}
+	return choice, assign(c, choice.Spec, after)
+}
+
+// guidesChoice tells the keys that a choice starts from, from those that apply on top of it.
+func guidesChoice(set string) bool {
+	key, _, _ := strings.Cut(set, "=")
+	return strings.HasPrefix(key, "data.") || slices.Contains([]string{"data", "seed", "memory", "network.head", "network.visible", "network.from"}, key)
+}
+
+func (f *specFlags) fromModel(c *console) (*spec.Spec, error) {
+	s, err := f.readModel(c)
+	if err != nil {
+		return nil, err
+	}
+	sets := f.dataSets()
+	if f.code > 0 {
+		sets = append(sets, fmt.Sprintf("network.layers.%d.size=%d", max(len(s.Network.Layers)-1, 0), f.code))
+	}
+	return s, assign(c, s, append(sets, f.sets...))
+}
+
+func (f *specFlags) readModel(c *console) (*spec.Spec, error) {
+	if info, err := os.Stat(f.model); err == nil && info.IsDir() {
+		if _, isPreset := presets.Named(f.model); !isPreset {
+			return run.ReadSpec(f.model)
+		}
+	} else if text, err := os.ReadFile(f.model); err == nil {
+		c.log.Infof("using the file %s", f.model)
+		s, err := spec.Parse(f.model, text)
+		if err == nil {
+			findBeside(c, s, filepath.Dir(f.model))
+		}
+		return s, err
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return nil, badInput(err)
+	}
+	preset, ok := presets.Named(f.model)
+	if !ok {
+		return nil, usagef("there is no file %s, and no preset of that name%s; `train-graph presets` lists them", f.model, suggest(f.model, presetNames(), ""))
+	}
+	c.log.Infof("using the preset %s", preset.Name)
+	return spec.Parse(preset.Name, preset.Text)
+}
+
+// findBeside looks in the spec's own folder for the files that the working folder lacks.
+func findBeside(c *console, s *spec.Spec, dir string) {
+	exists := func(address string) bool {
+		path, _, _ := strings.Cut(address, ":")
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	for _, path := range []*string{&s.Data.Source, &s.Data.Test, &s.Data.Validation.File, &s.Network.From} {
+		if beside := filepath.Join(dir, *path); *path != "" && !filepath.IsAbs(*path) && !known.Has(*path) && !exists(*path) && exists(beside) {
+			c.log.Infof("%s is not in the working folder; using %s", *path, beside)
+			*path = beside
+		}
+	}
+}
+
+func (f *specFlags) dataSets() (sets []string) {
+	if f.data != "" {
+		sets = append(sets, "data.source="+strconv.Quote(f.data))
+	}
+	if f.test != "" {
+		sets = append(sets, "data.test="+strconv.Quote(f.test))
+	}
+	var targets []string
+	for _, target := range f.targets {
+		for _, name := range splitColumns(target) {
+			targets = append(targets, strconv.Quote(name))
+		}
+	}
+	if targets != nil {
+		sets = append(sets, "data.target=["+strings.Join(targets, ", ")+"]")
+	}
+	if given(f.flags, "seed") {
+		sets = append(sets, fmt.Sprint("seed=", f.seed))
+	}
+	return sets
+}
+
+// splitColumns reads names as one line of CSV, so that one with a comma can be quoted.
+func splitColumns(text string) []string {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.LazyQuotes, reader.TrimLeadingSpace = true, true
+	if names, err := reader.Read(); err == nil {
+		return names
+	}
+	return []string{text}
+}
+
+func assign(c *console, s *spec.Spec, sets []string) error {
+	for _, set := range sets {
+		notes, err := s.Set(set)
+		if err != nil {
+			return err
+		}
+		for _, note := range notes {
+			c.note(note)
+		}
+	}
+	return nil
+}
+
+// name is what a run's folder is called after.
+func (f *specFlags) name() string {
+	name, _, _ := strings.Cut(filepath.Base(cmp.Or(f.model, f.data)), ".")
+	if name == "" || name == "-" || strings.ContainsAny(name, `*?[:/\`) {
+		return "run"
+	}
+	return name
+}

@@ -1,0 +1,22 @@
+# Images of curves in 6 numbers, by a quick recipe. Needs no download.
+seed: 1
+data:
+  source: curves
+network:
+  visible: binary
+  layers:
+    - {size: 400}
+    - {size: 200}
+    - {size: 100}
+    - {size: 50}
+    - {size: 25}
+    - {size: 6, units: linear}
+  head: decoder
+pretrain:
+  method: rbm
+  epochs: 10
+finetune:
+  method: adam
+  epochs: 50
+  batch: 100
+  rate: 0.003

@@ -1,0 +1,157 @@
+package run
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/layers"
+	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/spec"
+	"github.com/strata/strata/rbmgraph"
+	"github.com/strata/strata/trainers"
+	"github.com/strata/strata/trainers/optimize"
+)
+
+// shape is what a network needs to know of its data.
+type shape struct {
+	inputs, targets int
+	kind            prep.Kind
+}
+
+func shapeOf(p *prep.Pipeline) shape { return shape{p.Width(), p.TargetWidth(), p.Kind()} }
+
+// build translates a resolved spec.
+func build(s *spec.Spec, data shape) (*models.Model, models.Recipe, error) {
+	a, err := architecture(s, data)
+	if err != nil {
+		return nil, models.Recipe{}, err
+	}
+	m, err := models.New(a)
+	if err != nil {
+		return nil, models.Recipe{}, s.Errorf("network", "%v", err)
+	}
+	for i, l := range s.Network.Layers {
+		m.Encoder[i].Freeze(l.Frozen)
+		if l.Pretrain.Method != "rbm" && l.Pretrain.Method != "partially-supervised" {
+			continue
+		}
+		if err := rbmgraph.Check(m.Encoder[i]); err != nil {
+			return nil, models.Recipe{}, s.Errorf(fmt.Sprintf("network.layers.%d.units", i), "%v", err)
+		}
+	}
+	return m, models.Recipe{Pretraining: pretraining(s, data), FineTuning: fineTuning(s.Finetune)}, nil
+}
+
+func architecture(s *spec.Spec, data shape) (a models.Architecture, err error) {
+	a = models.Architecture{Inputs: data.inputs, Head: models.Head(s.Network.Head), Seed: spec.Value(s.Seed)}
+	if headKind(s) != prep.None {
+		a.Outputs = data.targets
+	}
+	if a.Visible, err = layers.Named(s.Network.Visible); err != nil {
+		return a, err
+	}
+	for _, l := range s.Network.Layers {
+		units, err := layers.Named(l.Units)
+		if err != nil {
+			return a, err
+		}
+		inits := map[string]layers.Init{"normal": layers.Normal(l.InitScale), "uniform": layers.Uniform, "glorot": layers.Glorot, "zero": layers.Zero}
+		a.Layers = append(a.Layers, models.Layer{Size: l.Size, Units: units, Init: inits[l.Init]})
+	}
+	return a, nil
+}
+
+func pretraining(s *spec.Spec, data shape) trainers.Pretraining {
+	p := trainers.Pretraining{
+		Sample: s.Pretrain.Propagate == "sample", ShareBiases: spec.Value(s.Pretrain.ShareBiases), Together: spec.Value(s.Pretrain.Together),
+	}
+	first := -1
+	for i, l := range s.Network.Layers {
+		var lesson trainers.Lesson
+		if spec.Value(l.Pretrain.Epochs) > 0 {
+			lesson = trainers.Lesson{Method: method(l.Pretrain, data), Schedule: schedule(l.Pretrain.Optimizer, l.Pretrain.Schedule)}
+		}
+		if lesson.Method != nil && first < 0 {
+			first = i
+		}
+		if lesson.Method != nil && p.Together && i > first {
+			lesson.Schedule = p.Lessons[first].Schedule
+			if base := s.Network.Layers[first].Pretrain.Rate; base > 0 {
+				lesson.Rate = l.Pretrain.Rate / base
+			}
+		}
+		p.Lessons = append(p.Lessons, lesson)
+	}
+	return p
+}
+
+func method(p spec.Pretrain, data shape) trainers.Method {
+	rbm := trainers.RBM{CD: rbmgraph.CD{
+		Steps: p.GibbsSteps, SampleVisible: spec.Value(p.SampleVisible), SampleStatistics: spec.Value(p.SampleStatistics),
+	}}
+	var supervised trainers.Supervised
+	if data.kind == prep.Numbers {
+		supervised.Units = layers.Linear{}
+	}
+	switch p.Method {
+	case "rbm":
+		return rbm
+	case "autoassociator":
+		return trainers.Autoassociator{}
+	case "supervised":
+		return supervised
+	case "partially-supervised":
+		return trainers.PartiallySupervised{RBM: rbm, Supervised: supervised, Ratio: spec.Value(p.SupervisedRate) / p.Rate}
+	}
+	return nil
+}
+
+func fineTuning(f spec.Finetune) *trainers.FineTuning {
+	if f.Method == "none" || spec.Value(f.Epochs) == 0 {
+		return nil
+	}
+	return &trainers.FineTuning{
+		Schedule:   schedule(f.Method, f.Schedule),
+		HeadEpochs: spec.Value(f.HeadEpochs), HeadRate: f.HeadRate, HeadPenalty: spec.Value(f.HeadPenalty),
+		Dropout: spec.Value(f.Dropout), InputDropout: spec.Value(f.InputDropout),
+	}
+}
+
+func schedule(optimizerName string, s spec.Schedule) trainers.Schedule {
+	return trainers.Schedule{
+		Optimizer: optimizer(optimizerName, s), Batch: s.Batch, InOrder: !spec.Value(s.Shuffle),
+		Epochs: spec.Value(s.Epochs), Steps: s.Steps, Time: s.Time,
+		Threshold: spec.Value(s.Threshold), Patience: spec.Value(s.Patience), Monitor: s.Monitor,
+	}
+}
+
+func optimizer(name string, s spec.Schedule) optimize.Optimizer {
+	shapes := map[string]optimize.Shape{"linear": optimize.Linear, "cosine": optimize.Cosine}
+	anneal := optimize.Anneal{Warmup: spec.Value(s.Warmup), Shape: shapes[s.RateSchedule]}
+	switch name {
+	case "cg":
+		return optimize.CG{LineSearches: s.LineSearches}
+	case "adam":
+		return optimize.Adam{Rate: s.Rate, Beta1: spec.Value(s.Beta1), Beta2: spec.Value(s.Beta2), Decay: spec.Value(s.Decay), Anneal: anneal}
+	}
+	return optimize.SGD{
+		Rate: s.Rate, BiasRate: spec.Value(s.BiasRate), Decay: spec.Value(s.Decay), Anneal: anneal,
+		Momentum: spec.Value(s.Momentum), InitialMomentum: spec.Value(s.InitialMomentum), InitialEpochs: spec.Value(s.InitialEpochs),
+	}
+}
+
+func searchesLines(stage trainers.Stage) bool {
+	_, ok := stage.Schedule.Optimizer.(optimize.CG)
+	return ok
+}
+
+// blockOf returns the dotted key of the block that sets a stage's schedule.
+func blockOf(stage string) string {
+	stage = strings.TrimPrefix(stage, "trial/")
+	var layer int
+	if _, err := fmt.Sscanf(stage, "pretrain-%d", &layer); err == nil {
+		return fmt.Sprintf("network.layers.%d.pretrain", layer-1)
+	}
+	return strings.TrimSuffix(stage, "-head")
+}

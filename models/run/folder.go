@@ -1,0 +1,158 @@
+package run
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/gofrs/flock"
+
+	"github.com/strata/strata/internal/durable"
+	"github.com/strata/strata/models/spec"
+	"github.com/strata/strata/trainers"
+)
+
+// folder is a run's folder, held by this process.
+type folder struct {
+	dir  string
+	lock *flock.Flock
+}
+
+// NewDir creates the first of the folders runs/NAME-1, runs/NAME-2... that does not exist.
+func NewDir(name string) (string, error) {
+	if err := os.MkdirAll("runs", 0o777); err != nil {
+		return "", err
+	}
+	for n := 1; ; n++ {
+		dir := filepath.Join("runs", fmt.Sprint(name, "-", n))
+		if err := os.Mkdir(dir, 0o777); !errors.Is(err, fs.ErrExist) {
+			return dir, err
+		}
+	}
+}
+
+// createFolder holds a folder that is new, or that has nothing of value.
+func createFolder(dir string) (*folder, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, fmt.Errorf("creating the run's folder: %w", err)
+	}
+	if err := refuseUsed(dir); err != nil {
+		return nil, err
+	}
+	f, err := holdFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := refuseUsed(dir); err != nil { // another process may have come and gone
+		f.release()
+		return nil, err
+	}
+	return f, nil
+}
+
+func refuseUsed(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name()[0] != '.' }) {
+		return &InputError{fmt.Errorf("%s is not empty, and a run never overwrites; choose another folder, or go on with `train-graph resume %[1]s`", dir)}
+	}
+	return err
+}
+
+// holdFolder takes a lock that the system releases when the process ends.
+func holdFolder(dir string) (*folder, error) {
+	lock := flock.New(filepath.Join(dir, lockFile))
+	held, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("cannot write to %s: %w", dir, err)
+	}
+	if !held {
+		return nil, &InputError{fmt.Errorf("%s is held by a process that is still running; wait for it, or stop it", dir)}
+	}
+	durable.Sweep(dir)
+	return &folder{dir, lock}, nil
+}
+
+func (f *folder) release() { _ = f.lock.Unlock() }
+
+func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
+
+func (f *folder) writeJSON(name string, value any) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return durable.WriteBytes(f.path(name), append(text, '\n'))
+}
+
+func (f *folder) writeSpec(s *spec.Spec) error {
+	text, err := s.Marshal(nil)
+	if err != nil {
+		return err
+	}
+	return durable.WriteBytes(f.path(specFile), text)
+}
+
+// startMetrics rewrites the metrics as far as a checkpoint has them, and opens them for more.
+func (f *folder) startMetrics(from *trainers.Checkpoint) (*os.File, error) {
+	var lines bytes.Buffer
+	for _, stage := range from.Stages {
+		for _, epoch := range stage.Epochs {
+			if err := json.NewEncoder(&lines).Encode(epoch); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if err := durable.WriteBytes(f.path(metricsFile), lines.Bytes()); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(f.path(metricsFile), os.O_WRONLY|os.O_APPEND, 0)
+}
+
+func readJSON(path string, value any) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, value); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// ReadSpec returns the spec of the run in a folder.
+func ReadSpec(dir string) (*spec.Spec, error) {
+	path := filepath.Join(dir, specFile)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		err = fmt.Errorf("%s is not a run's folder: it has no %s", dir, specFile)
+	}
+	if err != nil {
+		return nil, blame(err)
+	}
+	s, err := spec.Parse(path, text)
+	return s, blame(err)
+}
+
+// ReadEpochs returns the epochs that the run in a folder has finished so far.
+func ReadEpochs(dir string) ([]trainers.Epoch, error) {
+	path := filepath.Join(dir, metricsFile)
+	text, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var epochs []trainers.Epoch
+	for line := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) { // the rest is being written
+		var e trainers.Epoch
+		if err := json.Unmarshal(line, &e); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, len(epochs)+1, err)
+		}
+		epochs = append(epochs, e)
+	}
+	return epochs, nil
+}

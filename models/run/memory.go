@@ -1,0 +1,95 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/internal/machine"
+	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/spec"
+)
+
+const (
+	// programBytes covers the program itself, and the batches of evaluation.
+	programBytes = 60e6
+	// activationCopies counts a layer's input, mean and their gradients, for the
+	// usual batch and for the last of an epoch.
+	activationCopies = 8
+	mostCacheBytes   = 2 << 30
+)
+
+// memoryPlan is in bytes.
+type memoryPlan struct {
+	needed float64
+	// cache is what may be spent on the outputs of lower layers.
+	cache int64
+}
+
+// planMemory refuses a run that cannot fit, before its weights are allocated.
+func planMemory(s *spec.Spec, data shape, t Tables) (memoryPlan, error) {
+	below, units, weights, batch := float64(data.inputs), float64(data.inputs), 0.0, s.Finetune.Batch
+	for _, l := range s.Network.Layers {
+		size := float64(l.Size)
+		weights, units, below, batch = weights+(below+1)*size, units+size, size, max(batch, l.Pretrain.Batch)
+	}
+	if models.Head(s.Network.Head) == models.Decoder {
+		weights, units = 2*weights, 2*units
+	}
+	weights += below * float64(data.targets)
+	// The weights, their last finite values and the finished stages', and then the optimiser's vectors.
+	copies := 3 + map[string]float64{"sgd": 1, "adam": 2, "cg": 4, "none": 1}[s.Finetune.Method]
+	if spec.Value(s.Finetune.Patience) > 0 {
+		copies++
+	}
+	network := 4 * (weights*copies + units*activationCopies*float64(min(batch, t.Train.Len())))
+	rows := tableBytes(t.whole, data.inputs) + tableBytes(t.Test, data.inputs)
+
+	limit, source := cmp.Or(int64(s.Memory), machine.Memory()), "that this machine has"
+	if s.Memory > 0 {
+		source = "that the key memory allows"
+	}
+	plan := memoryPlan{needed: programBytes + network + rows}
+	if plan.needed > float64(limit) {
+		return plan, s.Errorf("network.layers", "the run needs about %s of memory (%s for %.3g weights and their batches, %s for the data), "+
+			"more than the %s %s; use smaller layers or batches", bytesText(plan.needed), bytesText(network), weights, bytesText(rows), bytesText(float64(limit)), source)
+	}
+	plan.cache = max(min(mostCacheBytes, (limit-int64(plan.needed))/2), 1)
+	return plan, nil
+}
+
+// tableBytes estimates a table together with its encoded inputs.
+func tableBytes(t *dataset.Table, inputs int) float64 {
+	if t == nil {
+		return 0
+	}
+	bytes, documents := 0.0, false
+	for _, column := range t.Columns {
+		bytes += 8*float64(len(column.Numbers)) + 16*float64(len(column.Text))
+		for _, cell := range column.Text {
+			bytes += float64(len(cell))
+		}
+		documents = documents || column.Documents
+	}
+	values := float64(t.Len()) * float64(inputs)
+	if t.Block == nil && documents {
+		return 2 * bytes
+	} else if t.Block == nil {
+		return bytes + 4*values
+	}
+	switch stored := t.Block.Values.(type) {
+	case dataset.Sparse:
+		return bytes + 16*float64(len(stored.Values))
+	case dataset.Matrix:
+		return bytes + 8*values
+	}
+	return bytes + values
+}
+
+func bytesText(bytes float64) string {
+	unit := 0
+	for ; bytes >= 999.5 && unit < 4; unit++ {
+		bytes /= 1000
+	}
+	return fmt.Sprintf("%.3g %s", bytes, []string{"B", "kB", "MB", "GB", "TB"}[unit])
+}

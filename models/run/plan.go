@@ -1,0 +1,68 @@
+package run
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/spec"
+)
+
+// Fact is one line of a run's description.
+type Fact struct{ Name, Value string }
+
+// Plan says what the job trains, on what, and how.
+func (j *Job) Plan() []Fact {
+	rows := fmt.Sprintf("%d to train", j.Tables.Train.Len())
+	if t := j.Tables.Validation; t != nil {
+		rows += fmt.Sprintf(", %d to validate", t.Len())
+	}
+	if t := j.Tables.Test; t != nil {
+		rows += fmt.Sprintf(", %d to test", t.Len())
+	}
+	facts := []Fact{{"data", j.Tables.Train.Origin}, {"rows", rows}}
+	if targets := j.Model.Preprocessing.TargetNames(); len(targets) > 0 {
+		facts = append(facts, Fact{"target", strings.Join(targets, ", ")})
+	}
+	facts = append(facts, Fact{"network", fmt.Sprintf("%s, %d parameters", networkText(j.Model), j.parameters())})
+	return append(append(facts, stageFacts(j.Spec)...), Fact{"memory", "about " + bytesText(j.memory.needed)})
+}
+
+func networkText(m *models.Model) string {
+	sizes := []string{strconv.Itoa(m.Encoder[0].Inputs())}
+	for _, l := range m.Encoder {
+		sizes = append(sizes, strconv.Itoa(l.Outputs()))
+	}
+	if len(m.Decoder()) == 0 {
+		sizes = append(sizes, strconv.Itoa(m.Top[0].Outputs()))
+	}
+	heads := map[models.Head]string{models.Decoder: "autoencoder", models.Classifier: "classifier", models.Regressor: "regressor", models.NoHead: "stack"}
+	return fmt.Sprintf("%s %s on %s inputs", strings.Join(sizes, "-"), heads[m.Head()], m.Encoder[0].Visible.Name())
+}
+
+func stageFacts(s *spec.Spec) (facts []Fact) {
+	for i, l := range s.Network.Layers {
+		if p := l.Pretrain; spec.Value(p.Epochs) > 0 {
+			facts = append(facts, Fact{fmt.Sprint("pretrain-", i+1), fmt.Sprintf("%d %s units, %s by %s", l.Size, l.Units, p.Method, scheduleText(p.Optimizer, p.Schedule))})
+		}
+	}
+	if f := s.Finetune; spec.Value(f.Epochs) > 0 {
+		facts = append(facts, Fact{"finetune", scheduleText(f.Method, f.Schedule)})
+	}
+	return facts
+}
+
+func scheduleText(optimizer string, s spec.Schedule) string {
+	text := fmt.Sprintf("%s, epochs %d, batch %d", optimizer, spec.Value(s.Epochs), s.Batch)
+	if s.Rate > 0 {
+		text += fmt.Sprintf(", rate %g", s.Rate)
+	}
+	if patience := spec.Value(s.Patience); patience > 0 {
+		text += fmt.Sprintf(", patience %d", patience)
+	}
+	if s.Time > 0 {
+		text += fmt.Sprintf(", time %s", s.Time)
+	}
+	return text
+}

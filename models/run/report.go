@@ -1,0 +1,160 @@
+package run
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/strata/strata/graph/viz"
+	"github.com/strata/strata/internal/durable"
+	"github.com/strata/strata/internal/report"
+	"github.com/strata/strata/models"
+)
+
+// Report draws a run's report.html again, also while the run is in progress.
+// Without the run's data it shows the figures and the curves, and no samples.
+func (r *Runner) Report(ctx context.Context, dir string) error {
+	s, err := ReadSpec(dir)
+	if err != nil {
+		return err
+	}
+	summary, err := ReadSummary(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return blame(err)
+	}
+	j, err := (&Runner{}).Prepare(ctx, s)
+	if err == nil && summary != nil {
+		j.Model, err = models.Load(dir)
+	}
+	if err == nil {
+		j.runner = r
+		return j.drawReport(dir, summary)
+	}
+	r.warnf("the report has no samples: %v", err)
+	page, err := describeRun(dir, summary)
+	if err != nil {
+		return err
+	}
+	for _, fact := range stageFacts(s) {
+		page.Facts = append(page.Facts, report.Fact(fact))
+	}
+	if graphs, err := ReadGraphs(dir); err == nil {
+		page.Graph, _ = drawGraph(graphs)
+	}
+	return report.Write(dir, page)
+}
+
+// drawReport writes the pictures. The summary is nil while the run is in progress.
+func (j *Job) drawReport(dir string, summary *Summary) error {
+	page, err := describeRun(dir, summary)
+	if err != nil {
+		return err
+	}
+	for _, fact := range j.Plan() {
+		page.Facts = append(page.Facts, report.Fact(fact))
+	}
+	graphs, err := j.Graphs()
+	if err != nil {
+		return err
+	}
+	if page.Graph, err = drawGraph(graphs); err != nil {
+		return err
+	}
+	if err := durable.WriteBytes(filepath.Join(dir, graphFile), page.Graph); err != nil {
+		return err
+	}
+	if summary != nil && summary.Diverged == "" {
+		if page.Samples, err = j.samples(); err != nil {
+			j.runner.warnf("the report has no samples: %v", err)
+			page.Samples = report.Samples{}
+		}
+	}
+	for _, warning := range report.Warnings(page) {
+		j.runner.warnf("%s %s", warning.Problem, warning.Remedy)
+	}
+	return report.Write(dir, page)
+}
+
+func drawGraph(graphs *Graphs) ([]byte, error) {
+	nodes, err := graphs.Describe(graphs.Default(), false)
+	if err != nil {
+		return nil, err
+	}
+	var svg bytes.Buffer
+	err = viz.Write(&svg, nodes, viz.SVG, viz.Options{Title: graphs.Default(), Level: viz.Architecture})
+	return svg.Bytes(), err
+}
+
+// describeRun gathers what the folder alone tells.
+func describeRun(dir string, summary *Summary) (report.Run, error) {
+	page := report.Run{Name: filepath.Base(dir), InProgress: summary == nil}
+	if absolute, err := filepath.Abs(dir); err == nil {
+		page.Name = filepath.Base(absolute)
+	}
+	s, err := ReadSpec(dir)
+	if err != nil {
+		return page, err
+	}
+	text, err := s.Marshal(nil)
+	if err != nil {
+		return page, err
+	}
+	page.Spec, page.Settings = string(text), s.Flatten()
+	epochs, err := ReadEpochs(dir)
+	for i, e := range epochs {
+		if e.Epoch > 1 && i > 0 {
+			e.Seconds -= epochs[i-1].Seconds
+		}
+		page.Epochs = append(page.Epochs, report.Epoch{
+			Stage: e.Stage, Epoch: e.Epoch, Seconds: e.Seconds, Rate: e.Rate, Train: e.Train, Validation: e.Validation,
+		})
+	}
+	if summary != nil {
+		page.Results = resultsOf(summary)
+		if summary.Diverged != "" {
+			page.Facts = append(page.Facts, report.Fact{Name: "failed", Value: summary.Diverged})
+		}
+	}
+	return page, err
+}
+
+func resultsOf(s *Summary) (results []report.Result) {
+	for _, split := range []string{"train", "validation", "test"} {
+		metrics := *s.splits()[split]
+		if metrics == nil {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(metrics.Overall)) {
+			results = append(results, report.Result{Split: split, Metric: name, Value: metrics.Overall[name]})
+		}
+	}
+	for _, b := range s.Baselines {
+		results = append(results, report.Result{Baseline: b.Name, Split: b.Split, Metric: b.Metric, Value: b.Value})
+	}
+	return append(results, report.Result{Metric: "seconds", Value: s.Seconds})
+}
+
+// Compare returns a table of runs with the settings in which they differ. Given
+// the path of a page, it also draws that with their curves overlaid.
+func Compare(dirs []string, page string) (table string, err error) {
+	runs := make([]report.Run, len(dirs))
+	for i, dir := range dirs {
+		summary, err := ReadSummary(dir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", blame(err)
+		}
+		if runs[i], err = describeRun(dir, summary); err != nil {
+			return "", err
+		}
+		runs[i].Name = filepath.Clean(dir)
+	}
+	comparison := report.Compare(runs)
+	if page != "" {
+		err = comparison.Write(page)
+	}
+	return comparison.Text(), err
+}

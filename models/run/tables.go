@@ -1,0 +1,170 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/files"
+	"github.com/strata/strata/dataset/known"
+	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/models/spec"
+)
+
+// Tables is a spec's data, split. Validation and Test may be nil.
+type Tables struct {
+	Train, Validation, Test *dataset.Table
+	// whole is Train with the validation rows that were taken out of it.
+	whole *dataset.Table
+}
+
+// read returns a file's rows, or a known set's training and test rows.
+func (r *Runner) read(ctx context.Context, path string, o files.Options) (train, test *dataset.Table, err error) {
+	if cached, ok := r.tables[path]; ok {
+		return cached[0], cached[1], nil
+	}
+	if known.Has(path) {
+		if train, test, err = known.Load(ctx, path, known.Options{Notify: r.Note}); err != nil {
+			return nil, nil, &unavailableError{err}
+		}
+	} else if train, err = r.readFile(ctx, path, o); err != nil {
+		return nil, nil, err
+	}
+	if r.tables == nil {
+		r.tables = map[string][2]*dataset.Table{}
+	}
+	r.tables[path] = [2]*dataset.Table{train, test}
+	return train, test, nil
+}
+
+func (r *Runner) readFile(ctx context.Context, path string, o files.Options) (*dataset.Table, error) {
+	reader, err := files.Open(ctx, path, o)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = reader.Close() }()
+	t, err := reader.ReadAll()
+	for _, note := range reader.Notes() {
+		r.notef("%s", note)
+	}
+	return t, err
+}
+
+// source reads data.source.
+func (r *Runner) source(ctx context.Context, s *spec.Spec) (train, test *dataset.Table, err error) {
+	d := s.Data
+	if d.Source == "" {
+		return nil, nil, s.Errorf("data.source", "there is no data; name a file with -data or data.source")
+	}
+	if known.Has(d.Source) && d.Test == "" && d.Validation.File == "" && fmt.Sprint(d.ReadOptions) != fmt.Sprint(files.Options{}) {
+		return nil, nil, s.Errorf("data.source", "%s is a known data set, so the keys that say how to read a file have no use; remove them", d.Source)
+	}
+	return r.read(ctx, d.Source, d.ReadOptions)
+}
+
+// load reads and splits the data of a resolved spec. Rows of one class are
+// spread evenly over the parts, unless a group column says otherwise.
+func (r *Runner) load(ctx context.Context, s *spec.Spec) (t Tables, err error) {
+	defer func() { r.tables = nil }()
+	d := s.Data
+	if t.Train, t.Test, err = r.source(ctx, s); err != nil {
+		return t, err
+	}
+	others := d.ReadOptions
+	others.Expect = files.Expecting(t.Train)
+	if d.Test != "" {
+		if t.Test, err = r.readPart(ctx, d.Test, others); err != nil {
+			return t, err
+		}
+	}
+	split := splitter(s, t.Train)
+	if d.TestFraction > 0 {
+		if t.Train, t.Test, err = split("test", t.Train, d.TestFraction); err != nil {
+			return t, err
+		}
+	}
+	if rows := t.Train.Len(); d.Rows > rows {
+		return t, s.Errorf("data.rows", "data.rows is %d, but there are only %d training rows", d.Rows, rows)
+	} else if d.Rows > 0 && d.Rows < rows {
+		if t.Train, _, err = split("rows", t.Train, 1-float64(d.Rows)/float64(rows)); err != nil {
+			return t, err
+		}
+	}
+	t.whole = t.Train
+	switch v := d.Validation; {
+	case v.File != "":
+		t.Validation, err = r.readPart(ctx, v.File, others)
+	case v.Rows >= t.Train.Len():
+		err = s.Errorf("data.validation", "data.validation is %d rows, but there are only %d to train on", v.Rows, t.Train.Len())
+	case v.Rows > 0 || v.Fraction > 0:
+		t.Train, t.Validation, err = split("validation", t.Train, v.Fraction+float64(v.Rows)/float64(t.Train.Len()))
+	}
+	return t, err
+}
+
+// readPart reads test or validation rows, which for a known set are its test rows.
+func (r *Runner) readPart(ctx context.Context, path string, o files.Options) (*dataset.Table, error) {
+	train, test, err := r.read(ctx, path, o)
+	if test != nil {
+		return test, err
+	}
+	return train, err
+}
+
+func splitter(s *spec.Spec, source *dataset.Table) func(name string, t *dataset.Table, fraction float64) (keep, held *dataset.Table, err error) {
+	by := prep.By{Group: s.Data.Group}
+	if by.Group == "" {
+		by.Stratify = labelColumn(s, source)
+	}
+	return func(name string, t *dataset.Table, fraction float64) (*dataset.Table, *dataset.Table, error) {
+		keep, held, err := prep.Split(t, fraction, graph.Noise(spec.Value(s.Seed)).Named(name).Bits(0), by)
+		if err != nil {
+			return nil, nil, fmt.Errorf("splitting for data.%s: %w", name, err)
+		}
+		return prep.Select(t, keep), prep.Select(t, held), nil
+	}
+}
+
+// labelColumn returns the first target, or the column that the file marks as its label, or "".
+func labelColumn(s *spec.Spec, t *dataset.Table) string {
+	if len(s.Data.Target) > 0 {
+		return s.Data.Target[0]
+	}
+	return t.Target
+}
+
+// anchor makes the spec's paths absolute, so that it repeats the run from any folder.
+func anchor(s *spec.Spec) {
+	for _, path := range []*string{&s.Data.Source, &s.Data.Test, &s.Data.Validation.File, &s.Network.From} {
+		if *path == "" || (*path)[0] == '-' || known.Has(*path) && path != &s.Network.From {
+			continue
+		}
+		if absolute, err := filepath.Abs(*path); err == nil {
+			*path = absolute
+		}
+	}
+}
+
+// Rows reads one split of a run's data again: "train", "validation" or "test",
+// or for "" the last of these that the run has, whose name it returns.
+func (r *Runner) Rows(ctx context.Context, dir, split string) (name string, rows *dataset.Table, err error) {
+	s, err := ReadSpec(dir)
+	if err != nil {
+		return "", nil, blame(fmt.Errorf("%w, so its data is unknown; name a file with -in", err))
+	}
+	tables, err := r.load(ctx, s)
+	if err != nil {
+		return "", nil, blame(err)
+	}
+	if split == "" {
+		split, _ = tables.fairest()
+	}
+	if rows = tables.byName()[split]; rows == nil {
+		return "", nil, blame(fmt.Errorf("the run has no %q rows, only %q", split, slices.Sorted(maps.Keys(tables.byName()))))
+	}
+	return split, rows, nil
+}

@@ -1,0 +1,144 @@
+package run
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/spec"
+	"github.com/strata/strata/trainers"
+)
+
+// flaggedShare is the share of ordinary rows that the threshold for anomalies flags.
+const flaggedShare = 0.01
+
+// Train carries the job out into the folder dir, which must be new or empty.
+// When the context ends, it writes a checkpoint and returns the context's error.
+// A run that diverges is written with its last finite weights, and is an error too.
+func (j *Job) Train(ctx context.Context, dir string) (*Summary, error) {
+	origin, err := j.origin()
+	if err != nil {
+		return nil, err
+	}
+	f, err := createFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer f.release()
+	if err := f.writeJSON(originFile, origin); err != nil {
+		return nil, err
+	}
+	return j.train(ctx, f, &trainers.Checkpoint{})
+}
+
+func (j *Job) train(ctx context.Context, f *folder, from *trainers.Checkpoint) (*Summary, error) {
+	if err := f.writeSpec(j.Spec); err != nil {
+		return nil, err
+	}
+	metrics, err := f.startMetrics(from)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = metrics.Close() }()
+	observer := j.runner.Observer
+	observer.Epoch = func(e trainers.Epoch) error {
+		if err := json.NewEncoder(metrics).Encode(e); err != nil || j.runner.Observer.Epoch == nil {
+			return err
+		}
+		return j.runner.Observer.Epoch(e)
+	}
+	t := &trainers.Trainer{
+		Seed: spec.Value(j.Spec.Seed), Observer: observer, CacheBytes: j.memory.cache, Resume: from, Interval: j.Spec.Checkpoint,
+		Save: func(c *trainers.Checkpoint) error { return models.SaveCheckpoint(f.path(checkpointFile), c) },
+	}
+	var results []trainers.Result
+	if j.refits() {
+		results, err = j.Model.Refit(ctx, t, j.data, j.all, j.Recipe, models.Rule(j.Spec.Finetune.Refit))
+	} else {
+		results, err = j.Model.Train(ctx, t, j.data, j.Recipe)
+	}
+	var diverged *trainers.DivergedError
+	if errors.As(err, &diverged) {
+		err = fmt.Errorf("%w; %s. The last finite weights are in %s", err, j.remedy(diverged.Stage), f.path(models.FileName))
+	} else if err != nil {
+		return nil, err
+	}
+	summary, failure := j.finish(context.WithoutCancel(ctx), f, results, err)
+	return summary, errors.Join(err, failure)
+}
+
+// remedy names the setting to lower after a stage diverged.
+func (j *Job) remedy(stage string) string {
+	block, settings := blockOf(stage), j.Spec.Flatten()
+	if rate, ok := settings[block+".rate"]; ok && block != "finetune" {
+		return fmt.Sprintf("lower pretrain.rate, or for this layer alone %s.rate (it is %s)", block, rate)
+	} else if ok {
+		return fmt.Sprintf("lower finetune.rate (it is %s)", rate)
+	} else if _, searches := settings[block+".line_searches"]; searches {
+		return "lower the layers' init_scale, or scale the data"
+	}
+	return "lower pretrain.rate"
+}
+
+// finish writes the summary last, since that marks the run as ended.
+func (j *Job) finish(ctx context.Context, f *folder, results []trainers.Result, diverged error) (*Summary, error) {
+	if err := j.fitThreshold(); err != nil && diverged == nil {
+		j.runner.warnf("the model has no threshold for anomalies: %v", err)
+	}
+	if err := j.Model.Save(f.path(models.FileName)); err != nil {
+		return nil, err
+	}
+	recordTimeLimits(j.Spec, results)
+	if err := f.writeSpec(j.Spec); err != nil {
+		return nil, err
+	}
+	summary, err := j.summarise(ctx, results, diverged)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.drawReport(f.dir, summary); err != nil {
+		j.runner.warnf("the report could not be drawn: %v", err)
+	}
+	summary.Seconds = j.seconds()
+	if err := f.writeJSON(summaryFile, summary); err != nil {
+		return nil, err
+	}
+	if err := os.Remove(f.path(checkpointFile)); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return summary, err
+	}
+	return summary, nil
+}
+
+func (j *Job) fitThreshold() error {
+	if len(j.Model.Decoder()) == 0 {
+		return nil
+	}
+	rows := j.Tables.Validation
+	if rows == nil {
+		rows = sample(j.Tables.Train, 10_000)
+	}
+	return j.tabular().FitThreshold(rows, flaggedShare)
+}
+
+// recordTimeLimits replaces each time budget by where it ended, so that the spec repeats the run.
+func recordTimeLimits(s *spec.Spec, results []trainers.Result) {
+	blocks := map[string][]*spec.Schedule{"finetune": {&s.Finetune.Schedule}, "pretrain": {&s.Pretrain.Schedule}}
+	for i := range s.Network.Layers {
+		own := &s.Network.Layers[i].Pretrain.Schedule
+		blocks["pretrain"], blocks[fmt.Sprintf("network.layers.%d.pretrain", i)] = append(blocks["pretrain"], own), []*spec.Schedule{own}
+	}
+	for _, result := range results {
+		for _, schedule := range blocks[blockOf(result.Stage)] {
+			if schedule.Time == 0 || result.Stop == "" || strings.HasSuffix(result.Stage, "-head") {
+				continue
+			}
+			if schedule.Time = 0; result.Stop == trainers.StopTime {
+				schedule.Steps = result.Steps
+			}
+		}
+	}
+}

@@ -1,0 +1,180 @@
+// Package tabular applies a model to tables: it takes columns by name and in
+// their own units, and gives labels, scores and reconstructions in the same terms.
+//
+// Tables come from files (package files) or from memory ([prep.FromText],
+// [prep.FromNumbers]). Every result has one row for each row of its input.
+package tabular
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/models"
+)
+
+// Model is a trained model behind its preprocessing. It is safe from many
+// goroutines at once. A model without preprocessing takes a table's numbers as they are.
+type Model struct {
+	Model *models.Model
+	// Warn, if set, hears of what was tolerated, such as an unseen category.
+	Warn func(message string)
+}
+
+// Inputs returns the table's rows as the network takes them.
+func (m Model) Inputs(t *dataset.Table) (dataset.Rows, error) {
+	if m.Model.Preprocessing == nil {
+		return numbers(t)
+	}
+	rows, warnings, err := m.Model.Preprocessing.Inputs(t)
+	for _, warning := range warnings {
+		m.warn(warning)
+	}
+	return rows, err
+}
+
+func (m Model) warn(message string) {
+	if m.Warn != nil {
+		m.Warn(message)
+	}
+}
+
+// Encode returns the means of a hidden layer, counted from 1, or of the top one
+// for 0. The columns are "code_1", "code_2" and so on.
+func (m Model) Encode(t *dataset.Table, layer int) (*dataset.Table, error) {
+	rows, err := m.Inputs(t)
+	if err != nil {
+		return nil, err
+	}
+	var codes dataset.Matrix
+	if layer == 0 {
+		codes, err = m.Model.Encode(rows)
+	} else {
+		codes, err = m.Model.Features(layer, rows)
+	}
+	return named(codes, numbered("code_", codes.Cols)), err
+}
+
+// Decode turns codes into the original columns. It takes the columns that
+// [Model.Encode] names where the table has them, and otherwise all.
+func (m Model) Decode(codes *dataset.Table) (*dataset.Table, error) {
+	own := *codes
+	own.Columns = nil
+	for j := 1; ; j++ {
+		column, err := prep.Find(codes, fmt.Sprint("code_", j))
+		if err != nil {
+			break
+		}
+		own.Columns = append(own.Columns, column)
+	}
+	if own.Columns != nil {
+		codes = &own
+	}
+	rows, err := numbers(codes)
+	if err != nil {
+		return nil, err
+	}
+	return m.restore(m.Model.Decode(rows))
+}
+
+// Reconstruct encodes and decodes each row, and gives it in the original columns.
+func (m Model) Reconstruct(t *dataset.Table) (*dataset.Table, error) {
+	rows, err := m.Inputs(t)
+	if err != nil {
+		return nil, err
+	}
+	return m.restore(m.Model.Reconstruct(rows))
+}
+
+func (m Model) restore(inputs dataset.Matrix, err error) (*dataset.Table, error) {
+	if err != nil {
+		return nil, err
+	}
+	if m.Model.Preprocessing == nil {
+		return &dataset.Table{Block: &dataset.Block{Values: inputs}}, nil
+	}
+	return m.Model.Preprocessing.Restore(inputs)
+}
+
+// Predict returns the column "prediction": see [prep.Pipeline.Predictions].
+// Without preprocessing, classes are numbered from 0.
+func (m Model) Predict(t *dataset.Table) (*dataset.Table, error) {
+	rows, err := m.Inputs(t)
+	if err != nil {
+		return nil, err
+	}
+	outputs, err := m.Model.Predict(rows)
+	switch {
+	case err != nil:
+		return nil, err
+	case m.Model.Preprocessing != nil:
+		return m.Model.Preprocessing.Predictions(outputs)
+	case m.Model.Head() == models.Classifier:
+		return numberedClasses(outputs), nil
+	case outputs.Cols == 1:
+		return named(outputs, []string{"prediction"}), nil
+	}
+	return named(outputs, numbered("prediction_", outputs.Cols)), nil
+}
+
+func numberedClasses(probabilities dataset.Matrix) *dataset.Table {
+	names := make([]string, probabilities.Cols)
+	for j := range names {
+		names[j] = fmt.Sprint("probability_", j)
+	}
+	likeliest := dataset.Column{Name: "prediction"}
+	for i := range probabilities.Rows {
+		likeliest.Numbers = append(likeliest.Numbers, float64(largest(probabilities.Row(i))))
+	}
+	return &dataset.Table{Columns: append([]dataset.Column{likeliest}, named(probabilities, names).Columns...)}
+}
+
+func numbered(prefix string, n int) []string {
+	names := make([]string, n)
+	for j := range names {
+		names[j] = prefix + strconv.Itoa(j+1)
+	}
+	return names
+}
+
+func named(m dataset.Matrix, names []string) *dataset.Table {
+	t := &dataset.Table{Columns: make([]dataset.Column, m.Cols)}
+	for j := range t.Columns {
+		t.Columns[j] = dataset.Column{Name: names[j], Numbers: make([]float64, m.Rows)}
+		for i := range m.Rows {
+			t.Columns[j].Numbers[i] = float64(m.Data[i*m.Cols+j])
+		}
+	}
+	return t
+}
+
+// numbers returns a table's block, or else all its columns.
+func numbers(t *dataset.Table) (dataset.Rows, error) {
+	if t.Block != nil {
+		return t.Block.Values, nil
+	}
+	m := dataset.NewMatrix(t.Len(), len(t.Columns))
+	for j, column := range t.Columns {
+		if len(column.Numbers) != m.Rows {
+			return nil, fmt.Errorf("%s: column %q does not hold numbers", t.Origin, column.Name)
+		}
+		for i, x := range column.Numbers {
+			if math.IsNaN(x) {
+				return nil, fmt.Errorf("%s: column %q has a missing value", t.Origin, column.Name)
+			}
+			m.Data[i*m.Cols+j] = float32(x)
+		}
+	}
+	return m, nil
+}
+
+func largest(row []float32) (at int) {
+	for j, value := range row {
+		if value > row[at] {
+			at = j
+		}
+	}
+	return at
+}
