@@ -186,6 +186,8 @@ func TestSaveRefusesWhatWouldNotLoadAndKeepsTheOldFile(t *testing.T) {
 		return m
 	}
 	network, _ := networkToSave("n\xff", 2)
+	latin1, _, err := prep.Fit(orPanic(prep.FromNumbers([]string{"a", "b", "c\xe9"}, [][]float64{{0.1, 0.2, 0.3}, {0.7, 0.6, 0.5}})), prep.Options{}, prep.Task{})
+	expectSuccess(t, err)
 	for want, m := range map[string]*models.Model{
 		`layer1.bias holds values that are not finite`: changed(func(m *models.Model) { m.Encoder[0].Bias.Value.Data[1] = float32(math.NaN()) }),
 		`layer "l\xff" is not valid UTF-8`:             changed(func(m *models.Model) { m.Encoder[0].Name = "l\xff" }),
@@ -195,6 +197,7 @@ func TestSaveRefusesWhatWouldNotLoadAndKeepsTheOldFile(t *testing.T) {
 		`unit type "u\xff" is not valid UTF-8`:         modelToSave(nil, renamedUnits{name: "u\xff"}, models.NoHead),
 		`would load as the built-in one`:               modelToSave(nil, renamedUnits{name: "binary"}, models.NoHead),
 		`network "n\xff" is not valid UTF-8`:           orPanic(models.Define(network)),
+		`column "c\xe9" is not valid UTF-8`:            changed(func(m *models.Model) { m.Preprocessing = latin1 }),
 		`the model is empty`:                           {},
 	} {
 		expectFailure(t, m.Save(path), want)

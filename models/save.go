@@ -122,6 +122,11 @@ func (m *Model) checkPreprocessing() error {
 	if p.Width() == 0 || read && p.Width() != inputs || m.predicts() && p.TargetWidth() != widths[dataset.Target] {
 		return fmt.Errorf("the preprocessing gives %d inputs and %d targets, which does not fit the network", p.Width(), p.TargetWidth())
 	}
+	for _, name := range append(p.Columns(), p.TargetNames()...) {
+		if err := checkName("column", name); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
