@@ -51,7 +51,7 @@ func (net *network) findBlocks() {
 		switch host := net.host(n); {
 		case trains(n):
 		case n.Kind == graph.KindInput:
-			net.blockOf[i] = add(&block{class: classInput, name: n.Name})
+			net.blockOf[i] = add(&block{class: classInput, name: n.Name, note: n.Note})
 		case isLeaf(n):
 		case len(n.Steps) > 0:
 			net.blockOf[i] = add(&block{class: classCompound, name: n.Name, steps: n.Steps})

@@ -41,12 +41,21 @@ func (p profile) describe(elapsed time.Duration) string {
 	if elapsed == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s of the measured time (%v)", p.percent(elapsed), elapsed.Round(time.Microsecond))
+	return fmt.Sprintf("%s of the measured time (%v)", p.percent(elapsed), rounded(elapsed))
 }
 
 func (p profile) summary() string {
 	if p == 0 {
 		return ""
 	}
-	return fmt.Sprintf("shares of %v measured", time.Duration(p).Round(time.Microsecond))
+	return fmt.Sprintf("shares of %v measured", rounded(time.Duration(p)))
+}
+
+// rounded keeps three digits.
+func rounded(d time.Duration) time.Duration {
+	unit := time.Duration(1)
+	for d/unit >= 1000 {
+		unit *= 10
+	}
+	return d.Round(unit)
 }
