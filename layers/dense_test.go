@@ -1,6 +1,7 @@
 package layers_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -159,15 +160,19 @@ func TestValuesOutOfRangeAreRefusedWithTheColumn(t *testing.T) {
 		x := u.rows(3)
 		l := must(layers.New(layers.Config{Name: "layer", Inputs: x.Cols, Outputs: 2, Visible: u.Units}))
 		program := must(graph.Compile(func(g *graph.Graph) { g.Output("h", l.Mean(g, g.Input("x"))) }, map[string]int{"x": x.Cols}))
-		x.Row(0)[slices.Index(x.Row(0), slices.Min(x.Row(0)))] = float32(math.Copysign(0, -1))
+		x.Row(0)[slices.Index(x.Row(0), slices.Min(x.Row(0)))] = float32(math.Copysign(0, -1)) // is in range
 		if err := program.Check(dataset.Batch{"x": x}, 0); err != nil {
 			t.Fatal(err)
 		}
 		low, high := u.Range()
 		for _, value := range []float64{low - 1e-6, high + 1e-6, math.NaN()} {
-			x.Row(1)[2] = float32(value)
-			if err := program.Check(dataset.Batch{"x": x}, 10); err == nil || !strings.Contains(err.Error(), "row 12") || !strings.Contains(err.Error(), "column 3") {
-				t.Errorf("%g gives the error %v", value, err)
+			for j := range x.Cols {
+				bad := u.rows(3)
+				bad.Row(1)[j] = float32(value)
+				err := program.Check(dataset.Batch{"x": bad}, 10)
+				if err == nil || !strings.Contains(err.Error(), "row 12") || !strings.Contains(err.Error(), fmt.Sprint("column ", j+1)) {
+					t.Errorf("%g in column %d gives the error %v", value, j+1, err)
+				}
 			}
 		}
 	})

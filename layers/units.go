@@ -132,7 +132,8 @@ func expect(g *graph.Graph, u Units, x *graph.Node) {
 
 func checkRow(u Units, row []float32) error {
 	low, high := u.Range()
-	if !math.IsInf(low, -1) || !math.IsInf(high, 1) {
+	surelyInRange := math.IsInf(low, -1) && math.IsInf(high, 1) || low == 0 && greatestBits(row) <= math.Float32bits(float32(high))
+	if !surelyInRange {
 		least, greatest := float32(low), float32(high)
 		for j, value := range row {
 			if value < least || value > greatest {
@@ -145,4 +146,18 @@ func checkRow(u Units, row []float32) error {
 		return checker.checkRow(row)
 	}
 	return nil
+}
+
+// greatestBits checks a range from zero without a branch for each value: such
+// numbers sort as their bits do, and negative ones have greater bits than all.
+func greatestBits(row []float32) uint32 {
+	var a, b, c, d uint32
+	for ; len(row) >= 4; row = row[4:] {
+		a, b = max(a, math.Float32bits(row[0])), max(b, math.Float32bits(row[1]))
+		c, d = max(c, math.Float32bits(row[2])), max(d, math.Float32bits(row[3]))
+	}
+	for _, value := range row {
+		a = max(a, math.Float32bits(value))
+	}
+	return max(a, b, c, d)
 }

@@ -31,6 +31,9 @@ func (m *Model) Refit(ctx context.Context, t *trainers.Trainer, trial trainers.D
 	if trial.Validation == nil || r.FineTuning == nil {
 		return nil, errors.New("refitting needs validation rows and fine-tuning")
 	}
+	if all == nil || all.Len() == 0 {
+		return nil, errors.New("there are no rows to refit on")
+	}
 	stages, err := m.Stages(r)
 	if err != nil {
 		return nil, err
@@ -68,6 +71,9 @@ func carryOver(s trainers.Schedule, trial trainers.Result, last bool, rule Rule)
 	}
 	if trial.Stop == trainers.StopTime || trial.Stop == trainers.StopSteps {
 		s.Steps = trial.Steps
+	}
+	if s.Time > 0 && s.Epochs == 0 && s.Steps == 0 { // the clock was all that bounded a threshold
+		s.Epochs = len(trial.Epochs)
 	}
 	s.Patience, s.Monitor, s.Time = 0, "", 0
 	return s

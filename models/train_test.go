@@ -219,6 +219,9 @@ func TestRefitRefusesAMistakeBeforeTheTrial(t *testing.T) {
 		"neither epochs nor threshold": func(m *models.Model) ([]trainers.Result, error) {
 			return m.Refit(t.Context(), &trainers.Trainer{}, trial, trial.Train, recipe, "time")
 		},
+		"no rows to refit on": func(m *models.Model) ([]trainers.Result, error) {
+			return m.Refit(t.Context(), &trainers.Trainer{}, trial, nil, recipe, models.ByEpochs)
+		},
 		"needs validation rows": func(m *models.Model) ([]trainers.Result, error) {
 			return m.Refit(t.Context(), &trainers.Trainer{}, trainers.Data{Train: trial.Train}, trial.Train, recipe, models.ByEpochs)
 		},

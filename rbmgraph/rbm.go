@@ -20,6 +20,11 @@ func Check(l *layers.Dense) error {
 	if l.IsTied() {
 		return errors.New("a tied layer is the way down of another; use that one as the RBM")
 	}
+	_, visible := l.Visible.(layers.Constrained)
+	_, hidden := l.Hidden.(layers.Constrained)
+	if !l.Weights.Frozen && (visible && l.VisibleBias.Frozen || hidden && l.Bias.Frozen) {
+		return errors.New("a frozen bias belongs to units that stay valid only if it moves with the weights; unfreeze it, or don't share it")
+	}
 	return cmp.Or(
 		layers.Refuse(l.Hidden, layers.Place{Hidden: true, Size: l.Outputs(), Opposite: l.Visible}),
 		refuseVisible(l),

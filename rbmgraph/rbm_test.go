@@ -210,7 +210,10 @@ func TestFreeEnergyAgreesWithEnumeration(t *testing.T) {
 
 func TestMistakesAreRefused(t *testing.T) {
 	square := must(layers.New(layers.Config{Name: "rbm", Inputs: visibles, Outputs: visibles}))
+	pinned := tinyRBM(layers.Exponential{}, nil)
+	pinned.VisibleBias.Frozen = true
 	for want, define := range map[string]graph.Definition{
+		"a frozen bias":      contrast(rbmgraph.CD{}, pinned),
 		"-1 steps":           contrast(rbmgraph.CD{Steps: -1}, square),
 		"a tied layer":       contrast(rbmgraph.CD{}, square.Tied("down")),
 		"must stay negative": contrast(rbmgraph.CD{}, tinyRBM(layers.Exponential{}, layers.Linear{})),

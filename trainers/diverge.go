@@ -2,8 +2,10 @@ package trainers
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
@@ -54,11 +56,31 @@ func (l *loop) checkWeights() error {
 	return nil
 }
 
-func (l *loop) checkEpoch(e Epoch) error {
-	if cost := e.Train[l.result.Cost]; cost > mostGrowth*(math.Abs(l.initialCost)+1) {
+func (l *loop) checkEpoch(ctx context.Context, e Epoch) error {
+	cost := e.Train[l.result.Cost]
+	if l.outgrown(cost) && e.Epoch == 1 {
+		if err := l.remeasureInitialCost(ctx); err != nil {
+			return err
+		}
+	}
+	if l.outgrown(cost) {
 		return l.diverged("the training %s rose from %.3g to %.3g", l.result.Cost, l.initialCost, cost)
 	}
 	return cmp.Or(l.checkWeights(), l.checkFinite(e.Validation, "validation"))
+}
+
+func (l *loop) outgrown(cost float64) bool { return cost > mostGrowth*(math.Abs(l.initialCost)+1) }
+
+// remeasureInitialCost uses all rows, since the sample may have missed a few with a huge cost.
+func (l *loop) remeasureInitialCost(ctx context.Context) error {
+	present := slices.Clone(l.weights)
+	defer copy(l.weights, present)
+	copy(l.weights, l.finite)
+	metrics, err := Evaluate(ctx, l.program, l.data.Train)
+	if cost := metrics[l.result.Cost]; err == nil && finite(cost) {
+		l.initialCost = cost
+	}
+	return err
 }
 
 // diverged goes back to the weights of the last sound epoch.

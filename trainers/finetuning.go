@@ -41,6 +41,9 @@ func (f FineTuning) Stages(network layers.Stack, target string) ([]Stage, error)
 		return nil, fmt.Errorf("the head has %d epochs and a penalty of %g; expected 0 or more", f.HeadEpochs, f.HeadPenalty)
 	}
 	body, head := network[:len(network)-1], network[len(network)-1]
+	if f.Dropout != 0 && (len(body) == 0 || len(body) == 1 && target == dataset.Input) {
+		return nil, errors.New("dropout would drop nothing: it spares an autoencoder's code, and there is no other hidden layer; use input dropout")
+	}
 	rate := cmp.Or(f.HeadRate, 1)
 	whole := Stage{
 		Name: "finetune", Schedule: f.Schedule, Graph: f.graph(network, target, f.InputDropout),

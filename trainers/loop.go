@@ -128,7 +128,7 @@ func (l *loop) endEpoch(ctx context.Context) (err error) {
 			return fmt.Errorf("validation: %w", err)
 		}
 	}
-	if err := l.checkEpoch(epoch); err != nil {
+	if err := l.checkEpoch(ctx, epoch); err != nil {
 		return err
 	}
 	copy(l.finite, l.weights)

@@ -158,6 +158,24 @@ func TestDivergenceKeepsTheLastSoundWeights(t *testing.T) {
 	}
 }
 
+func TestAnOutlierIsNotTakenForDivergence(t *testing.T) {
+	rows := labelled(1, 20000, 2, 2)
+	rows[dataset.Target].(dataset.Matrix).Data[0] = 1e5
+	network := newStack(nil, 2, 2)
+	network[0].Hidden = layers.Linear{}
+	r := train(t, rows, fineTuning(network, trainers.Schedule{Optimizer: optimize.Adam{Rate: 0.001}, Batch: 1000, Epochs: 2}))[0]
+	if cost := r.Epochs[1].Train["squared_error"]; math.Abs(cost/5e5-1) > 0.01 {
+		t.Errorf("the squared error is %g; expected that of the outlier, 1e10 / 20000", cost)
+	}
+}
+
+func TestFineTuningRefusesWhatWouldDoNothing(t *testing.T) {
+	for want, f := range map[string]trainers.FineTuning{"drop nothing": {Dropout: 0.5}, "no head": {HeadEpochs: 1}, "penalty of -1": {HeadPenalty: -1}} {
+		_, err := f.Stages(newStack(nil, 4, 2, 4), dataset.Input)
+		wantError(t, err, want)
+	}
+}
+
 func TestBadDataIsRefusedBeforeTraining(t *testing.T) {
 	nan := float32(math.NaN())
 	for _, c := range []struct {
