@@ -25,6 +25,7 @@ var knownMetrics = []metric{
 	{"log_likelihood", "Log-likelihood", "nats a row", "Higher is better.", +1},
 	{"pseudo_likelihood", "Log pseudo-likelihood", "nats a row", "Higher is better.", +1},
 	{"free_energy", "Free energy", "nats a row", "Only the gap between the curves matters: it grows with overfitting.", 0},
+	{"r2", "Share of variance explained", "R²", "Higher is better.", +1},
 	{"auc", "Area under the ROC curve", "", "Higher is better.", +1},
 	{"seconds", "Time", "seconds", "", 0},
 }

@@ -70,6 +70,9 @@ func (r Run) headline() string {
 	if len(others) > 0 {
 		sentence += ", against " + strings.Join(others, " and ")
 	}
+	if own.Split == "train" {
+		sentence += ". No rows were held back, so new data may fare worse"
+	}
 	return sentence + "."
 }
 

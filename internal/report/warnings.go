@@ -118,6 +118,11 @@ func slow(r Run, s stage) *Warning {
 		}
 	}
 	early, late := values[0]-values[n/4], values[n-1-n/4]-values[n-1]
+	if values[n-1] > 0.9*values[0] {
+		late *= s.slowdown() // so little was learnt that a falling rate alone bends the line
+	} else if s.block() == "pretrain" {
+		return nil // a layer only needs a good start
+	}
 	if rises > n/10 || !(early > 0 && late > 0.7*early) {
 		return nil
 	}
@@ -128,8 +133,20 @@ func slow(r Run, s stage) *Warning {
 	if r.hasRate(s) {
 		remedy = "The rate is probably too low: multiply " + s.setting("rate") + " by 3 to 10, or raise " + s.setting("epochs") + "."
 	}
-	return &Warning{fmt.Sprintf("%s ended with the training %s falling about as fast as it began (from %s to %s in %s).",
+	return &Warning{fmt.Sprintf("%s ended before the training %s had begun to level off (from %s to %s in %s).",
 		s.title(), m.noun(), m.phrase(values[0]), m.phrase(values[n-1]), count(n, "epoch")), remedy}
+}
+
+// slowdown is the rate in the stage's first quarter over that in its last, and at least 1.
+func (s stage) slowdown() float64 {
+	var early, late float64
+	for i, n := 0, len(s.epochs); i < n/4; i++ {
+		early, late = early+s.epochs[i+1].Rate, late+s.epochs[n-1-i].Rate
+	}
+	if late <= 0 {
+		return 1
+	}
+	return max(early/late, 1)
 }
 
 func overfitted(r Run, s stage) *Warning {
@@ -210,7 +227,7 @@ func beaten(r Run) *Warning {
 		if m.better < 0 && plainly && !r.InProgress {
 			return &Warning{
 				fmt.Sprintf("A baseline does better: the %s %s is %s, against %s (%s).", own.Split, m.noun(), m.phrase(own.Value), m.phrase(b.Value), b.Baseline),
-				"If the curves are still falling, raise finetune.epochs. If not, this data may need no more than the baseline.",
+				"If the curves are still falling, raise finetune.epochs or finetune.rate. If not, this data may need no more than the baseline.",
 			}
 		}
 	}

@@ -43,6 +43,10 @@ func TestWarnings(t *testing.T) {
 		}
 		return with(stage("pretrain-1", "mse", falling, nil), func(r *Run) { r.Activity = []Activity{Measure(1, bounded, outputs)} })
 	}
+	scheduled := stage("finetune", "mse", over(40, func(e float64) float64 { return 10 - 0.01*(e-e*e/80) }), nil)
+	for i := range scheduled.Epochs {
+		scheduled.Epochs[i].Rate = 1 - float64(i)/40
+	}
 	against := func(key string, own, other float64) Run {
 		return Run{Results: []Result{{"", "test", key, own}, {"linear", "test", key, other}}}
 	}
@@ -51,28 +55,30 @@ func TestWarnings(t *testing.T) {
 		run  Run
 		want string // in the only warning; empty for none
 	}{
-		"NaN":                 {stage("pretrain-2", "mse", []float64{3, math.NaN(), math.NaN()}, nil), "in epoch 2. The rate is probably too high: divide pretrain.rate"},
-		"rising":              {stage("finetune", "mse", climbing, nil), "divide finetune.rate"},
-		"one spike":           {stage("finetune", "mse", []float64{5, 3, 2, 9}, nil), ""},
-		"sampling noise":      {stage("pretrain-1", "reconstruction_error", doubling, nil), ""},
-		"likelihood rising":   {stage("pretrain-1", "pseudo_likelihood", climbing, climbing), ""},
-		"slow":                {stage("finetune", "mse", straight, nil), "multiply finetune.rate"},
-		"slow without a rate": {with(stage("finetune", "mse", straight, nil), setting("finetune.method", "cg")), "). Raise finetune.epochs."},
-		"slow, unfinished":    {with(stage("finetune", "mse", straight, nil), func(r *Run) { r.InProgress = true }), ""},
-		"too short to tell":   {stage("finetune", "mse", straight[:5], nil), ""},
-		"overfitted":          {stage("finetune", "mse", falling, turning), "near epoch 10"},
-		"trial":               {stage("trial/finetune", "mse", falling, turning), ""},
-		"stopped by patience": {with(stage("finetune", "mse", falling, turning), setting("finetune.patience", "30")), ""},
-		"best epoch kept":     {with(stage("finetune", "mse", falling, turning), func(r *Run) { r.Results = []Result{{"", "validation", "mse", 2.9}} }), ""},
-		"only surer":          {classifier(func(int) float64 { return 0.02 }), ""},
-		"more mistakes":       {classifier(func(i int) float64 { return turning[i] / 20 }), "finetune.patience"},
-		"idle units":          {layer(true, 50, []float32{0, 1, 0, 0}, []float32{0, 1, 1, 0.001}), "2 dead and 1 saturated. Lower pretrain.rate. If the results are good as they are, lower network.layers.1.size"},
-		"a few idle units":    {layer(true, 50, []float32{0, 0, 0}, []float32{0, 1, 0.5}), ""},
-		"dead rectifiers":     {layer(false, 50, []float32{0, 5}, []float32{0, 6}), "1 dead and 0 saturated"},
-		"too few rows":        {layer(true, 4, []float32{0}, []float32{0}), ""},
-		"beaten":              {against("mse", 9, 4), "mean squared error is 9, against 4 (linear)"},
-		"one more mistake":    {against("error_rate", 2.0/60, 1.0/60), ""},
-		"perfect baseline":    {against("squared_error", 0.1, 1e-12), ""},
+		"NaN":                   {stage("pretrain-2", "mse", []float64{3, math.NaN(), math.NaN()}, nil), "in epoch 2. The rate is probably too high: divide pretrain.rate"},
+		"rising":                {stage("finetune", "mse", climbing, nil), "divide finetune.rate"},
+		"one spike":             {stage("finetune", "mse", []float64{5, 3, 2, 9}, nil), ""},
+		"sampling noise":        {stage("pretrain-1", "reconstruction_error", doubling, nil), ""},
+		"likelihood rising":     {stage("pretrain-1", "pseudo_likelihood", climbing, climbing), ""},
+		"slow":                  {stage("finetune", "mse", straight, nil), "multiply finetune.rate"},
+		"slow without a rate":   {with(stage("finetune", "mse", straight, nil), setting("finetune.method", "cg")), "). Raise finetune.epochs."},
+		"slow, unfinished":      {with(stage("finetune", "mse", straight, nil), func(r *Run) { r.InProgress = true }), ""},
+		"slow under a schedule": {scheduled, "multiply finetune.rate"},
+		"a good start":          {stage("pretrain-1", "reconstruction_error", over(10, func(e float64) float64 { return 33 - 2*e }), nil), ""},
+		"too short to tell":     {stage("finetune", "mse", straight[:5], nil), ""},
+		"overfitted":            {stage("finetune", "mse", falling, turning), "near epoch 10"},
+		"trial":                 {stage("trial/finetune", "mse", falling, turning), ""},
+		"stopped by patience":   {with(stage("finetune", "mse", falling, turning), setting("finetune.patience", "30")), ""},
+		"best epoch kept":       {with(stage("finetune", "mse", falling, turning), func(r *Run) { r.Results = []Result{{"", "validation", "mse", 2.9}} }), ""},
+		"only surer":            {classifier(func(int) float64 { return 0.02 }), ""},
+		"more mistakes":         {classifier(func(i int) float64 { return turning[i] / 20 }), "finetune.patience"},
+		"idle units":            {layer(true, 50, []float32{0, 1, 0, 0}, []float32{0, 1, 1, 0.001}), "2 dead and 1 saturated. Lower pretrain.rate. If the results are good as they are, lower network.layers.1.size"},
+		"a few idle units":      {layer(true, 50, []float32{0, 0, 0}, []float32{0, 1, 0.5}), ""},
+		"dead rectifiers":       {layer(false, 50, []float32{0, 5}, []float32{0, 6}), "1 dead and 0 saturated"},
+		"too few rows":          {layer(true, 4, []float32{0}, []float32{0}), ""},
+		"beaten":                {against("mse", 9, 4), "mean squared error is 9, against 4 (linear)"},
+		"one more mistake":      {against("error_rate", 2.0/60, 1.0/60), ""},
+		"perfect baseline":      {against("squared_error", 0.1, 1e-12), ""},
 	} {
 		var got []string
 		for _, w := range Warnings(c.run) {

@@ -17,6 +17,8 @@ type Ridge struct {
 
 // FitRidge minimises the summed squared error plus penalty times the squared
 // weights. A penalty of 1 suits standardised columns, and 0 gives least squares.
+// Beyond 256 columns it takes at most 1,000 steps of conjugate gradients, which
+// may stop short of the minimum where the columns nearly depend on each other.
 func FitRidge(ctx context.Context, rows, targets dataset.Rows, penalty float64) (*Ridge, error) {
 	x, err := centredSamples(rows)
 	if err != nil {
