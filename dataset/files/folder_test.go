@@ -16,6 +16,7 @@ func TestDocumentsOnLines(t *testing.T) {
 		{"label last", "prices rose again today\tup\nthe market fell, badly\tdown\n", Options{}, want},
 		{"quoted", "\"up\"\t\"prices rose again today\"\n\"down\"\t\"the market fell, badly\"\n", Options{}, want},
 		{"one named column", "review\nprices rose again today\nthe market fell\n", Options{}, "review: 'prices rose again today' / 'the market fell'"},
+		{"label like a name", "review\tprices rose again today\nnews\tfell\n", trained, "text label*: 'prices rose again today' 'review' / 'fell' 'news'"},
 		{"fastText", "__label__up prices rose again today\n__label__down the market fell, badly\n", Options{}, want},
 		{"no labels", "prices rose again today\nthe market fell, badly\n", Options{}, "text: 'prices rose again today' / 'the market fell, badly'"},
 		{"labels refused", "up\tprices rose again today\n", Options{Labelled: new(false)}, "text: 'up\tprices rose again today'"},

@@ -93,7 +93,7 @@ func fixtureCases() []fileCase {
 		{"dense-skew-symmetric.mtx", Options{}, skew},
 		{"snappy.parquet", Options{}, typed},
 		{"zstd.parquet", Options{}, typed},
-		{"book.xlsx", Options{}, "shop day price share zip open: 'Köln' '2024-02-29' 1234.5678 0.125 2134 'TRUE' / 'Bern' '2023-01-02' NA 0.5 10001 'FALSE' / 'Köln' NA -3 1 501 'TRUE'"},
+		{"book.xlsx", Options{}, "shop day price share zip open: 'Köln' '2024-02-29' 1234.56789012345 0.125 2134 'TRUE' / 'Bern' '2023-01-02' NA 0.5 10001 'FALSE' / 'Köln' NA -3 1 501 'TRUE'"},
 		{"book.xlsx:counts", Options{}, "1 2 3: " + counts},
 		{"book.xlsx:Counts", Options{Skip: 3}, "1 2 3: 10 11 12"},
 		{"book.xlsx:German", Options{}, "typed number: 1.5 1.234 / 1234 2"},

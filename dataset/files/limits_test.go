@@ -47,6 +47,7 @@ func TestLimitsRefuseBeforeAllocating(t *testing.T) {
 		"pgm pixels":      {"P5 100000 100000 255 x", "past the limit"},
 		"pgm without any": {"P5 4000 4000 255 x", "cut short"},
 		"parquet footer":  {"PAR1\x15\x02\x19\xfc\xff\xff\xff\xff\x07\x09\x00\x00\x00PAR1", "damaged"},
+		"parquet nesting": {fixture("deep.parquet"), "limit of 32 levels"},
 		"zip":             {zipThatAnnounces(1 << 35), "expand to more than the limit"},
 		"gzip twice":      {gzipped(gzipped("1,2")), "compressed twice"},
 		"nested archives": {tarred(map[string]string{"a.tar": tarred(map[string]string{"b": "1"})}), "archive inside another"},

@@ -31,7 +31,7 @@ def write_numpy() -> None:
     with open("version2.npy", "wb") as out:
         np.lib.format.write_array(out, COUNTS, version=(2, 0))
     types = {}
-    for code in "u1 u2 u4 u8 i1 i2 i4 i8 f2 f4 f8".split():
+    for code in ["u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f2", "f4", "f8"]:
         values = COUNTS if code[0] == "u" else -COUNTS
         types[f"{code}_little"] = values.astype("<" + code)
         types[f"{code}_big"] = np.asfortranarray(values.astype(">" + code))
@@ -43,10 +43,18 @@ def write_numpy() -> None:
     types["records"] = np.zeros(2, dtype=[("a", "f4")])
     types["infinite"] = np.array([[1, 2], [3, np.inf]])
     np.savez_compressed("types.npz", **types)
-    np.savez("labelled.npz", X=COUNTS, y=np.array(NAMES), id=2**60 + np.arange(4),
-             weight=np.array([0.1, 0.2, 0.3, np.nan], dtype="f4"), scale=np.ones(3))
+    np.savez(
+        "labelled.npz",
+        X=COUNTS,
+        y=np.array(NAMES),
+        id=2**60 + np.arange(4),
+        weight=np.array([0.1, 0.2, 0.3, np.nan], dtype="f4"),
+        scale=np.ones(3),
+    )
     for kind in ["csr", "csc", "coo"]:
-        scipy.sparse.save_npz(f"{kind}.npz", scipy.sparse.csr_matrix(SPARSE).asformat(kind))
+        scipy.sparse.save_npz(
+            f"{kind}.npz", scipy.sparse.csr_matrix(SPARSE).asformat(kind)
+        )
 
 
 def write_matlab() -> None:
@@ -77,27 +85,47 @@ def write_matrix_market() -> None:
 
 
 def write_parquet() -> None:
-    moment = datetime.datetime(2024, 2, 29, 13, 5, 9)
-    table = pa.table({
-        "name": pa.array(["Zoë", None, "ab"]).dictionary_encode(),
-        "count": pa.array([-1, None, 3], pa.int16()),
-        "large": pa.array([4_000_000_000, 1, 2], pa.uint32()),
-        "id": [2**60 + 1, 2, 3],
-        "single": pa.array([0.1, None, -2], pa.float32()),
-        "half": pa.array(np.array([0.5, 1, -2], dtype="f2")),
-        "flag": [True, False, None],
-        "day": [moment.date(), None, datetime.date(1960, 1, 2)],
-        "moment": [moment, None, moment],
-        "price": pa.array([decimal.Decimal("-12.50"), decimal.Decimal("100"), None], pa.decimal128(9, 2)),
-        "place": [{"x": 1.5}, None, {"x": 2.5}],
-        "vector": [[1.0, 2.0], None, [3.0, 4.0]],
-        "ragged": [[1], [1, 2], []],
-        "picture": [b"\x89PNG", None, b"\xff"],
-        "__index_level_0__": [7, 8, 9],
-    })
+    moment = datetime.datetime(2024, 2, 29, 13, 5, 9, tzinfo=datetime.UTC)
+    table = pa.table(
+        {
+            "name": pa.array(["Zoë", None, "ab"]).dictionary_encode(),
+            "count": pa.array([-1, None, 3], pa.int16()),
+            "large": pa.array([4_000_000_000, 1, 2], pa.uint32()),
+            "id": [2**60 + 1, 2, 3],
+            "single": pa.array([0.1, None, -2], pa.float32()),
+            "half": pa.array(np.array([0.5, 1, -2], dtype="f2")),
+            "flag": [True, False, None],
+            "day": [moment.date(), None, datetime.date(1960, 1, 2)],
+            "moment": [moment, None, moment],
+            "price": pa.array(
+                [decimal.Decimal("-12.50"), decimal.Decimal(100), None],
+                pa.decimal128(9, 2),
+            ),
+            "place": [{"x": 1.5}, None, {"x": 2.5}],
+            "vector": [[1.0, 2.0], None, [3.0, 4.0]],
+            "ragged": [[1], [1, 2], []],
+            "picture": [b"\x89PNG", None, b"\xff"],
+            "__index_level_0__": [7, 8, 9],
+        }
+    )
     pq.write_table(table, "snappy.parquet", store_schema=False)
-    pq.write_table(table, "zstd.parquet", store_schema=False, compression="zstd", row_group_size=2,
-                   data_page_version="2.0", use_deprecated_int96_timestamps=True, write_statistics=False)
+    pq.write_table(
+        table,
+        "zstd.parquet",
+        store_schema=False,
+        compression="zstd",
+        row_group_size=2,
+        data_page_version="2.0",
+        use_deprecated_int96_timestamps=True,
+        write_statistics=False,
+    )
+
+
+def write_deep_parquet() -> None:
+    nested: object = 1
+    for _ in range(33):
+        nested = {"a": nested}
+    pq.write_table(pa.table({"a": [nested]}), "deep.parquet", store_schema=False)
 
 
 def write_workbook() -> None:
@@ -108,12 +136,19 @@ def write_workbook() -> None:
     sheet["A1"] = "Quarterly report"
     rows = [
         ["shop", "day", "price", "share", "zip", "open"],
-        ["Köln", datetime.date(2024, 2, 29), 1234.5678, 0.125, 2134, True],
+        ["Köln", datetime.date(2024, 2, 29), 1234.56789012345, 0.125, 2134, True],
         ["Bern", datetime.date(2023, 1, 2), "#DIV/0!", 0.5, 10001, False],
         [],
         ["Köln", None, -3, 1, 501, True],
     ]
-    formats = ["General", "d-mmm-yy", '#,##0.0 "days";[Red](#,##0.0)', "0%", "00000", "General"]
+    formats = [
+        "General",
+        "d-mmm-yy",
+        '#,##0.0 "days";[Red](#,##0.0)',
+        "0%",
+        "00000",
+        "General",
+    ]
     for i, row in enumerate(rows):
         for j, value in enumerate(row):
             sheet.cell(3 + i, 2 + j, value).number_format = formats[j]
@@ -150,5 +185,6 @@ if __name__ == "__main__":
     write_matlab()
     write_matrix_market()
     write_parquet()
+    write_deep_parquet()
     write_workbook()
     write_images()

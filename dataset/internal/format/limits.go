@@ -5,18 +5,18 @@ import "fmt"
 // The limits that docs/formats.md states. Below them, too, memory is taken as
 // data arrives, and never on the word of a header.
 const (
-	MaxLineBytes   = 64 << 20 // a line, a quoted cell, or one file of a folder
-	MaxColumns     = 100_000  // named columns
-	MaxBlockWidth  = 1 << 24  // values in one row of an array or image
-	MaxValues      = 1 << 40  // values in an array
-	MaxDimensions  = 8
-	MaxEmptyRows   = 1 << 20 // rows of a sparse matrix beyond its number of entries
-	MaxPixels      = 1 << 27 // of an image before it is scaled
-	MaxFolderDepth = 32
-	MaxFiles       = 1 << 24 // in a folder or archive
-	MaxPathBytes   = 4096
-	MaxImageBytes  = 16 << 30 // of the images in one run, after scaling
-	MaxParts       = 10_000   // arrays in one file
+	MaxLineBytes  = 64 << 20 // a line, a quoted cell, or one file of a folder
+	MaxColumns    = 100_000  // named columns
+	MaxBlockWidth = 1 << 24  // values in one row of an array or image
+	MaxValues     = 1 << 40  // values in an array
+	MaxDimensions = 8
+	MaxEmptyRows  = 1 << 20 // rows of a sparse matrix beyond its number of entries
+	MaxPixels     = 1 << 27 // of an image before it is scaled
+	MaxNesting    = 32
+	MaxFiles      = 1 << 24 // in a folder or archive
+	MaxPathBytes  = 4096
+	MaxImageBytes = 16 << 30 // of the images in one run, after scaling
+	MaxParts      = 10_000   // arrays in one file
 
 	// Compressed data may expand to FreeExpansion bytes, and beyond that to
 	// MaxExpansion times its own size.

@@ -101,7 +101,8 @@ func HaveHeader(sample []format.Line) bool {
 		return false
 	}
 	names := strings.FieldsFunc(strings.ToLower(sample[0].Text), func(r rune) bool { return strings.ContainsRune(",;\t|\"", r) })
-	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(textNames, name) })
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(textNames, name) }) &&
+		!slices.ContainsFunc(names, func(name string) bool { return strings.Count(name, " ") > 2 })
 }
 
 // OpenLines reads each line that is not blank as a document.

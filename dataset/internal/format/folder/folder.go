@@ -67,8 +67,8 @@ func (l *list) admit(name string) error {
 	switch {
 	case l.entries > format.MaxFiles:
 		return fmt.Errorf("holds more files than the limit of %d", format.MaxFiles)
-	case strings.Count(name, "/") > format.MaxFolderDepth || len(name) > format.MaxPathBytes:
-		return fmt.Errorf("the path %s is past the limit of %d folders or %d bytes", format.Excerpt(name), format.MaxFolderDepth, format.MaxPathBytes)
+	case strings.Count(name, "/") > format.MaxNesting || len(name) > format.MaxPathBytes:
+		return fmt.Errorf("the path %s is past the limit of %d folders or %d bytes", format.Excerpt(name), format.MaxNesting, format.MaxPathBytes)
 	}
 	return l.request.Context.Err()
 }

@@ -27,10 +27,44 @@ func checkFooter(stored *io.SectionReader) error {
 	if size > stored.Size()-8 {
 		return damaged(errHeader)
 	}
-	if _, err := measure(io.NewSectionReader(stored, stored.Size()-8-size, size)); err != nil {
+	var file meta.FileMetaData
+	if _, err := decode(io.NewSectionReader(stored, stored.Size()-8-size, size), &file); err != nil {
 		return damaged(err)
 	}
+	return checkSchema(file.Schema)
+}
+
+// checkSchema follows a tree that is listed depth first.
+func checkSchema(schema []meta.SchemaElement) error {
+	var unvisited []int32 // children of each group on the way down
+	for i, element := range schema {
+		for len(unvisited) > 0 && unvisited[len(unvisited)-1] <= 0 {
+			unvisited = unvisited[:len(unvisited)-1]
+		}
+		if len(unvisited) > 0 {
+			unvisited[len(unvisited)-1]--
+		}
+		if int(element.NumChildren.V) >= len(schema)-i {
+			return damaged(errHeader)
+		}
+		if unvisited = append(unvisited, element.NumChildren.V); len(unvisited) > format.MaxNesting {
+			return fmt.Errorf("has columns that are nested past the limit of %d levels", format.MaxNesting)
+		}
+	}
 	return nil
+}
+
+// decode reads the struct that starts r, and returns its length.
+func decode(r *io.SectionReader, into any) (int64, error) {
+	size, err := measure(r)
+	if err != nil {
+		return 0, err
+	}
+	encoded := make([]byte, size)
+	if _, err := r.ReadAt(encoded, 0); err != nil {
+		return 0, err
+	}
+	return size, thrift.Unmarshal(new(thrift.CompactProtocol), encoded, into)
 }
 
 // checkPages walks over the header of every page.
@@ -69,16 +103,9 @@ func checkPages(ctx context.Context, file *meta.FileMetaData, stored *io.Section
 // chunkCost returns the bytes that pages expand to, counting at least four for each value.
 func chunkCost(chunk *io.SectionReader) (cost int64, err error) {
 	for at := int64(0); at < chunk.Size(); {
-		size, err := measure(io.NewSectionReader(chunk, at, chunk.Size()-at))
-		if err != nil {
-			return 0, err
-		}
-		encoded := make([]byte, size)
-		if _, err := chunk.ReadAt(encoded, at); err != nil {
-			return 0, err
-		}
 		var page meta.PageHeader
-		if err := thrift.Unmarshal(new(thrift.CompactProtocol), encoded, &page); err != nil {
+		size, err := decode(io.NewSectionReader(chunk, at, chunk.Size()-at), &page)
+		if err != nil {
 			return 0, err
 		}
 		if at += size + int64(page.CompressedPageSize); page.CompressedPageSize < 0 || at > chunk.Size() {
@@ -119,7 +146,7 @@ type skipper struct{ *bufio.Reader }
 
 func (s skipper) value(kind byte, depth int) (err error) {
 	switch {
-	case depth > format.MaxFolderDepth:
+	case depth > format.MaxNesting:
 		return errors.New("a header is nested too deeply")
 	case kind == thriftTrue, kind == thriftFalse, kind == thriftByte:
 		_, err = s.ReadByte()

@@ -28,8 +28,9 @@ func showFullValues(book *excelize.File) error {
 			custom[f.NumFmtID] = f.FormatCode
 		}
 	}
-	general := 0
-	replacements := map[string]*int{"": &general}
+	// No format has this number. General, which is 0, would round to ten digits.
+	none := -1
+	replacements := map[string]*int{"": &none}
 	for i := range len(book.Styles.CellXfs.Xf) {
 		id := book.Styles.CellXfs.Xf[i].NumFmtID
 		if id == nil {
