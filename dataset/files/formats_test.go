@@ -92,6 +92,7 @@ func fixtureCases() []fileCase {
 		{"skew-symmetric.mtx", Options{}, skew},
 		{"dense-skew-symmetric.mtx", Options{}, skew},
 		{"snappy.parquet", Options{}, typed},
+		{"snappy.parquet", Options{MissingCells: []string{"-2", "ab"}}, strings.NewReplacer("-2 -2", "NA NA", "'ab'", "NA").Replace(typed)},
 		{"zstd.parquet", Options{}, typed},
 		{"book.xlsx", Options{}, "shop day price share zip open: 'Köln' '2024-02-29' 1234.56789012345 0.125 2134 'TRUE' / 'Bern' '2023-01-02' NA 0.5 10001 'FALSE' / 'Köln' NA -3 1 501 'TRUE'"},
 		{"book.xlsx:counts", Options{}, "1 2 3: " + counts},

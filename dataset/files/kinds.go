@@ -21,7 +21,7 @@ type kind struct {
 var kinds = map[string]kind{
 	"csv":     {"a delimited table", "delimiter decimal encoding header skip missing_cells", false},
 	"xlsx":    {"an xlsx workbook", "decimal header skip missing_cells", true},
-	"parquet": {"a Parquet file", "", false},
+	"parquet": {"a Parquet file", "missing_cells", false},
 	"npy":     {"an npy array", "transpose", false},
 	"npz":     {"an npz file", "transpose", true},
 	"idx":     {"an IDX array", "transpose", false},

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/number"
 )
 
 // Matches reports whether head begins a Parquet file, and not a table whose first name is PAR1.
@@ -66,10 +68,10 @@ func Open(request *format.Request, stored *io.SectionReader) (format.Source, err
 	} else if len(unread) > 0 {
 		request.Note("left out columns of maps, uneven lists or binary data: %s", format.List(unread))
 	}
-	return source(fields, format.UniqueNames(names), int(file.NumRows())), nil
+	return source(fields, format.UniqueNames(names), request.MissingCells, int(file.NumRows())), nil
 }
 
-func source(fields []*field, names []string, left int) format.Source {
+func source(fields []*field, names, missing []string, left int) format.Source {
 	return func(rows int) (*dataset.Table, error) {
 		rows = min(rows, left)
 		left -= rows
@@ -79,10 +81,29 @@ func source(fields []*field, names []string, left int) format.Source {
 				return nil, err
 			}
 			for j := range f.columns {
-				t.Columns = append(t.Columns, f.columns[j].Take(names[len(t.Columns)]))
+				column := f.columns[j].Take(names[len(t.Columns)])
+				for _, cell := range missing {
+					erase(column, cell)
+				}
+				t.Columns = append(t.Columns, column)
 			}
 		}
 		return t, nil
+	}
+}
+
+// erase makes a value missing wherever it stands in a column.
+func erase(column dataset.Column, cell string) {
+	value, numeric := number.Strict(cell)
+	for i := range max(len(column.Text), len(column.Numbers)) {
+		if column.Numbers != nil && numeric && column.Numbers[i] == value || column.Text != nil && column.Text[i] == cell {
+			if column.Numbers != nil {
+				column.Numbers[i] = math.NaN()
+			}
+			if column.Text != nil {
+				column.Text[i] = ""
+			}
+		}
 	}
 }
 
