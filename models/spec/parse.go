@@ -76,12 +76,16 @@ func (d *decoder) syntaxError(err error, text []byte) error {
 	switch line := lines[min(max(mark.Line, 1), len(lines))-1]; {
 	case load.Stage == yaml.ReaderStage:
 		remedy = "save the file as plain UTF-8 text"
-	case strings.Contains(message, "escape") || strings.Contains(message, "hexdecimal") || strings.Contains(message, "hexadecimal"):
+	case strings.HasPrefix(line, "```"):
+		remedy = "remove the ``` lines around the spec"
+	case strings.Contains(message, "escape") || strings.Contains(message, "decimal"):
 		remedy = "put text with backslashes in single quotes"
 	case strings.Contains(message, "anchor") || strings.Contains(message, "alias"):
 		remedy = "put text that starts with * or & in quotes"
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		remedy = "indent with spaces, not tabs"
+	case bytes.ContainsRune(text, '\u00a0'):
+		remedy = "replace the no-break spaces (U+00A0) with plain ones"
 	case strings.Contains(load.ContextMsg, "flow") || strings.Contains(load.ContextMsg, "quoted"):
 		remedy = "check that brackets and quotes are closed, and that commas part the items"
 	}

@@ -137,6 +137,10 @@ func TestParseErrors(t *testing.T) {
 		{`data: {source: "C:\data"}`, "1:19", "single quotes"},
 		{"data:\n  source: *.csv", "2:11", "in quotes"},
 		{"seed: 1\ndata: {source: caf\xe9}", "2:", "UTF-8"},
+		{"```yaml\nseed: 1\n```", "1:1", "remove the ```"},
+		{"seed:\u00a01\nmemory: 1GB", "2:7", "no-break"},
+		{"data:\n\u00a0\u00a0source: a", "2:1", "no-break"},
+		{"pretrain: {rate: 1e39}", "1:18", "too large"},
 		{"pretrain: &a {<<: *a}", "1:19", "merges itself"},
 		{"pretrain: {<<: 3}", "1:16", "alias of a block"},
 	} {

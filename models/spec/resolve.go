@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"errors"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -78,7 +79,7 @@ func (s *Spec) resolveLayers() {
 // supervisedRate rounds, so that 20 x 0.0007 is not written as 0.013999999999999999.
 func supervisedRate(rate float64) float64 {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(20*rate, 'g', 15, 64), 64)
-	return rounded
+	return min(rounded, math.MaxFloat32)
 }
 
 // resolvePretrain leaves in the top block only what is common to all layers.

@@ -107,7 +107,7 @@ func (k key) interval() interval {
 func (r interval) holds(x float64) bool {
 	low, _ := strconv.ParseFloat(r.low, 64)
 	high, _ := strconv.ParseFloat(r.high, 64)
-	return !math.IsNaN(x) && !math.IsInf(x, 0) &&
+	return math.Abs(x) <= math.MaxFloat32 &&
 		(r.low == "" || x > low || x == low && !r.openLow) &&
 		(r.high == "" || x < high || x == high && !r.openHigh)
 }
@@ -191,6 +191,8 @@ func (k key) check(v reflect.Value) error {
 		return fmt.Errorf("is %q; %s", clip(v.String()), k.suggestWord(v.String()))
 	case v.Type() == durationType:
 		valid = v.Int() > 0
+	case v.CanFloat() && math.Abs(v.Float()) > math.MaxFloat32:
+		return fmt.Errorf("is %v, which is too large for float32; lower it", v)
 	case v.CanFloat():
 		valid = k.interval().holds(v.Float())
 	case v.CanInt():

@@ -118,7 +118,7 @@ type Schedule struct {
 	Monitor   string        `yaml:"monitor" doc:"The validation metric that patience and refit watch, by its name in metrics.jsonl."`
 	Threshold *float64      `yaml:"threshold" doc:"Stop when the training cost falls to this; 0 turns this off."`
 
-	Rate            float64  `yaml:"rate" range:"(0,1000000]" optimizers:"sgd,adam" default:"adam=0.001 finetune=0.03" otherwise:"0.1 between bounded units, and 0.001 beside gaussian, learned-gaussian, exponential or rectified ones" own:"true" tuned:"true" doc:"The learning rate."`
+	Rate            float64  `yaml:"rate" range:"(0,)" optimizers:"sgd,adam" default:"adam=0.001 finetune=0.03" otherwise:"0.1 between bounded units, and 0.001 beside gaussian, learned-gaussian, exponential or rectified ones" own:"true" tuned:"true" doc:"The learning rate."`
 	BiasRate        *float64 `yaml:"bias_rate" range:"[0,)" optimizers:"sgd" otherwise:"rate" own:"true" tuned:"true" doc:"The learning rate of the biases."`
 	Momentum        *float64 `yaml:"momentum" range:"[0,1)" optimizers:"sgd" default:"pretrain=0.9 finetune=0.8" doc:"The share of an update that carries over to the next."`
 	InitialMomentum *float64 `yaml:"initial_momentum" range:"[0,1)" optimizers:"sgd" otherwise:"the smaller of 0.5 and momentum" doc:"The momentum during initial_epochs."`

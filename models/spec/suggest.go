@@ -78,6 +78,8 @@ func unknownKey(name string, block reflect.Type, path string) string {
 	switch near := nearest(name, names); {
 	case len(homes) > 0 && !slices.Contains(synonyms[name], near):
 		return message + "it belongs " + either(homes)
+	case strings.ContainsRune(name, '\u00a0'):
+		return message + "replace the no-break spaces with plain ones"
 	case strings.Contains(name, ":"):
 		return message + "put a space after the colon"
 	case strings.Contains(name, "."):

@@ -55,13 +55,15 @@ func (c *Columns) encode() *yaml.Node {
 }
 
 func (c *Columns) check() error {
-	for i, name := range *c {
+	seen := map[string]bool{}
+	for _, name := range *c {
 		if name == "" {
 			return errors.New("has an empty name; give the column's number")
 		}
-		if slices.Index(*c, name) < i {
+		if seen[name] {
 			return fmt.Errorf("names %q twice; remove one", clip(name))
 		}
+		seen[name] = true
 	}
 	return nil
 }
