@@ -1,9 +1,14 @@
 package run
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
 
+	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/spec"
 )
 
@@ -14,29 +19,110 @@ type Choice struct {
 	Reasons map[string]string
 }
 
-// Choose completes a spec that has its data block, and perhaps a seed, a head
-// and visible units, with a network and a recipe that suit the data. Code is the
-// size of the top hidden layer, or 0 to choose that too.
+// Choose completes a spec that has its data block, and perhaps a seed, a head,
+// visible units or a model to start from, with a network and a recipe that suit
+// the data. Code is the size of the top hidden layer, or 0 to choose that too.
+// docs/your-data.md has the rules.
 func (r *Runner) Choose(ctx context.Context, given *spec.Spec, code int) (Choice, error) {
-	s := given.Clone()
-	table, _, err := r.source(ctx, s)
-	if err != nil {
+	c := &chooser{Choice: Choice{given.Clone(), map[string]string{}}, runner: r, code: code}
+	if err := c.survey(ctx); err != nil {
 		return Choice{}, blame(err)
 	}
-	profile, err := prep.Describe(table, s.Data.PrepOptions, s.Data.Target...)
+	c.chooseValidation()
+	c.chooseNetwork()
+	c.chooseTraining()
+	return c.Choice, nil
+}
+
+// chooser fills in a Choice.
+type chooser struct {
+	Choice
+	runner *Runner
+	// code is the size that was asked for, or 0.
+	code int
+	// start is the model of network.from, or nil.
+	start *models.Model
+	// data describes the rows to train and validate on, and never test rows.
+	data prep.Profile
+}
+
+func (c *chooser) because(key, format string, args ...any) {
+	c.Reasons[key] = fmt.Sprintf(format, args...)
+}
+
+func (c *chooser) predicts() bool { return headKind(c.Spec) != prep.None }
+
+// survey looks at the data, and settles the head.
+func (c *chooser) survey(ctx context.Context) error {
+	s := c.Spec
+	if c.code < 0 {
+		return fmt.Errorf("the code's size is %d; expected 1 or more", c.code)
+	}
+	table, _, err := c.runner.source(ctx, s)
 	if err != nil {
-		return Choice{}, blame(err)
+		return err
 	}
-	if s.Network.Visible == "" && profile.Values != prep.Pixels && profile.Values != prep.Binary {
-		s.Network.Visible = "gaussian"
+	if s.Network.From != "" {
+		if c.start, err = models.Load(s.Network.From); err != nil {
+			return s.Errorf("network.from", "%v", err)
+		}
 	}
-	if s.Network.Head == "" && len(profile.Targets) > 0 {
-		s.Network.Head = map[prep.Kind]string{prep.Classes: "classifier", prep.Numbers: "regressor"}[profile.Targets[0].Kind]
+	if s.Data.TestFraction > 0 {
+		if table, _, err = splitter(s, table)("test", table, s.Data.TestFraction); err != nil {
+			return err
+		}
 	}
-	if code == 0 {
-		code = min(max(profile.Width/2, 1), 30)
+	targets := s.Data.Target
+	if len(targets) == 0 && table.Target != "" && (c.predicts() || s.Network.Head == "" && existsForItsLabels(table)) {
+		targets = []string{table.Target}
 	}
-	s.Network.Layers = []spec.Layer{{Size: 128}, {Size: code, Units: "linear"}}
-	s.Pretrain.Epochs, s.Finetune.Epochs, s.Finetune.Patience = new(10), new(100), new(20)
-	return Choice{Spec: s}, nil
+	options := s.Data.PrepOptions
+	if s.Data.Group != "" {
+		options.Ignore = append(slices.Clone(options.Ignore), s.Data.Group)
+	}
+	if c.data, err = prep.Describe(table, options, targets...); err != nil {
+		return err
+	}
+	c.data.Rows = min(c.data.Rows, cmp.Or(s.Data.Rows, c.data.Rows))
+	if c.start != nil {
+		c.data.Width = c.start.Encoder[0].Inputs()
+	}
+	c.because("", "Chosen for %d rows of %d inputs.", c.data.Rows, c.data.Width)
+	c.chooseHead()
+	return nil
+}
+
+// existsForItsLabels tells a LIBSVM file, whose every line must start with a
+// label, from documents, images and arrays, whose labels only come along.
+func existsForItsLabels(t *dataset.Table) bool {
+	if t.Block == nil || t.Lines == nil {
+		return false
+	}
+	labels, err := prep.Find(t, t.Target)
+	return err == nil && slices.ContainsFunc(labels.Numbers, func(x float64) bool { return x != labels.Numbers[0] })
+}
+
+func (c *chooser) chooseHead() {
+	n, targets := &c.Spec.Network, c.data.Targets
+	switch {
+	case n.Head != "":
+	case len(targets) == 0:
+		n.Head = string(models.Decoder)
+		c.because("network.head", "no target is named, so it learns to reconstruct its rows")
+	case len(targets) > 1:
+		n.Head = string(models.Regressor)
+		c.because("network.head", "there are several targets")
+	case targets[0].Kind == prep.Classes:
+		n.Head = string(models.Classifier)
+		c.because("network.head", "the target has %d classes", len(targets[0].Classes))
+		if targets[0].Either {
+			c.runner.notef("the target %q is read as %d classes; -set network.head=regressor reads it as a number", targets[0].Name, len(targets[0].Classes))
+		}
+	default:
+		n.Head = string(models.Regressor)
+		c.because("network.head", "the target is a number")
+		if targets[0].Either {
+			c.runner.notef("the target %q is read as a number; -set network.head=classifier reads it as %d classes", targets[0].Name, len(targets[0].Classes))
+		}
+	}
 }
