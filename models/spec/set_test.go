@@ -40,6 +40,7 @@ func TestSet(t *testing.T) {
 		{paper, "network.layers.4.size=2", "", "L3.size=30 L4.size=2"},
 		{paper, "network.layers.1=null", "", "L1.size=250 L2.size=30 L3.size="},
 		{paper, "finetune={method: sgd}", "", "finetune.method=sgd finetune.epochs=20"},
+		{paper, "pretrain.rate=null", "", "0.rate=0.1 3.rate=0.001"},
 		{paper, "finetune.epochs=null", "", "finetune.epochs=20"},
 		{paper, "finetune.method=adam", "finetune.line_searches", "finetune.epochs=200"},
 		{paper, "finetune.method=cg | pretrain.method=rbm", "", "finetune.line_searches=3 3.rate=0.001"},
@@ -73,6 +74,7 @@ func TestSetOnAResolvedSpec(t *testing.T) {
 		{"", "network.from=run | network.layers.0.frozen=true", "0.method=none 1.method=rbm"},
 		{"pretrain: {method: none}", "pretrain.method=rbm", "0.method=rbm 1.epochs=50"},
 		{"pretrain: {together: true, time: 1s}", "pretrain.time=null | pretrain.steps=7", "0.time= 1.steps=7 pretrain.steps=7"},
+		{"pretrain: {steps: 7}", "pretrain.steps=null", "0.steps= 1.steps="},
 		{"finetune: {method: sgd}", "finetune.rate=0.5", "finetune.bias_rate=0.5"},
 		{"finetune: {method: sgd, bias_rate: 0.2}", "finetune.rate=0.5", "finetune.bias_rate=0.2"},
 	} {

@@ -18,6 +18,12 @@ type sweep struct {
 func (s *Spec) dropStale(before *Spec, path string) []string {
 	w := sweep{spec: s, set: s.Flatten(), dropped: map[string][]string{}}
 	w.drop(s.shadows(path))
+	if parent(path) == "pretrain" && w.set[path] == "" && before.Flatten()[path] == "" {
+		// Unsetting what the top block never had can only mean the layers' own.
+		for i := range s.Network.Layers {
+			w.drop(misfits{{join(layerPath(i), path), path + " is now unset for every layer"}})
+		}
+	}
 
 	// Dropping a key can orphan another or give it back its use, so the keys that
 	// others depend on go first.
