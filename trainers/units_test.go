@@ -87,7 +87,8 @@ func (f family) unexplained(t *testing.T, hidden layers.Units, size int, method 
 			total += math.Pow(float64(got.Row(i)[j])-mean, 2)
 		}
 	}
-	return total / float64(len(x.Data)) / math.Pow((f.high-f.low)/2, 2)
+	spread := (f.high - f.low) / 2
+	return total / float64(len(x.Data)) / (spread * spread)
 }
 
 var unsupervised = map[string]trainers.Method{"rbm": trainers.RBM{}, "appendix rbm": appendixRBM, "autoassociator": trainers.Autoassociator{}}
