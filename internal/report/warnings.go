@@ -36,6 +36,9 @@ func Warnings(r Run) (warnings []Warning) {
 		}
 	}
 	if w := beaten(r); w != nil {
+		if len(warnings) > 0 { // their remedies know the cause, and may say the opposite
+			w.Remedy = "Deal with the other warnings first."
+		}
 		warnings = append(warnings, *w)
 	}
 	return warnings

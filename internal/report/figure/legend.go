@@ -51,13 +51,13 @@ type key struct {
 	shape int
 }
 
-// legend sets its keys in as many equal columns as fit.
+// legend sets its keys in equal columns, in as few rows as fit.
 type legend []key
 
 const (
 	keyHeight vg.Length = 11
 	keySample vg.Length = 18
-	keyGap    vg.Length = 8
+	keyGap    vg.Length = 6
 )
 
 func (l legend) columns(room vg.Length) (count int, width vg.Length) {
@@ -65,7 +65,9 @@ func (l legend) columns(room vg.Length) (count int, width vg.Length) {
 		width = max(width, keySample+widthOf(OneLine(k.name), tickSize)+keyGap)
 	}
 	width = min(width, room, 240)
-	return min(int(room/width), len(l)), width
+	most := int(room / width)
+	rows := (len(l) + most - 1) / most
+	return (len(l) + rows - 1) / rows, width
 }
 
 func (l legend) height(room vg.Length) vg.Length {
