@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"runtime"
 	"slices"
 
 	"gorgonia.org/gorgonia"
@@ -56,6 +57,9 @@ func (m *machine) assemble(salt int) bool {
 		hashes[n.Hashcode()], m.nodes[ins] = true, n
 	}
 	vm := gorgonia.NewTapeMachine(expr)
+	// Its finalizer frees nothing on a CPU, and would keep the machine for ever,
+	// since our ops point back to it.
+	runtime.SetFinalizer(vm, nil)
 	m.tape = inNodeOrder(vm.Run, vm.Prog())
 	return true
 }

@@ -2,10 +2,12 @@ package graph_test
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"weak"
 
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -125,5 +127,20 @@ func TestMistakesAreRefusedWithTheirCause(t *testing.T) {
 		if _, err := graph.Compile(define, map[string]int{"x": 3}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
+	}
+}
+
+func TestAProgramsBuffersAreCollected(t *testing.T) {
+	batch := dataset.Batch{"x": dataset.NewMatrix(8, 8)}
+	results, err := compile(t, func(g *graph.Graph) { g.Output("y", g.Exp(g.Input("x"))) }, batch).Run(batch, graph.Step{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	buffer := weak.Make(&results.Matrix("y").Data[0])
+	for range 3 {
+		runtime.GC()
+	}
+	if buffer.Value() != nil {
+		t.Error("the buffer of a program that nobody holds is still alive")
 	}
 }

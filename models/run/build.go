@@ -129,11 +129,14 @@ func schedule(optimizerName string, s spec.Schedule) trainers.Schedule {
 func optimizer(name string, s spec.Schedule) optimize.Optimizer {
 	shapes := map[string]optimize.Shape{"linear": optimize.Linear, "cosine": optimize.Cosine}
 	anneal := optimize.Anneal{Warmup: spec.Value(s.Warmup), Shape: shapes[s.RateSchedule]}
+	adam := optimize.Adam{Rate: s.Rate, Beta1: spec.Value(s.Beta1), Beta2: spec.Value(s.Beta2), Decay: spec.Value(s.Decay), Anneal: anneal}
 	switch name {
 	case "cg":
 		return optimize.CG{LineSearches: s.LineSearches}
 	case "adam":
-		return optimize.Adam{Rate: s.Rate, Beta1: spec.Value(s.Beta1), Beta2: spec.Value(s.Beta2), Decay: spec.Value(s.Decay), Anneal: anneal}
+		return adam
+	case "soap":
+		return optimize.SOAP{Adam: adam, Span: s.Span}
 	}
 	return optimize.SGD{
 		Rate: s.Rate, BiasRate: spec.Value(s.BiasRate), Decay: spec.Value(s.Decay), Anneal: anneal,

@@ -38,7 +38,7 @@ func planMemory(s *spec.Spec, data shape, t Tables) (memoryPlan, error) {
 	}
 	weights += below * float64(data.targets)
 	// The weights, their last finite values and the finished stages', and then the optimiser's vectors.
-	copies := 3 + map[string]float64{"sgd": 1, "adam": 2, "cg": 4, "none": 1}[s.Finetune.Method]
+	copies := 3 + map[string]float64{"sgd": 1, "adam": 2, "soap": 4, "cg": 4, "none": 1}[s.Finetune.Method]
 	if spec.Value(s.Finetune.Patience) > 0 {
 		copies++
 	}

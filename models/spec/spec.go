@@ -79,14 +79,14 @@ type Layer struct {
 // the schedule but for its rates, of which each layer has an equal copy.
 type Pretrain struct {
 	Method    string `yaml:"method" enum:"rbm,autoassociator,supervised,partially-supervised,none" default:"rbm" own:"true" doc:"The algorithm that trains a layer."`
-	Optimizer string `yaml:"optimizer" enum:"sgd,adam,cg" default:"sgd" doc:"What turns directions into updates; cg needs a cost, which rbm and partially-supervised lack."`
+	Optimizer string `yaml:"optimizer" enum:"sgd,adam,soap,cg" default:"sgd" doc:"What turns directions into updates; cg needs a cost, which rbm and partially-supervised lack."`
 
 	Schedule `yaml:",inline"`
 
 	GibbsSteps       int      `yaml:"gibbs_steps" range:"[1,)" methods:"rbm,partially-supervised" default:"1" own:"true" doc:"The k of CD-k."`
 	SampleVisible    *bool    `yaml:"sample_visible" methods:"rbm,partially-supervised" default:"false" own:"true" doc:"Sample the reconstruction, in place of taking its mean."`
 	SampleStatistics *bool    `yaml:"sample_statistics" methods:"rbm,partially-supervised" default:"false" own:"true" doc:"Use sampled hidden states in the positive statistic, in place of their means."`
-	SupervisedRate   *float64 `yaml:"supervised_rate" range:"[0,)" methods:"partially-supervised" otherwise:"20 times rate" own:"true" tuned:"true" doc:"The learning rate of the supervised gradient."`
+	SupervisedRate   *float64 `yaml:"supervised_rate" range:"(0,)" methods:"partially-supervised" otherwise:"20 times rate" own:"true" tuned:"true" doc:"The learning rate of the supervised gradient."`
 
 	Propagate   string `yaml:"propagate" enum:"mean,sample" top:"true" default:"mean" doc:"What the lower layers pass up to the layer in training."`
 	ShareBiases *bool  `yaml:"share_biases" top:"true" default:"false" doc:"Make a layer's visible bias the hidden bias of the layer below, which then goes on training."`
@@ -95,11 +95,11 @@ type Pretrain struct {
 
 // Finetune trains the whole network.
 type Finetune struct {
-	Method string `yaml:"method" enum:"cg,sgd,adam,none" otherwise:"adam; none if the head is none" doc:"The optimiser: conjugate gradients, gradient descent with momentum, or AdamW."`
+	Method string `yaml:"method" enum:"cg,sgd,adam,soap,none" otherwise:"adam; none if the head is none" doc:"The optimiser: conjugate gradients, gradient descent with momentum, AdamW, or SOAP, which is AdamW in the eigenbases of the gradient."`
 
 	Schedule `yaml:",inline"`
 
-	HeadRate     float64  `yaml:"head_rate" range:"(0,)" optimizers:"sgd,adam" heads:"classifier,regressor" default:"1" doc:"Multiplies the rates of the output layer."`
+	HeadRate     float64  `yaml:"head_rate" range:"(0,)" optimizers:"sgd,adam,soap" heads:"classifier,regressor" default:"1" doc:"Multiplies the rates of the output layer."`
 	HeadPenalty  *float64 `yaml:"head_penalty" range:"[0,)" heads:"classifier,regressor" default:"0" doc:"A penalty on the squares of the output layer's weights."`
 	HeadEpochs   *int     `yaml:"head_epochs" range:"[0,)" heads:"classifier,regressor" default:"0" doc:"Epochs that train the output layer alone, as a stage before the others."`
 	Dropout      *float64 `yaml:"dropout" range:"[0,1)" default:"0" doc:"The share of hidden units that is dropped in each step."`
@@ -118,16 +118,17 @@ type Schedule struct {
 	Monitor   string        `yaml:"monitor" doc:"The validation metric that patience and refit watch, by its name in metrics.jsonl."`
 	Threshold *float64      `yaml:"threshold" doc:"Stop when the training cost falls to this; 0 turns this off."`
 
-	Rate            float64  `yaml:"rate" range:"(0,)" optimizers:"sgd,adam" default:"adam=0.001 finetune=0.03" otherwise:"0.1 between bounded units, and 0.001 beside gaussian, learned-gaussian, exponential or rectified ones" own:"true" tuned:"true" doc:"The learning rate."`
-	BiasRate        *float64 `yaml:"bias_rate" range:"[0,)" optimizers:"sgd" otherwise:"rate" own:"true" tuned:"true" doc:"The learning rate of the biases."`
+	Rate            float64  `yaml:"rate" range:"(0,)" optimizers:"sgd,adam,soap" default:"adam=0.001 soap=0.003 finetune=0.03" otherwise:"0.1 between bounded units, and 0.001 beside gaussian, learned-gaussian, exponential or rectified ones" own:"true" tuned:"true" doc:"The learning rate."`
+	BiasRate        *float64 `yaml:"bias_rate" range:"(0,)" optimizers:"sgd" otherwise:"rate" own:"true" tuned:"true" doc:"The learning rate of the biases."`
 	Momentum        *float64 `yaml:"momentum" range:"[0,1)" optimizers:"sgd" default:"pretrain=0.9 finetune=0.8" doc:"The share of an update that carries over to the next."`
 	InitialMomentum *float64 `yaml:"initial_momentum" range:"[0,1)" optimizers:"sgd" otherwise:"the smaller of 0.5 and momentum" doc:"The momentum during initial_epochs."`
 	InitialEpochs   *int     `yaml:"initial_epochs" range:"[0,)" optimizers:"sgd" default:"pretrain=5 finetune=0" doc:"The first epochs, which use initial_momentum."`
-	Decay           *float64 `yaml:"decay" range:"[0,)" optimizers:"sgd,adam" default:"pretrain+sgd=0.0002 0" doc:"Weight decay, which is multiplied by the rate and spares the biases."`
-	Beta1           *float64 `yaml:"beta1" range:"[0,1)" optimizers:"adam" default:"0.9" doc:"The decay of the gradient's running mean."`
-	Beta2           *float64 `yaml:"beta2" range:"[0,1)" optimizers:"adam" default:"0.999" doc:"The decay of the squared gradient's running mean."`
-	RateSchedule    string   `yaml:"schedule" enum:"constant,linear,cosine" optimizers:"sgd,adam" default:"adam=linear constant" doc:"How the rate falls over the stage."`
-	Warmup          *float64 `yaml:"warmup" range:"[0,1)" optimizers:"sgd,adam" default:"adam=0.05 0" doc:"The share of the steps over which the rate first rises."`
+	Decay           *float64 `yaml:"decay" range:"[0,)" optimizers:"sgd,adam,soap" default:"pretrain+sgd=0.0002 0" doc:"Weight decay, which is multiplied by the rate and spares the biases."`
+	Beta1           *float64 `yaml:"beta1" range:"(0,1)" optimizers:"adam,soap" default:"0.9" doc:"The decay of the gradient's running mean."`
+	Beta2           *float64 `yaml:"beta2" range:"(0,1)" optimizers:"adam,soap" default:"soap=0.99 0.999" doc:"The decay of the squared gradient's running mean."`
+	RateSchedule    string   `yaml:"schedule" enum:"constant,linear,cosine" optimizers:"sgd,adam,soap" default:"adam=linear soap=linear constant" doc:"How the rate falls over the stage."`
+	Warmup          *float64 `yaml:"warmup" range:"[0,1)" optimizers:"sgd,adam,soap" default:"adam=0.05 soap=0.05 0" doc:"The share of the steps over which the rate first rises."`
+	Span            int      `yaml:"span" range:"[1,4096]" optimizers:"soap" default:"128" doc:"The most rows or columns of a weight matrix that one eigenbasis covers."`
 	LineSearches    int      `yaml:"line_searches" range:"[1,)" optimizers:"cg" default:"3" doc:"The line searches on each batch."`
 }
 

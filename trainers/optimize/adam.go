@@ -54,8 +54,8 @@ func (a *adam) Step(at Clock) (float64, error) {
 	return a.rate, err
 }
 
-func (a *adam) update(b *Block, offset int, direction []float32) {
-	rate, end := a.rate*b.Rate, offset+len(direction)
+func (a *adam) coefficients(b *Block) kernel.AdamStep {
+	rate := a.rate * b.Rate
 	step := kernel.AdamStep{
 		Rate: float32(rate * a.rootBias / a.meanBias), Epsilon: float32(adamEpsilon * a.rootBias),
 		Beta1: float32(a.Beta1), Beta2: float32(a.Beta2), Shrink: 1,
@@ -63,6 +63,11 @@ func (a *adam) update(b *Block, offset int, direction []float32) {
 	if !b.Bias {
 		step.Shrink = float32(1 - rate*a.Decay)
 	}
+	return step
+}
+
+func (a *adam) update(b *Block, offset int, direction []float32) {
+	step, end := a.coefficients(b), offset+len(direction)
 	kernel.Adam(a.problem.X[offset:end], a.mean[offset:end], a.square[offset:end], direction, &step)
 }
 
