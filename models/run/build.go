@@ -111,7 +111,12 @@ func fineTuning(f spec.Finetune) *trainers.FineTuning {
 	if f.Method == "none" || spec.Value(f.Epochs) == 0 {
 		return nil
 	}
+	var criterion layers.Criterion
+	if f.Cost == "squared_error" {
+		criterion = layers.SquaredError()
+	}
 	return &trainers.FineTuning{
+		Criterion:  criterion,
 		Schedule:   schedule(f.Method, f.Schedule),
 		HeadEpochs: spec.Value(f.HeadEpochs), HeadRate: f.HeadRate, HeadPenalty: spec.Value(f.HeadPenalty),
 		Dropout: spec.Value(f.Dropout), InputDropout: spec.Value(f.InputDropout),

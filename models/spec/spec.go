@@ -99,6 +99,7 @@ type Finetune struct {
 
 	Schedule `yaml:",inline"`
 
+	Cost         string   `yaml:"cost" enum:"cross_entropy,squared_error" heads:"decoder,classifier" default:"cross_entropy" doc:"What is minimised; for Gaussian units, cross_entropy is half the squared error plus a constant."`
 	HeadRate     float64  `yaml:"head_rate" range:"(0,)" optimizers:"sgd,adam,soap" heads:"classifier,regressor" default:"1" doc:"Multiplies the rates of the output layer."`
 	HeadPenalty  *float64 `yaml:"head_penalty" range:"[0,)" heads:"classifier,regressor" default:"0" doc:"A penalty on the squares of the output layer's weights."`
 	HeadEpochs   *int     `yaml:"head_epochs" range:"[0,)" heads:"classifier,regressor" default:"0" doc:"Epochs that train the output layer alone, as a stage before the others."`
