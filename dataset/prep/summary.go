@@ -117,11 +117,20 @@ func (s *summary) bulk() (median, distance float64) {
 	return median, distances[len(distances)/2]
 }
 
-// heavyTailed reports whether a few values set the standard deviation, so that
-// dividing by it would squeeze the others together. The ratio is 1.5 for normal
-// numbers, 2.1 for exponential ones and 3.6 for log-normal ones.
-func (s *summary) heavyTailed() bool {
-	const ratio, fewest = 8, 20
-	_, distance := s.bulk()
-	return len(s.sample) >= fewest && distance > 0 && s.deviation() > ratio*distance
+// tailRatio is the standard deviation over the median distance from the median,
+// or 0 for too few values. It is 1.5 for normal numbers, 2.1 for exponential
+// ones and 3.6 for log-normal ones.
+func (s *summary) tailRatio() float64 {
+	const fewest = 20
+	if _, distance := s.bulk(); len(s.sample) >= fewest && distance > 0 {
+		return s.deviation() / distance
+	}
+	return 0
 }
+
+// heavyTailed reports whether a few values set the standard deviation, so that
+// dividing by it would squeeze the others together.
+func (s *summary) heavyTailed() bool { return s.tailRatio() > 8 }
+
+// longTailed reports whether outliers at least double the standard deviation.
+func (s *summary) longTailed() bool { return s.tailRatio() > 3 && !s.heavyTailed() }

@@ -29,8 +29,10 @@ func (r *Runner) Choose(ctx context.Context, given *spec.Spec, code int) (Choice
 		return Choice{}, blame(err)
 	}
 	c.chooseValidation()
+	c.chooseScaling()
 	c.chooseNetwork()
-	c.chooseTraining()
+	c.choosePretraining()
+	c.chooseFineTuning()
 	return c.Choice, nil
 }
 
@@ -51,6 +53,11 @@ func (c *chooser) because(key, format string, args ...any) {
 }
 
 func (c *chooser) predicts() bool { return headKind(c.Spec) != prep.None }
+
+// measurements tells a table of real numbers from pixels, words and flags.
+func (c *chooser) measurements() bool {
+	return (c.data.Values == prep.Reals || c.data.Values == prep.Fractions) && !c.data.Documents && c.data.Density > 0.1
+}
 
 // survey looks at the data, and settles the head.
 func (c *chooser) survey(ctx context.Context) error {
@@ -89,6 +96,7 @@ func (c *chooser) survey(ctx context.Context) error {
 	}
 	c.because("", "Chosen for %d rows of %d inputs.", c.data.Rows, c.data.Width)
 	c.chooseHead()
+	c.noteRareClass()
 	return nil
 }
 
@@ -124,5 +132,17 @@ func (c *chooser) chooseHead() {
 		if targets[0].Either {
 			c.runner.notef("the target %q is read as a number; -set network.head=classifier reads it as %d classes", targets[0].Name, len(targets[0].Classes))
 		}
+	}
+}
+
+// noteRareClass leaves the classes unweighted, since weights distort the probabilities.
+func (c *chooser) noteRareClass() {
+	weights := c.Spec.Data.ClassWeights
+	if headKind(c.Spec) != prep.Classes || len(c.data.Targets) != 1 || weights.Balanced || weights.ByLabel != nil {
+		return
+	}
+	if t := c.data.Targets[0]; len(t.Counts) > 0 && 10*slices.Min(t.Counts) < slices.Max(t.Counts) {
+		rarest := t.Classes[slices.Index(t.Counts, slices.Min(t.Counts))]
+		c.runner.notef("the class %q is rare; -set data.class_weights=balanced finds more of its rows, with more false alarms", rarest)
 	}
 }

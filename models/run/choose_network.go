@@ -1,46 +1,77 @@
 package run
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/models/spec"
 )
 
+// chooseScaling keeps a column's outliers from hiding each other from the
+// anomaly score, as they do by inflating its standard deviation.
+func (c *chooser) chooseScaling() {
+	const mostListed = 32
+	s, names := c.Spec, c.data.LongTailed
+	if !c.scores() || c.start != nil || s.Network.Visible != "" || s.Data.Scale != "" || len(names) == 0 || len(names) > mostListed {
+		return
+	}
+	if s.Data.Columns == nil {
+		s.Data.Columns = map[string]prep.ColumnOptions{}
+	}
+	for _, name := range names {
+		s.Data.Columns[name] = prep.ColumnOptions{Scale: "robust"}
+	}
+	c.because("data.columns", "these have long tails; on this scale their outliers stay far out")
+}
+
+// scores tells a table's autoencoder that must also find anomalies from one
+// that was asked for codes of a certain size.
+func (c *chooser) scores() bool {
+	return c.Spec.Network.Head == "decoder" && c.code == 0 && c.measurements()
+}
+
 func (c *chooser) chooseNetwork() {
-	n := &c.Spec.Network
 	if c.start != nil {
 		c.inheritLayers()
 		return
 	}
 	c.chooseVisible()
+	n, layers := &c.Spec.Network, c.encoderLayers
 	if c.predicts() {
-		n.Layers = c.predictorLayers()
-	} else {
-		n.Layers = c.encoderLayers()
+		layers = c.predictorLayers
+	}
+	// A network is narrowed until it can have a fair part of its epochs.
+	const narrowest = 64
+	size := powerOfTwo(max(4*math.Sqrt(float64(c.data.Rows)), float64(c.data.Width)/2), 128, 512)
+	c.because("network.layers", "sized by the numbers of rows and inputs")
+	for n.Layers = layers(size); size > narrowest && 2*c.affordableEpochs() < c.wantedEpochs(); n.Layers = layers(size) {
+		size /= 2
+		c.because("network.layers", "kept narrow, so that this much data trains in good time")
 	}
 }
 
+// inheritLayers takes the layers of network.from, under a new code if one is asked for.
 func (c *chooser) inheritLayers() {
 	n := &c.Spec.Network
+	c.because("network.from", "gives the layers, and how the inputs are prepared")
 	for _, l := range c.start.Encoder {
 		n.Layers = append(n.Layers, spec.Layer{Size: l.Outputs(), Units: l.Hidden.Name()})
 	}
-	c.because("network.layers", "those of the model to start from")
 	if c.code > 0 && c.code != n.Layers[len(n.Layers)-1].Size {
 		n.Layers = append(n.Layers, hidden(c.code, "linear"))
-		c.because("network.layers", "those of the model to start from, and a new code")
 	}
 }
 
 func (c *chooser) chooseVisible() {
-	n, scale := &c.Spec.Network, c.Spec.Data.Scale
+	n := &c.Spec.Network
 	if n.Visible != "" {
 		return
 	}
 	reason := "the inputs are real numbers"
 	switch n.Visible = "gaussian"; {
-	case scale != "" && scale != "auto":
+	case c.leavesUnitInterval():
 		reason = "these units take numbers on any scale"
 	case c.data.Values == prep.Pixels:
 		n.Visible, reason = "binary", "pixels lie between black and white"
@@ -52,6 +83,42 @@ func (c *chooser) chooseVisible() {
 	c.because("network.visible", "%s", reason)
 }
 
+// leavesUnitInterval reports whether a scale was asked for that binary units might refuse.
+func (c *chooser) leavesUnitInterval() bool {
+	leaves := func(scale string) bool {
+		return scale != "" && scale != "auto" && scale != "minmax" && scale != "global"
+	}
+	for _, column := range c.Spec.Data.Columns {
+		if leaves(column.Scale) {
+			return true
+		}
+	}
+	return leaves(c.Spec.Data.Scale)
+}
+
+func (c *chooser) predictorLayers(size int) []spec.Layer {
+	layers := []spec.Layer{hidden(size, "rectified"), hidden(min(size, 256), "rectified")}
+	c.because("network.layers.0.units", "rectified units learn fastest")
+	if c.code > 0 {
+		layers = append(layers, hidden(c.code, "linear"))
+	}
+	return layers
+}
+
+func (c *chooser) encoderLayers(size int) []spec.Layer {
+	code, first := cmp.Or(c.code, min(int(math.Round(math.Sqrt(float64(c.data.Width)))), 32)), "rectified"
+	c.because("network.layers.0.units", "rectified units learn fastest")
+	if c.measurements() {
+		first = "binary"
+		c.because("network.layers.0.units", "bounded units cannot copy a row that is unlike all others, so its score is high")
+	}
+	layers := []spec.Layer{hidden(max(size, 2*code), first), hidden(max(size/2, code), "rectified"), hidden(code, "linear")}
+	if c.code == 0 {
+		c.because(fmt.Sprintf("network.layers.%d.size", len(layers)-1), "the code: the square root of the inputs' number, up to 32; -code sets it")
+	}
+	return layers
+}
+
 func hidden(size int, units string) spec.Layer {
 	return spec.Layer{Size: size, Units: units, Init: "glorot"}
 }
@@ -59,26 +126,4 @@ func hidden(size int, units string) spec.Layer {
 // powerOfTwo returns the power of two nearest to x, within limits.
 func powerOfTwo(x float64, least, most int) int {
 	return min(max(1<<int(math.Round(math.Log2(max(x, 1)))), least), most)
-}
-
-func (c *chooser) firstSize() int {
-	size := powerOfTwo(4*math.Sqrt(float64(c.data.Rows)), 64, 512)
-	return size
-}
-
-func (c *chooser) predictorLayers() []spec.Layer {
-	size := c.firstSize()
-	layers := []spec.Layer{hidden(size, "rectified"), hidden(size, "rectified")}
-	if c.code > 0 {
-		layers = append(layers, hidden(c.code, "linear"))
-	}
-	return layers
-}
-
-func (c *chooser) encoderLayers() []spec.Layer {
-	code := c.code
-	if code == 0 {
-		code = min(max(int(math.Sqrt(float64(c.data.Width))), 1), 32)
-	}
-	return []spec.Layer{hidden(max(c.firstSize(), 2*code), "rectified"), hidden(code, "linear")}
 }

@@ -2,31 +2,115 @@ package run
 
 import (
 	"math"
+	"strconv"
 
 	"github.com/strata/strata/models/spec"
 )
 
 func (c *chooser) chooseValidation() {
-	if d := &c.Spec.Data; d.Validation == (spec.Validation{}) && c.data.Rows >= 50 {
-		d.Validation.Fraction = 0.15
+	const share, mostRows = 0.1, 10_000
+	// A predictor gains more from a few rows by training on them. An autoencoder
+	// needs them for its threshold.
+	fewest := 50
+	if c.predicts() {
+		fewest = 500
+	}
+	switch d := &c.Spec.Data; {
+	case d.Validation != (spec.Validation{}):
+	case c.data.Rows < fewest && (d.Group == "" || d.TestFraction > 0):
+		c.because("data", "with so few rows, none are held out for validation")
+	case share*float64(c.data.Rows) > mostRows:
+		d.Validation.Rows = mostRows
+		c.because("data.validation", "enough rows to tell when to stop")
+	default:
+		d.Validation.Fraction = share
+		c.because("data.validation", "these rows tell when to stop")
 	}
 }
 
-func (c *chooser) chooseTraining() {
-	s := c.Spec
-	f := &s.Finetune
-	if s.Network.Head == "none" {
+func (c *chooser) choosePretraining() {
+	p := &c.Spec.Pretrain
+	switch epochs := c.epochs(); {
+	case c.Spec.Network.Head == "none":
+		p.Epochs = new(epochs)
+		c.because("pretrain.method", "without a head, each layer learns only to reconstruct its input")
+	case c.start != nil:
+		return
+	case epochs < 10:
+		p.Method = "none"
+		c.because("pretrain.method", "with so few epochs, all go to fine-tuning")
+		return
+	default:
+		p.Epochs = new(min(epochs/10, 10))
+		c.because("pretrain.method", "each layer first learns to reconstruct its input")
+	}
+	p.Method, p.Optimizer, p.Batch, p.Rate = "autoassociator", "adam", c.batch(), min(c.rate(), 0.003)
+}
+
+func (c *chooser) chooseFineTuning() {
+	if c.Spec.Network.Head == "none" {
 		return
 	}
-	s.Pretrain.Method = "none"
-	f.Method, f.Rate, f.Decay = "adam", 0.003, new(0.1)
-	f.Batch = powerOfTwo(math.Sqrt(float64(c.data.Rows)), 16, 256)
-	f.Epochs = new(min(max(4000*f.Batch/c.data.Rows, 10), 200))
-	f.InputDropout = new(0.1)
+	f := &c.Spec.Finetune
+	f.Method, f.Epochs, f.Batch, f.Rate = "adam", new(c.epochs()), c.batch(), c.rate()
+	c.because("finetune.epochs", "fewer as the rows grow")
+	if c.epochs() < c.wantedEpochs() {
+		c.because("finetune.epochs", "what fits in good time; more may do better")
+	}
+	c.because("finetune.batch", "about the square root of the rows' number")
+	c.because("finetune.rate", "smaller as the inputs grow")
 	if c.predicts() {
-		f.Dropout, f.InputDropout = new(0.2), nil
+		c.regularisePredictor()
+	} else {
+		c.regulariseAutoencoder()
 	}
-	if v := s.Data.Validation; !v.None && v != (spec.Validation{}) {
-		f.Patience = new(*f.Epochs)
+	if v := c.Spec.Data.Validation; !v.None && v != (spec.Validation{}) {
+		f.Patience = new(max(*f.Epochs/2, 5))
+		c.because("finetune.patience", "keep the best epoch; long, because the falling rate brings gains late")
 	}
+}
+
+func (c *chooser) rate() float64 {
+	highest := 0.003
+	if c.Spec.Network.Layers[0].Units == "binary" && c.start == nil {
+		highest = 0.01
+	}
+	return rounded(min(max(0.06/math.Sqrt(float64(c.data.Width)), 0.0005), highest))
+}
+
+func (c *chooser) regularisePredictor() {
+	const memory, wide = 10, 50
+	f := &c.Spec.Finetune
+	f.Decay = new(rounded(min(float64(f.Batch)/(f.Rate*memory*float64(c.data.Rows)), 1)))
+	c.because("finetune.decay", "a weight that the data does not support fades in about %d epochs", memory)
+	if c.weights() < float64(c.data.Rows) {
+		return
+	}
+	if c.code == 0 {
+		f.Dropout = new(0.2)
+		c.because("finetune.dropout", "there are more weights than rows")
+	}
+	if c.data.Width >= wide {
+		f.InputDropout = new(0.1)
+		c.because("finetune.input_dropout", "among so many inputs, none should decide alone")
+	}
+}
+
+func (c *chooser) regulariseAutoencoder() {
+	f := &c.Spec.Finetune
+	f.Decay = new(0.05)
+	switch {
+	case c.scores():
+		f.InputDropout = new(0.25)
+		c.because("finetune.input_dropout", "filling in hidden cells teaches how the columns depend on each other")
+	case c.weights() > float64(c.data.Rows) && c.data.Width > 2:
+		f.InputDropout = new(0.1)
+		c.because("finetune.input_dropout", "there are more weights than rows")
+	}
+}
+
+// rounded keeps one significant digit.
+func rounded(x float64) float64 {
+	r, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 1, 64), 64)
+	return r
 }
