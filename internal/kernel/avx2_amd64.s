@@ -1992,10 +1992,9 @@ loop3:
 	PREFETCHT0 (SI)(DI*1)
 	VMOVUPS    (CX)(DI*1), Y1
 	VMOVUPS    Y1, (AX)(DI*1)
-	ADDQ       $+32, DI
-	VMOVUPS    (CX)(DI*1), Y1
-	VMOVUPS    Y1, (AX)(DI*1)
-	ADDQ       $+32, DI
+	VMOVUPS    32(CX)(DI*1), Y1
+	VMOVUPS    Y1, 32(AX)(DI*1)
+	ADDQ       $+64, DI
 	CMPQ       DI, R8
 	JL         loop3
 
@@ -2066,10 +2065,9 @@ loop3:
 	PREFETCHT0 (DX)(SI*1)
 	VMOVUPS    (CX)(SI*1), Y1
 	VMOVUPS    Y1, (AX)(SI*1)
-	ADDQ       $+32, SI
-	VMOVUPS    (CX)(SI*1), Y1
-	VMOVUPS    Y1, (AX)(SI*1)
-	ADDQ       $+32, SI
+	VMOVUPS    32(CX)(SI*1), Y1
+	VMOVUPS    Y1, 32(AX)(SI*1)
+	ADDQ       $+64, SI
 	CMPQ       SI, DI
 	JL         loop3
 
@@ -2188,9 +2186,8 @@ loop3:
 	VADDPS       Y1, Y2, Y1
 	VDIVPS       Y1, Y2, Y1
 	VMOVUPS      Y1, (AX)(DI*1)
-	ADDQ         $+32, DI
 	VXORPS       Y1, Y1, Y1
-	VMOVUPS      (CX)(DI*1), Y2
+	VMOVUPS      32(CX)(DI*1), Y2
 	VSUBPS       Y2, Y1, Y1
 	VBROADCASTSS c42b0999a<>+0(SB), Y2
 	VBROADCASTSS cc2ae0000<>+0(SB), Y3
@@ -2231,8 +2228,8 @@ loop3:
 	VBROADCASTSS c3f800000<>+0(SB), Y2
 	VADDPS       Y1, Y2, Y1
 	VDIVPS       Y1, Y2, Y1
-	VMOVUPS      Y1, (AX)(DI*1)
-	ADDQ         $+32, DI
+	VMOVUPS      Y1, 32(AX)(DI*1)
+	ADDQ         $+64, DI
 	CMPQ         DI, R8
 	JL           loop3
 
@@ -2433,12 +2430,11 @@ loop3:
 	VMOVUPS    (CX)(DI*1), Y2
 	VMAXPS     Y2, Y1, Y1
 	VMOVUPS    Y1, (AX)(DI*1)
-	ADDQ       $+32, DI
 	VXORPS     Y1, Y1, Y1
-	VMOVUPS    (CX)(DI*1), Y2
+	VMOVUPS    32(CX)(DI*1), Y2
 	VMAXPS     Y2, Y1, Y1
-	VMOVUPS    Y1, (AX)(DI*1)
-	ADDQ       $+32, DI
+	VMOVUPS    Y1, 32(AX)(DI*1)
+	ADDQ       $+64, DI
 	CMPQ       DI, R8
 	JL         loop3
 
@@ -2532,14 +2528,13 @@ loop3:
 	VFNMADD231PS Y1, Y1, Y3
 	VMULPS       Y3, Y2, Y1
 	VMOVUPS      Y1, (AX)(R9*1)
-	ADDQ         $+32, R9
-	VMOVUPS      (DX)(R9*1), Y1
-	VMOVUPS      (CX)(R9*1), Y2
+	VMOVUPS      32(DX)(R9*1), Y1
+	VMOVUPS      32(CX)(R9*1), Y2
 	VMOVAPS      Y1, Y3
 	VFNMADD231PS Y1, Y1, Y3
 	VMULPS       Y3, Y2, Y1
-	VMOVUPS      Y1, (AX)(R9*1)
-	ADDQ         $+32, R9
+	VMOVUPS      Y1, 32(AX)(R9*1)
+	ADDQ         $+64, R9
 	CMPQ         R9, R10
 	JL           loop3
 
@@ -2641,14 +2636,13 @@ loop3:
 	VCMPPS     $0x12, Y1, Y2, Y2
 	VBLENDVPS  Y2, Y1, Y3, Y2
 	VMOVUPS    Y2, (AX)(R9*1)
-	ADDQ       $+32, R9
 	VXORPS     Y1, Y1, Y1
-	VMOVUPS    (DX)(R9*1), Y2
-	VMOVUPS    (CX)(R9*1), Y3
+	VMOVUPS    32(DX)(R9*1), Y2
+	VMOVUPS    32(CX)(R9*1), Y3
 	VCMPPS     $0x12, Y1, Y2, Y2
 	VBLENDVPS  Y2, Y1, Y3, Y2
-	VMOVUPS    Y2, (AX)(R9*1)
-	ADDQ       $+32, R9
+	VMOVUPS    Y2, 32(AX)(R9*1)
+	ADDQ       $+64, R9
 	CMPQ       R9, R10
 	JL         loop3
 
@@ -2717,10 +2711,10 @@ TEXT ·outerAVX2(SB), NOSPLIT, $24-160
 	ANDQ     $-8, R8
 	SHLQ     $0x02, R8
 	ANDQ     $+7, DI
-	MOVQ     DI, R9
-	NEGQ     R9
-	LEAQ     window<>+0(SB), R10
-	VMOVUPS  32(R10)(R9*4), Y0
+	MOVQ     DI, R8
+	NEGQ     R8
+	LEAQ     window<>+0(SB), R9
+	VMOVUPS  32(R9)(R8*4), Y0
 	MOVQ     DI, 8(SP)
 	MOVQ     rows+144(FP), DI
 	MOVQ     DI, 16(SP)
@@ -2728,34 +2722,62 @@ TEXT ·outerAVX2(SB), NOSPLIT, $24-160
 	JL       done2
 
 loop1:
-	VBROADCASTSS (BX), Y1
+	VBROADCASTSS (BX), Y0
 	ADDQ         $+4, BX
-	VBROADCASTSS (SI), Y2
+	VBROADCASTSS (SI), Y1
 	ADDQ         $+4, SI
 	XORQ         DI, DI
-	LEAQ         -32(R8), R9
+	VMOVUPS      (DX)(DI*1), Y2
+	VMOVUPS      (CX)(DI*1), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVAPS      Y4, Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, (AX)(DI*1)
+	SUBQ         AX, DI
+	ANDQ         $+31, DI
+	MOVQ         cols+152(FP), R8
+	SHLQ         $0x02, R8
+	LEAQ         -32(R8), R8
+	LEAQ         -96(R8), R9
 	CMPQ         DI, R9
 	JGE          done4
 
 loop3:
-	VMOVUPS     (DX)(DI*1), Y3
-	VMOVUPS     (CX)(DI*1), Y4
-	VXORPS      Y5, Y5, Y5
-	VMOVAPS     Y5, Y5
-	VFMADD231PS Y1, Y4, Y5
-	VMOVAPS     Y5, Y4
-	VFMADD231PS Y2, Y3, Y4
-	VMOVUPS     Y4, (AX)(DI*1)
-	ADDQ        $+32, DI
-	VMOVUPS     (DX)(DI*1), Y3
-	VMOVUPS     (CX)(DI*1), Y4
-	VXORPS      Y5, Y5, Y5
-	VMOVAPS     Y5, Y5
-	VFMADD231PS Y1, Y4, Y5
-	VMOVAPS     Y5, Y4
-	VFMADD231PS Y2, Y3, Y4
-	VMOVUPS     Y4, (AX)(DI*1)
-	ADDQ        $+32, DI
+	VMOVUPS     (DX)(DI*1), Y2
+	VMOVUPS     (CX)(DI*1), Y3
+	VXORPS      Y4, Y4, Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y0, Y3, Y4
+	VMOVAPS     Y4, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMOVUPS     Y3, (AX)(DI*1)
+	VMOVUPS     32(DX)(DI*1), Y2
+	VMOVUPS     32(CX)(DI*1), Y3
+	VXORPS      Y4, Y4, Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y0, Y3, Y4
+	VMOVAPS     Y4, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMOVUPS     Y3, 32(AX)(DI*1)
+	VMOVUPS     64(DX)(DI*1), Y2
+	VMOVUPS     64(CX)(DI*1), Y3
+	VXORPS      Y4, Y4, Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y0, Y3, Y4
+	VMOVAPS     Y4, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMOVUPS     Y3, 64(AX)(DI*1)
+	VMOVUPS     96(DX)(DI*1), Y2
+	VMOVUPS     96(CX)(DI*1), Y3
+	VXORPS      Y4, Y4, Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y0, Y3, Y4
+	VMOVAPS     Y4, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMOVUPS     Y3, 96(AX)(DI*1)
+	ADDQ        $+128, DI
 	CMPQ        DI, R9
 	JL          loop3
 
@@ -2764,40 +2786,36 @@ done4:
 	JGE  done6
 
 loop5:
-	VMOVUPS     (DX)(DI*1), Y3
-	VMOVUPS     (CX)(DI*1), Y4
-	VXORPS      Y5, Y5, Y5
-	VMOVAPS     Y5, Y5
-	VFMADD231PS Y1, Y4, Y5
-	VMOVAPS     Y5, Y4
-	VFMADD231PS Y2, Y3, Y4
-	VMOVUPS     Y4, (AX)(DI*1)
+	VMOVUPS     (DX)(DI*1), Y2
+	VMOVUPS     (CX)(DI*1), Y3
+	VXORPS      Y4, Y4, Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y0, Y3, Y4
+	VMOVAPS     Y4, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMOVUPS     Y3, (AX)(DI*1)
 	ADDQ        $+32, DI
 	CMPQ        DI, R8
 	JL          loop5
 
 done6:
-	CMPQ        8(SP), $+0
-	JLE         skip7
-	VMASKMOVPS  (DX)(DI*1), Y0, Y3
-	VMASKMOVPS  (CX)(DI*1), Y0, Y4
-	VXORPS      Y5, Y5, Y5
-	VMOVAPS     Y5, Y5
-	VFMADD231PS Y1, Y4, Y5
-	VMOVAPS     Y5, Y1
-	VFMADD231PS Y2, Y3, Y1
-	VMASKMOVPS  Y1, Y0, (AX)(DI*1)
-
-skip7:
-	MOVQ dstStride+120(FP), DI
-	LEAQ (AX)(DI*4), AX
-	MOVQ xStride+128(FP), DI
-	LEAQ (CX)(DI*4), CX
-	MOVQ yStride+136(FP), DI
-	LEAQ (DX)(DI*4), DX
-	SUBQ $+1, 16(SP)
-	CMPQ 16(SP), $+1
-	JGE  loop1
+	VMOVUPS     (DX)(R8*1), Y2
+	VMOVUPS     (CX)(R8*1), Y3
+	VXORPS      Y4, Y4, Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y0, Y3, Y4
+	VMOVAPS     Y4, Y0
+	VFMADD231PS Y1, Y2, Y0
+	VMOVUPS     Y0, (AX)(R8*1)
+	MOVQ        dstStride+120(FP), DI
+	LEAQ        (AX)(DI*4), AX
+	MOVQ        xStride+128(FP), DI
+	LEAQ        (CX)(DI*4), CX
+	MOVQ        yStride+136(FP), DI
+	LEAQ        (DX)(DI*4), DX
+	SUBQ        $+1, 16(SP)
+	CMPQ        16(SP), $+1
+	JGE         loop1
 
 done2:
 	VLDMXCSR (SP)
@@ -2871,8 +2889,7 @@ loop1:
 	VPSLLD       $0x17, Y1, Y1
 	VMULPS       Y1, Y2, Y1
 	VMOVUPS      Y1, (AX)(SI*1)
-	ADDQ         $+32, SI
-	VMOVUPS      (CX)(SI*1), Y1
+	VMOVUPS      32(CX)(SI*1), Y1
 	VBROADCASTSS c42b20000<>+0(SB), Y2
 	VBROADCASTSS cc2d00000<>+0(SB), Y3
 	VMAXPS       Y1, Y3, Y1
@@ -2913,8 +2930,8 @@ loop1:
 	VPSUBD       Y1, Y4, Y1
 	VPSLLD       $0x17, Y1, Y1
 	VMULPS       Y1, Y2, Y1
-	VMOVUPS      Y1, (AX)(SI*1)
-	ADDQ         $+32, SI
+	VMOVUPS      Y1, 32(AX)(SI*1)
+	ADDQ         $+64, SI
 	CMPQ         SI, DI
 	JL           loop1
 
@@ -3095,8 +3112,7 @@ loop1:
 	VCMPPS       $0x00, Y2, Y1, Y1
 	VBLENDVPS    Y1, Y4, Y3, Y1
 	VMOVUPS      Y1, (AX)(SI*1)
-	ADDQ         $+32, SI
-	VMOVUPS      (CX)(SI*1), Y1
+	VMOVUPS      32(CX)(SI*1), Y1
 	VBROADCASTSS c3f3504f3<>+0(SB), Y2
 	VPSUBD       Y2, Y1, Y2
 	VPSRAD       $0x17, Y2, Y2
@@ -3136,8 +3152,8 @@ loop1:
 	VBROADCASTSS cff800000<>+0(SB), Y4
 	VCMPPS       $0x00, Y2, Y1, Y1
 	VBLENDVPS    Y1, Y4, Y3, Y1
-	VMOVUPS      Y1, (AX)(SI*1)
-	ADDQ         $+32, SI
+	VMOVUPS      Y1, 32(AX)(SI*1)
+	ADDQ         $+64, SI
 	CMPQ         SI, DI
 	JL           loop1
 
@@ -3296,7 +3312,7 @@ TEXT ·fromBytesAVX2(SB), NOSPLIT, $8-52
 	JGE          done2
 
 loop1:
-	MOVQ      DX, SI
+	LEAQ      (DX), SI
 	SHRQ      $0x02, SI
 	VPMOVZXBD (CX)(SI*1), Y1
 	VCVTDQ2PS Y1, Y1
@@ -3341,11 +3357,10 @@ loop1:
 	VMOVUPS (CX)(SI*1), Y2
 	VMULPS  Y2, Y0, Y2
 	VMOVUPS Y2, (AX)(SI*1)
-	ADDQ    $+32, SI
-	VMOVUPS (CX)(SI*1), Y2
+	VMOVUPS 32(CX)(SI*1), Y2
 	VMULPS  Y2, Y0, Y2
-	VMOVUPS Y2, (AX)(SI*1)
-	ADDQ    $+32, SI
+	VMOVUPS Y2, 32(AX)(SI*1)
+	ADDQ    $+64, SI
 	CMPQ    SI, DI
 	JL      loop1
 
@@ -3406,13 +3421,12 @@ loop1:
 	VMOVAPS     Y3, Y3
 	VFMADD231PS Y0, Y2, Y3
 	VMOVUPS     Y3, (AX)(DI*1)
-	ADDQ        $+32, DI
-	VMOVUPS     (DX)(DI*1), Y2
-	VMOVUPS     (CX)(DI*1), Y3
+	VMOVUPS     32(DX)(DI*1), Y2
+	VMOVUPS     32(CX)(DI*1), Y3
 	VMOVAPS     Y3, Y3
 	VFMADD231PS Y0, Y2, Y3
-	VMOVUPS     Y3, (AX)(DI*1)
-	ADDQ        $+32, DI
+	VMOVUPS     Y3, 32(AX)(DI*1)
+	ADDQ        $+64, DI
 	CMPQ        DI, R8
 	JL          loop1
 
@@ -3488,12 +3502,11 @@ loop3:
 	VMOVUPS    (CX)(DI*1), Y2
 	VADDPS     Y2, Y1, Y1
 	VMOVUPS    Y1, (AX)(DI*1)
-	ADDQ       $+32, DI
-	VMOVUPS    (AX)(DI*1), Y1
-	VMOVUPS    (CX)(DI*1), Y2
+	VMOVUPS    32(AX)(DI*1), Y1
+	VMOVUPS    32(CX)(DI*1), Y2
 	VADDPS     Y2, Y1, Y1
-	VMOVUPS    Y1, (AX)(DI*1)
-	ADDQ       $+32, DI
+	VMOVUPS    Y1, 32(AX)(DI*1)
+	ADDQ       $+64, DI
 	CMPQ       DI, R8
 	JL         loop3
 
@@ -3566,12 +3579,11 @@ loop1:
 	VMOVUPS (DX)(DI*1), Y2
 	VMULPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
-	ADDQ    $+32, DI
-	VMOVUPS (CX)(DI*1), Y1
-	VMOVUPS (DX)(DI*1), Y2
+	VMOVUPS 32(CX)(DI*1), Y1
+	VMOVUPS 32(DX)(DI*1), Y2
 	VMULPS  Y2, Y1, Y1
-	VMOVUPS Y1, (AX)(DI*1)
-	ADDQ    $+32, DI
+	VMOVUPS Y1, 32(AX)(DI*1)
+	ADDQ    $+64, DI
 	CMPQ    DI, R8
 	JL      loop1
 
@@ -3634,15 +3646,14 @@ loop1:
 	VCMPPS       $0x11, Y2, Y1, Y1
 	VBLENDVPS    Y1, Y3, Y4, Y1
 	VMOVUPS      Y1, (AX)(DI*1)
-	ADDQ         $+32, DI
-	VMOVUPS      (CX)(DI*1), Y1
-	VMOVUPS      (DX)(DI*1), Y2
+	VMOVUPS      32(CX)(DI*1), Y1
+	VMOVUPS      32(DX)(DI*1), Y2
 	VBROADCASTSS c3f800000<>+0(SB), Y3
 	VXORPS       Y4, Y4, Y4
 	VCMPPS       $0x11, Y2, Y1, Y1
 	VBLENDVPS    Y1, Y3, Y4, Y1
-	VMOVUPS      Y1, (AX)(DI*1)
-	ADDQ         $+32, DI
+	VMOVUPS      Y1, 32(AX)(DI*1)
+	ADDQ         $+64, DI
 	CMPQ         DI, R8
 	JL           loop1
 
@@ -3710,14 +3721,13 @@ loop1:
 	VCVTPS2PD    X4, Y4
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y4, Y1, Y1
-	ADDQ         $+32, BX
-	VMOVUPS      (AX)(BX*1), Y3
+	VMOVUPS      32(AX)(BX*1), Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VCVTPS2PD    X3, Y3
 	VCVTPS2PD    X4, Y4
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y4, Y1, Y1
-	ADDQ         $+32, BX
+	ADDQ         $+64, BX
 	CMPQ         BX, SI
 	JL           loop1
 
@@ -3794,9 +3804,8 @@ loop1:
 	VCVTPS2PD    X6, Y6
 	VFMADD231PD  Y3, Y4, Y0
 	VFMADD231PD  Y5, Y6, Y1
-	ADDQ         $+32, SI
-	VMOVUPS      (AX)(SI*1), Y3
-	VMOVUPS      (CX)(SI*1), Y4
+	VMOVUPS      32(AX)(SI*1), Y3
+	VMOVUPS      32(CX)(SI*1), Y4
 	VEXTRACTF128 $0x01, Y3, X5
 	VCVTPS2PD    X3, Y3
 	VCVTPS2PD    X5, Y5
@@ -3805,7 +3814,7 @@ loop1:
 	VCVTPS2PD    X6, Y6
 	VFMADD231PD  Y3, Y4, Y0
 	VFMADD231PD  Y5, Y6, Y1
-	ADDQ         $+32, SI
+	ADDQ         $+64, SI
 	CMPQ         SI, DI
 	JL           loop1
 
@@ -3889,16 +3898,15 @@ loop1:
 	VCVTPS2PD    X4, Y4
 	VFMADD231PD  Y3, Y3, Y0
 	VFMADD231PD  Y4, Y4, Y1
-	ADDQ         $+32, SI
-	VMOVUPS      (AX)(SI*1), Y3
-	VMOVUPS      (CX)(SI*1), Y4
+	VMOVUPS      32(AX)(SI*1), Y3
+	VMOVUPS      32(CX)(SI*1), Y4
 	VSUBPS       Y4, Y3, Y3
 	VEXTRACTF128 $0x01, Y3, X4
 	VCVTPS2PD    X3, Y3
 	VCVTPS2PD    X4, Y4
 	VFMADD231PD  Y3, Y3, Y0
 	VFMADD231PD  Y4, Y4, Y1
-	ADDQ         $+32, SI
+	ADDQ         $+64, SI
 	CMPQ         SI, DI
 	JL           loop1
 
@@ -4041,8 +4049,7 @@ loop1:
 	VCVTPS2PD    X4, Y4
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y4, Y1, Y1
-	ADDQ         $+32, SI
-	VMOVUPS      (AX)(SI*1), Y3
+	VMOVUPS      32(AX)(SI*1), Y3
 	VBROADCASTSS cc2af0000<>+0(SB), Y4
 	VBROADCASTSS c80000000<>+0(SB), Y5
 	VORPS        Y5, Y3, Y5
@@ -4103,7 +4110,7 @@ loop1:
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y7, Y5, Y6
 	VMULPS       Y6, Y4, Y4
-	VMOVUPS      (CX)(SI*1), Y5
+	VMOVUPS      32(CX)(SI*1), Y5
 	VXORPS       Y6, Y6, Y6
 	VMAXPS       Y3, Y6, Y6
 	VMOVAPS      Y6, Y6
@@ -4114,7 +4121,7 @@ loop1:
 	VCVTPS2PD    X4, Y4
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y4, Y1, Y1
-	ADDQ         $+32, SI
+	ADDQ         $+64, SI
 	CMPQ         SI, DI
 	JL           loop1
 
@@ -4345,19 +4352,18 @@ loop1:
 	VMOVUPS      Y5, (CX)(R9*1)
 	VADDPS       Y5, Y4, Y4
 	VMOVUPS      Y4, (AX)(R9*1)
-	ADDQ         $+32, R9
-	VMOVUPS      (AX)(R9*1), Y4
-	VMOVUPS      (CX)(R9*1), Y5
+	VMOVUPS      32(AX)(R9*1), Y4
+	VMOVUPS      32(CX)(R9*1), Y5
 	VMULPS       Y5, Y1, Y5
-	VMOVUPS      (DX)(R9*1), Y6
+	VMOVUPS      32(DX)(R9*1), Y6
 	VMOVAPS      Y6, Y6
 	VFMADD231PS  Y2, Y4, Y6
 	VMOVAPS      Y5, Y5
 	VFNMADD231PS Y0, Y6, Y5
-	VMOVUPS      Y5, (CX)(R9*1)
+	VMOVUPS      Y5, 32(CX)(R9*1)
 	VADDPS       Y5, Y4, Y4
-	VMOVUPS      Y4, (AX)(R9*1)
-	ADDQ         $+32, R9
+	VMOVUPS      Y4, 32(AX)(R9*1)
+	ADDQ         $+64, R9
 	CMPQ         R9, R10
 	JL           loop1
 
@@ -4443,15 +4449,14 @@ loop1:
 	VMOVAPS      Y3, Y3
 	VFNMADD231PS Y0, Y4, Y3
 	VMOVUPS      Y3, (AX)(DI*1)
-	ADDQ         $+32, DI
-	VMOVUPS      (AX)(DI*1), Y3
-	VMOVUPS      (CX)(DI*1), Y4
+	VMOVUPS      32(AX)(DI*1), Y3
+	VMOVUPS      32(CX)(DI*1), Y4
 	VMOVAPS      Y4, Y4
 	VFMADD231PS  Y1, Y3, Y4
 	VMOVAPS      Y3, Y3
 	VFNMADD231PS Y0, Y4, Y3
-	VMOVUPS      Y3, (AX)(DI*1)
-	ADDQ         $+32, DI
+	VMOVUPS      Y3, 32(AX)(DI*1)
+	ADDQ         $+64, DI
 	CMPQ         DI, R8
 	JL           loop1
 
@@ -4556,28 +4561,27 @@ loop1:
 	VMOVAPS      Y9, Y9
 	VFNMADD231PS Y0, Y8, Y9
 	VMOVUPS      Y9, (AX)(R11*1)
-	ADDQ         $+32, R11
-	VMOVUPS      (BX)(R11*1), Y8
-	VMOVUPS      (CX)(R11*1), Y9
+	VMOVUPS      32(BX)(R11*1), Y8
+	VMOVUPS      32(CX)(R11*1), Y9
 	VMULPS       Y8, Y2, Y10
 	VMOVAPS      Y10, Y10
 	VFMADD231PS  Y1, Y9, Y10
-	VMOVUPS      Y10, (CX)(R11*1)
-	VMOVUPS      (DX)(R11*1), Y9
+	VMOVUPS      Y10, 32(CX)(R11*1)
+	VMOVUPS      32(DX)(R11*1), Y9
 	VMULPS       Y8, Y4, Y11
 	VMULPS       Y8, Y11, Y8
 	VMOVAPS      Y8, Y8
 	VFMADD231PS  Y3, Y9, Y8
-	VMOVUPS      Y8, (DX)(R11*1)
+	VMOVUPS      Y8, 32(DX)(R11*1)
 	VSQRTPS      Y8, Y8
 	VADDPS       Y5, Y8, Y8
 	VDIVPS       Y8, Y10, Y8
-	VMOVUPS      (AX)(R11*1), Y9
+	VMOVUPS      32(AX)(R11*1), Y9
 	VMULPS       Y9, Y6, Y9
 	VMOVAPS      Y9, Y9
 	VFNMADD231PS Y0, Y8, Y9
-	VMOVUPS      Y9, (AX)(R11*1)
-	ADDQ         $+32, R11
+	VMOVUPS      Y9, 32(AX)(R11*1)
+	ADDQ         $+64, R11
 	CMPQ         R11, R12
 	JL           loop1
 
@@ -4673,7 +4677,7 @@ TEXT ·uniformAVX2(SB), NOSPLIT, $8-32
 	JGE          done2
 
 loop1:
-	MOVQ         BX, DI
+	LEAQ         (BX), DI
 	SHRQ         $0x02, DI
 	VMOVD        DI, X3
 	VPBROADCASTD X3, Y3
@@ -4701,8 +4705,7 @@ loop1:
 	VBROADCASTSS c33800000<>+0(SB), Y4
 	VMULPS       Y4, Y3, Y3
 	VMOVUPS      Y3, (AX)(BX*1)
-	ADDQ         $+32, BX
-	MOVQ         BX, DI
+	LEAQ         32(BX), DI
 	SHRQ         $0x02, DI
 	VMOVD        DI, X3
 	VPBROADCASTD X3, Y3
@@ -4729,8 +4732,8 @@ loop1:
 	VCVTDQ2PS    Y3, Y3
 	VBROADCASTSS c33800000<>+0(SB), Y4
 	VMULPS       Y4, Y3, Y3
-	VMOVUPS      Y3, (AX)(BX*1)
-	ADDQ         $+32, BX
+	VMOVUPS      Y3, 32(AX)(BX*1)
+	ADDQ         $+64, BX
 	CMPQ         BX, SI
 	JL           loop1
 
@@ -4739,7 +4742,7 @@ done2:
 	JGE  done4
 
 loop3:
-	MOVQ         BX, SI
+	LEAQ         (BX), SI
 	SHRQ         $0x02, SI
 	VMOVD        SI, X3
 	VPBROADCASTD X3, Y3
@@ -4774,7 +4777,7 @@ loop3:
 done4:
 	CMPQ         CX, $+0
 	JLE          skip5
-	MOVQ         BX, CX
+	LEAQ         (BX), CX
 	SHRQ         $0x02, CX
 	VMOVD        CX, X3
 	VPBROADCASTD X3, Y3
@@ -4913,8 +4916,7 @@ loop1:
 	VSUBPS       Y2, Y1, Y1
 	VMULPS       Y5, Y1, Y1
 	VMOVUPS      Y1, (AX)(SI*1)
-	ADDQ         $+32, SI
-	VMOVUPS      (CX)(SI*1), Y1
+	VMOVUPS      32(CX)(SI*1), Y1
 	VBROADCASTSS c3f800000<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y2
 	VBROADCASTSS c3f1d1bd0<>+0(SB), Y3
@@ -4978,8 +4980,8 @@ loop1:
 	VFMADD231PS  Y4, Y3, Y5
 	VSUBPS       Y2, Y1, Y1
 	VMULPS       Y5, Y1, Y1
-	VMOVUPS      Y1, (AX)(SI*1)
-	ADDQ         $+32, SI
+	VMOVUPS      Y1, 32(AX)(SI*1)
+	ADDQ         $+64, SI
 	CMPQ         SI, DI
 	JL           loop1
 

@@ -3274,9 +3274,9 @@ TEXT ·outerAVX512(SB), NOSPLIT, $24-160
 	ANDQ     $-16, R8
 	SHLQ     $0x02, R8
 	ANDQ     $+15, DI
-	MOVQ     $-1, R9
-	BZHIQ    DI, R9, R9
-	KMOVW    R9, K1
+	MOVQ     $-1, R8
+	BZHIQ    DI, R8, R8
+	KMOVW    R8, K1
 	MOVQ     DI, 8(SP)
 	MOVQ     rows+144(FP), DI
 	MOVQ     DI, 16(SP)
@@ -3289,7 +3289,21 @@ loop1:
 	VBROADCASTSS (SI), Z1
 	ADDQ         $+4, SI
 	XORQ         DI, DI
-	CMPQ         DI, R8
+	VMOVUPS      (DX)(DI*1), Z2
+	VMOVUPS      (CX)(DI*1), Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVAPS      Z4, Z4
+	VFMADD231PS  Z0, Z3, Z4
+	VMOVAPS      Z4, Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, (AX)(DI*1)
+	SUBQ         AX, DI
+	ANDQ         $+63, DI
+	MOVQ         cols+152(FP), R8
+	SHLQ         $0x02, R8
+	LEAQ         -64(R8), R8
+	LEAQ         -192(R8), R9
+	CMPQ         DI, R9
 	JGE          done4
 
 loop3:
@@ -3301,32 +3315,69 @@ loop3:
 	VMOVAPS     Z4, Z3
 	VFMADD231PS Z1, Z2, Z3
 	VMOVUPS     Z3, (AX)(DI*1)
-	ADDQ        $+64, DI
-	CMPQ        DI, R8
+	VMOVUPS     64(DX)(DI*1), Z2
+	VMOVUPS     64(CX)(DI*1), Z3
+	VXORPS      Z4, Z4, Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z0, Z3, Z4
+	VMOVAPS     Z4, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMOVUPS     Z3, 64(AX)(DI*1)
+	VMOVUPS     128(DX)(DI*1), Z2
+	VMOVUPS     128(CX)(DI*1), Z3
+	VXORPS      Z4, Z4, Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z0, Z3, Z4
+	VMOVAPS     Z4, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMOVUPS     Z3, 128(AX)(DI*1)
+	VMOVUPS     192(DX)(DI*1), Z2
+	VMOVUPS     192(CX)(DI*1), Z3
+	VXORPS      Z4, Z4, Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z0, Z3, Z4
+	VMOVAPS     Z4, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMOVUPS     Z3, 192(AX)(DI*1)
+	ADDQ        $+256, DI
+	CMPQ        DI, R9
 	JL          loop3
 
 done4:
-	CMPQ        8(SP), $+0
-	JLE         skip5
-	VMOVUPS.Z   (DX)(DI*1), K1, Z2
-	VMOVUPS.Z   (CX)(DI*1), K1, Z3
+	CMPQ DI, R8
+	JGE  done6
+
+loop5:
+	VMOVUPS     (DX)(DI*1), Z2
+	VMOVUPS     (CX)(DI*1), Z3
+	VXORPS      Z4, Z4, Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z0, Z3, Z4
+	VMOVAPS     Z4, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMOVUPS     Z3, (AX)(DI*1)
+	ADDQ        $+64, DI
+	CMPQ        DI, R8
+	JL          loop5
+
+done6:
+	VMOVUPS     (DX)(R8*1), Z2
+	VMOVUPS     (CX)(R8*1), Z3
 	VXORPS      Z4, Z4, Z4
 	VMOVAPS     Z4, Z4
 	VFMADD231PS Z0, Z3, Z4
 	VMOVAPS     Z4, Z0
 	VFMADD231PS Z1, Z2, Z0
-	VMOVUPS     Z0, K1, (AX)(DI*1)
-
-skip5:
-	MOVQ dstStride+120(FP), DI
-	LEAQ (AX)(DI*4), AX
-	MOVQ xStride+128(FP), DI
-	LEAQ (CX)(DI*4), CX
-	MOVQ yStride+136(FP), DI
-	LEAQ (DX)(DI*4), DX
-	SUBQ $+1, 16(SP)
-	CMPQ 16(SP), $+1
-	JGE  loop1
+	VMOVUPS     Z0, (AX)(R8*1)
+	MOVQ        dstStride+120(FP), DI
+	LEAQ        (AX)(DI*4), AX
+	MOVQ        xStride+128(FP), DI
+	LEAQ        (CX)(DI*4), CX
+	MOVQ        yStride+136(FP), DI
+	LEAQ        (DX)(DI*4), DX
+	SUBQ        $+1, 16(SP)
+	CMPQ        16(SP), $+1
+	JGE         loop1
 
 done2:
 	VLDMXCSR (SP)
@@ -3635,7 +3686,7 @@ TEXT ·fromBytesAVX512(SB), NOSPLIT, $8-52
 	JGE          done2
 
 loop1:
-	MOVQ      DX, SI
+	LEAQ      (DX), SI
 	SHRQ      $0x02, SI
 	VPMOVZXBD (CX)(SI*1), Z1
 	VCVTDQ2PS Z1, Z1
@@ -4552,7 +4603,7 @@ TEXT ·uniformAVX512(SB), NOSPLIT, $8-32
 	JGE          done2
 
 loop1:
-	MOVQ         BX, SI
+	LEAQ         (BX), SI
 	SHRQ         $0x02, SI
 	VMOVD        SI, X2
 	VPBROADCASTD X2, Z2
@@ -4587,7 +4638,7 @@ loop1:
 done2:
 	CMPQ         CX, $+0
 	JLE          skip3
-	MOVQ         BX, CX
+	LEAQ         (BX), CX
 	SHRQ         $0x02, CX
 	VMOVD        CX, X2
 	VPBROADCASTD X2, Z2

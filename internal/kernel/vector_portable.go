@@ -64,7 +64,7 @@ func rectifySlopeGo(dst, x, y []float32, dstStride, xStride, yStride, rows, cols
 	}
 }
 
-// outerGo sets row i of dst to u[i]*x + v[i]*y.
+// outerGo sets row i of dst to u[i]*x + v[i]*y. Its twins need at least 16 columns.
 func outerGo(dst, x, y, u, v []float32, dstStride, xStride, yStride, rows, cols int) {
 	for i := range rows {
 		out, first, second := dst[i*dstStride:][:cols], x[i*xStride:][:cols], y[i*yStride:][:cols]

@@ -84,7 +84,7 @@ var formulas = []routine{
 		zero := m.bits(0)
 		m.store("dst", m.choose(m.load("y"), lessOrEqual, zero, zero, m.load("x")))
 	}},
-	{name: "outer", params: "dst, x, y, u, v []float32, dstStride, xStride, yStride, rows, cols int", formula: func(m machine) {
+	{name: "outer", params: "dst, x, y, u, v []float32, dstStride, xStride, yStride, rows, cols int", repeats: true, formula: func(m machine) {
 		m.store("dst", m.fma(m.perRow("v"), m.load("y"), m.fma(m.perRow("u"), m.load("x"), m.bits(0))))
 	}},
 	{name: "exp", params: "dst, x []float32", formula: func(m machine) {

@@ -20,6 +20,7 @@ type routine struct {
 	params  string // as in Go
 	result  string
 	streams []string        // slices that are seldom in the cache
+	repeats bool            // may compute an element twice, and has at least 16 columns
 	copies  bool            // does no arithmetic
 	lacks   string          // a path that falls back on the portable twin
 	formula func(m machine) // for the element-wise routines

@@ -14,12 +14,13 @@ const bytesAhead = 1024
 // x86Loop is the machine that formulas run on.
 type x86Loop struct {
 	*x86
-	pointers map[string]gp
-	scalars  map[string]reg.VecVirtual
-	bytewise map[string]bool
-	offset   gp           // in bytes, along the row
-	tail     reg.Register // the mask, in the last, partial vector
-	totals   [2]reg.VecVirtual
+	pointers     map[string]gp
+	scalars      map[string]reg.VecVirtual
+	bytewise     map[string]bool
+	offset       gp           // in bytes, along the row
+	displacement int          // of this vector from offset, in an unrolled loop
+	tail         reg.Register // the mask, in the last, partial vector
+	totals       [2]reg.VecVirtual
 }
 
 func (x *x86) elementwise(r routine) {
@@ -86,7 +87,11 @@ func (l *x86Loop) block(r routine, strided, perRow []string) {
 				ahead = append(ahead, l.address(indexed(l.pointers[name], l.inBytes(name+"Stride"), rowsAhead)))
 			}
 		}
-		l.row(r, whole, restSlot, mask, ahead)
+		if r.repeats {
+			l.alignedRow(r)
+		} else {
+			l.row(r, whole, restSlot, mask, ahead)
+		}
 		for _, name := range strided {
 			l.LEAQ(indexed(l.pointers[name], l.integer(name+"Stride"), 4), l.pointers[name])
 		}
@@ -103,11 +108,12 @@ func (l *x86Loop) row(r routine, whole gp, rest operand.Op, mask reg.Register, a
 	if !l.wide() && !l.bytewise["x"] {
 		// A cache line at a time.
 		pairs := l.address(at(whole, -l.bytes()))
-		l.countUp(l.offset, pairs, l.bytes(), func() {
+		l.countUp(l.offset, pairs, 2*l.bytes(), func() {
 			prefetch()
 			r.formula(l)
-			l.ADDQ(imm(l.bytes()), l.offset)
+			l.displacement = l.bytes()
 			r.formula(l)
+			l.displacement = 0
 		})
 	}
 	l.countUp(l.offset, whole, l.bytes(), func() {
@@ -122,12 +128,37 @@ func (l *x86Loop) row(r routine, whole gp, rest operand.Op, mask reg.Register, a
 	l.ifAbove(rest, 0, func() { r.formula(l) })
 }
 
+// alignedRow lets the first and last vectors overlap the others, so that those are stored
+// at aligned addresses and none needs a mask.
+func (l *x86Loop) alignedRow(r routine) {
+	const unroll = 4
+	l.offset, l.tail = l.zeroed(), nil
+	r.formula(l)
+	l.SUBQ(l.pointers["dst"], l.offset)
+	l.ANDQ(imm(l.bytes()-1), l.offset)
+	last := l.address(at(l.inBytes("cols"), -l.bytes()))
+	l.countUp(l.offset, l.address(at(last, -(unroll-1)*l.bytes())), unroll*l.bytes(), func() {
+		for i := range unroll {
+			l.displacement = i * l.bytes()
+			r.formula(l)
+		}
+		l.displacement = 0
+	})
+	l.countUp(l.offset, last, l.bytes(), func() { r.formula(l) })
+	l.offset = last
+	r.formula(l)
+}
+
 func register(v vec) reg.VecVirtual { return v.(reg.VecVirtual) }
 
 func (l *x86Loop) position() gp {
-	i := l.clone(l.offset)
+	i := l.address(at(l.offset, l.displacement))
 	l.SHRQ(operand.U8(2), i)
 	return i
+}
+
+func (l *x86Loop) element(slice string) mem {
+	return indexed(l.pointers[slice], l.offset, 1).Offset(l.displacement)
 }
 
 func (l *x86Loop) load(slice string) vec {
@@ -136,7 +167,7 @@ func (l *x86Loop) load(slice string) vec {
 		l.VPMOVZXBD(indexed(l.pointers[slice], l.position(), 1), v)
 		return v
 	}
-	return l.read(indexed(l.pointers[slice], l.offset, 1), l.tail)
+	return l.read(l.element(slice), l.tail)
 }
 
 func (l *x86Loop) store(slice string, v vec) {
@@ -144,7 +175,7 @@ func (l *x86Loop) store(slice string, v vec) {
 	if slice == "padded" {
 		mask = nil // there is room, and masked stores are slow on AMD
 	}
-	l.write(register(v), indexed(l.pointers[slice], l.offset, 1), mask)
+	l.write(register(v), l.element(slice), mask)
 }
 
 func (l *x86Loop) scalar(name string) vec  { return l.scalars[name] }
