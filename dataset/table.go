@@ -29,6 +29,9 @@ type Block struct {
 	// Height, Width and Channels are set where each row is an image. Its
 	// values run along the channels first, then the width, then the height.
 	Height, Width, Channels int
+	// Sideways says that height and width have changed places, as in the square
+	// images that MATLAB flattens. Only pictures heed it.
+	Sideways bool
 }
 
 // Column is one named column of a table. At least one of Text and Numbers is set.

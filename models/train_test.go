@@ -59,6 +59,7 @@ func valuesOf(params ...*graph.Param) (values []float32) {
 
 var (
 	withMomentum = optimize.SGD{Rate: 0.05, Momentum: 0.9, InitialMomentum: 0.5, InitialEpochs: 1, Decay: 0.01}
+	withSOAP     = optimize.SOAP{Adam: withAdam, Span: 3}
 	withAdam     = optimize.Adam{Rate: 0.05, Decay: 0.01, Anneal: optimize.Anneal{Warmup: 0.3, Shape: optimize.Cosine}}
 )
 
@@ -116,6 +117,7 @@ func everyKindOfJob() map[string]job {
 		"learned variance":     {visible: layers.LearnedGaussian{}, recipe: recipe(pretrainBy(appendix, withMomentum), tune(optimize.CG{}))},
 		"exponential":          {visible: layers.Exponential{}, recipe: recipe(pretrainBy(appendix, withAdam), nil)},
 		"documents":            {visible: layers.Softmax{}, recipe: recipe(pretrainBy(appendix, withMomentum), tune(withAdam))},
+		"soap":                 {recipe: recipe(pretrainBy(trainers.RBM{}, withSOAP), tune(withSOAP))},
 		"refit by epochs":      {recipe: recipe(pretrainBy(trainers.RBM{}, withMomentum), tune(withAdam)), rule: models.ByEpochs},
 		"refit by threshold":   {head: models.Classifier, recipe: recipe(trainers.Pretraining{}, patient), rule: models.ByThreshold},
 	}

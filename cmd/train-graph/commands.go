@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -29,9 +30,9 @@ type action func(ctx context.Context, c *console, args []string) error
 func commands() []command {
 	return []command{
 		trainCommand, resumeCommand, initCommand, checkCommand, presetsCommand, schemaCommand,
-		encodeCommand, decodeCommand, reconstructCommand, predictCommand, scoreCommand, evalCommand,
+		encodeCommand, decodeCommand, reconstructCommand, predictCommand, scoreCommand, searchCommand, evalCommand,
 		exportCommand, graphCommand, reportCommand, compareCommand,
-		benchCommand, versionCommand,
+		reproduceCommand, benchCommand, versionCommand,
 	}
 }
 
@@ -130,7 +131,8 @@ func suggestFlag(flags *flag.FlagSet, err error) string {
 
 func suggest(word string, known []string, prefix string) string {
 	nearest := slices.MinFunc(known, func(a, b string) int {
-		return levenshtein.ComputeDistance(word, a) - levenshtein.ComputeDistance(word, b)
+		lengthGap := func(name string) int { return max(len(name)-len(word), len(word)-len(name)) }
+		return cmp.Or(levenshtein.ComputeDistance(word, a)-levenshtein.ComputeDistance(word, b), lengthGap(a)-lengthGap(b))
 	})
 	if levenshtein.ComputeDistance(word, nearest) > max(len(word)/3, 2) {
 		return ""

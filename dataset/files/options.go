@@ -36,7 +36,9 @@ type Options struct {
 // another file leaves open, such as whether its one row is a header, or how
 // wide its sparse rows are. The zero value expects nothing.
 type Expect struct {
-	Columns      []string `json:"columns,omitempty"`
+	Columns []string `json:"columns,omitempty"`
+	// MissingCells stands in for the option of that name, where the format has cells.
+	MissingCells []string `json:"missing_cells,omitempty"`
 	NoHeader     bool     `json:"no_header,omitempty"`
 	DecimalComma bool     `json:"decimal_comma,omitempty"`
 	Documents    bool     `json:"documents,omitempty"`
@@ -69,6 +71,9 @@ func (o Options) request(ctx context.Context, name, part string) (*format.Reques
 		Header: o.Header, Labels: o.Labelled, ZeroBased: o.ZeroBased,
 		Skip: o.Skip, MissingCells: o.MissingCells, Transpose: o.Transpose,
 		Expect: format.Expect(o.Expect),
+	}
+	if r.MissingCells == nil {
+		r.MissingCells = o.Expect.MissingCells
 	}
 	for field, value := range reflect.ValueOf(o).Fields() {
 		if enum := field.Tag.Get("enum"); enum != "" && !value.IsZero() && !slices.Contains(strings.Split(enum, ","), value.String()) {

@@ -1,7 +1,9 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/strata/strata/dataset/prep"
@@ -23,6 +25,9 @@ func shapeOf(p *prep.Pipeline) shape { return shape{p.Width(), p.TargetWidth(), 
 
 // build translates a resolved spec.
 func build(s *spec.Spec, data shape) (*models.Model, models.Recipe, error) {
+	if err := refuseUseless(s); err != nil {
+		return nil, models.Recipe{}, err
+	}
 	a, err := architecture(s, data)
 	if err != nil {
 		return nil, models.Recipe{}, err
@@ -41,6 +46,23 @@ func build(s *spec.Spec, data shape) (*models.Model, models.Recipe, error) {
 		}
 	}
 	return m, models.Recipe{Pretraining: pretraining(s, data), FineTuning: fineTuning(s.Finetune)}, nil
+}
+
+// refuseUseless finds what a spec can say, but training cannot do.
+func refuseUseless(s *spec.Spec) error {
+	if headKind(s) != prep.None && s.Network.From == "" && fineTuning(s.Finetune) == nil {
+		return s.Errorf("finetune", "without fine-tuning the %s would stay untrained; fine-tune it, or use `head: none`", s.Network.Head)
+	}
+	multiple := 0.0
+	for i, l := range s.Network.Layers {
+		if p := l.Pretrain; spec.Value(s.Pretrain.Together) && p.BiasRate != nil {
+			if multiple = cmp.Or(multiple, *p.BiasRate/p.Rate); math.Abs(*p.BiasRate/p.Rate-multiple) > 1e-9*multiple {
+				return s.Errorf(fmt.Sprintf("network.layers.%d.pretrain.bias_rate", i),
+					"in layers that train together, each bias_rate must be the same multiple of its layer's rate")
+			}
+		}
+	}
+	return nil
 }
 
 func architecture(s *spec.Spec, data shape) (a models.Architecture, err error) {

@@ -3,6 +3,9 @@ package run
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/files"
@@ -10,34 +13,49 @@ import (
 	"github.com/strata/strata/models/spec"
 )
 
-// readingKey is where a model's metadata says how its training file was read.
+// readingKey is where a model's metadata describes its training file.
 const readingKey = "reading"
 
-// reading holds what carries over from the training file to others. Keys such
+// expecting holds what carries over from the training file to others. Keys such
 // as skip and delimiter describe that one file, and would misread the next.
-type reading struct {
-	Expect       files.Expect `json:"expect"`
-	MissingCells []string     `json:"missing_cells,omitempty"`
+func expecting(d spec.Data, training *dataset.Table) files.Expect {
+	e := files.Expecting(training)
+	e.MissingCells = d.MissingCells
+	return e
 }
 
 func rememberReading(m *models.Model, d spec.Data, training *dataset.Table) {
-	text, _ := json.Marshal(reading{files.Expecting(training), d.MissingCells}) // strings and numbers cannot fail
+	text, _ := json.Marshal(expecting(d, training)) // strings and numbers cannot fail
 	m.Metadata[readingKey] = string(text)
+}
+
+// optionsFor returns how a test or validation file is read: as the source is, if
+// it is a file of the same kind.
+func optionsFor(path string, d spec.Data, training *dataset.Table) (o files.Options) {
+	if kindOf(path) == kindOf(d.Source) {
+		o = d.ReadOptions
+	}
+	o.Expect = expecting(d, training)
+	return o
+}
+
+// kindOf returns the extension of a file whose format has a signature, or "".
+func kindOf(address string) string {
+	name, _, _ := strings.Cut(strings.ToLower(filepath.Base(address)), ":")
+	extension := filepath.Ext(strings.TrimSuffix(name, ".gz"))
+	if slices.Contains([]string{".xlsx", ".parquet", ".npy", ".npz", ".mat", ".mtx"}, extension) {
+		return extension
+	}
+	return ""
 }
 
 // ReadOptions completes the options for reading a file that a model is applied
 // to, by what the model knows of its training file.
 func ReadOptions(m *models.Model, o files.Options) (files.Options, error) {
-	text, ok := m.Metadata[readingKey]
-	if !ok {
-		return o, nil
-	}
-	var stored reading
-	if err := json.Unmarshal([]byte(text), &stored); err != nil {
-		return o, fmt.Errorf("the model's record of its training file: %w", err)
-	}
-	if o.Expect = stored.Expect; o.MissingCells == nil {
-		o.MissingCells = stored.MissingCells
+	if text, ok := m.Metadata[readingKey]; ok {
+		if err := json.Unmarshal([]byte(text), &o.Expect); err != nil {
+			return o, fmt.Errorf("the model's record of its training file: %w", err)
+		}
 	}
 	return o, nil
 }

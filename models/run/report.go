@@ -72,6 +72,7 @@ func (j *Job) drawReport(dir string, summary *Summary) error {
 			j.runner.warnf("the report has no samples: %v", err)
 			page.Samples = report.Samples{}
 		}
+		setUpright(&page.Samples, j.Tables.Train)
 	}
 	for _, warning := range report.Warnings(page) {
 		j.runner.warnf("%s %s", warning.Problem, warning.Remedy)

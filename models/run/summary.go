@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/strata/strata/internal/kernel"
+	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/tabular"
 	"github.com/strata/strata/trainers"
 )
@@ -72,9 +73,12 @@ func (j *Job) summarise(ctx context.Context, results []trainers.Result, diverged
 	return s, nil
 }
 
+// parameters counts those that applying the model reads.
 func (j *Job) parameters() (count int) {
-	for _, p := range j.Model.Params() {
-		count += len(p.Value.Data)
+	for _, l := range j.Model.Layers() {
+		if count += (l.Inputs() + 1) * l.Outputs(); j.Model.Head() == models.NoHead {
+			count += l.Inputs()
+		}
 	}
 	return count
 }

@@ -74,10 +74,8 @@ func (r *Runner) load(ctx context.Context, s *spec.Spec) (t Tables, err error) {
 	if t.Train, t.Test, err = r.source(ctx, s); err != nil {
 		return t, err
 	}
-	others := d.ReadOptions
-	others.Expect = files.Expecting(t.Train)
 	if d.Test != "" {
-		if t.Test, err = r.readPart(ctx, d.Test, others); err != nil {
+		if t.Test, err = r.readPart(ctx, d.Test, optionsFor(d.Test, d, t.Train)); err != nil {
 			return t, err
 		}
 	}
@@ -97,7 +95,7 @@ func (r *Runner) load(ctx context.Context, s *spec.Spec) (t Tables, err error) {
 	t.whole = t.Train
 	switch v := d.Validation; {
 	case v.File != "":
-		t.Validation, err = r.readPart(ctx, v.File, others)
+		t.Validation, err = r.readPart(ctx, v.File, optionsFor(v.File, d, t.Train))
 	case v.Rows >= t.Train.Len():
 		err = s.Errorf("data.validation", "data.validation is %d rows, but there are only %d to train on", v.Rows, t.Train.Len())
 	case v.Rows > 0 || v.Fraction > 0:

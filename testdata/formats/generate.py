@@ -52,9 +52,7 @@ def write_numpy() -> None:
         scale=np.ones(3),
     )
     for kind in ["csr", "csc", "coo"]:
-        scipy.sparse.save_npz(
-            f"{kind}.npz", scipy.sparse.csr_matrix(SPARSE).asformat(kind)
-        )
+        scipy.sparse.save_npz(f"{kind}.npz", scipy.sparse.csr_matrix(SPARSE).asformat(kind))
 
 
 def write_matlab() -> None:

@@ -45,7 +45,7 @@ type Request struct {
 
 // Expect is files.Expect.
 type Expect struct {
-	Columns                                      []string
+	Columns, MissingCells                        []string
 	NoHeader, DecimalComma, Documents, ZeroBased bool
 	BlockWidth                                   int
 	Height, Width, Channels                      int

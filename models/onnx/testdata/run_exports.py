@@ -20,9 +20,7 @@ def run_export(path: Path) -> dict[str, Any]:
     onnx.checker.check_model(str(path), full_check=True)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(
-        path, options, providers=["CPUExecutionProvider"]
-    )
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     (source,), (result,) = session.get_inputs(), session.get_outputs()
     dtype = np.float64 if source.type == "tensor(double)" else np.float32
     # JSON has no NaN, so the numbers come as text.

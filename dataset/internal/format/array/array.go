@@ -126,6 +126,7 @@ func Open(request *format.Request, a Array) (format.Source, error) {
 		}
 		if image == nil {
 			image = imageShape(request, l, values)
+			image.Sideways = a.ColumnMajor && len(l.example) == 1 && image.Height == image.Width && image.Channels == 1
 		}
 		block := *image
 		block.Values = values

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+const asCommand = "STRATA_TEST_AS_COMMAND"
+
+// TestMain lets the test binary stand in for the command, as a process that can be killed.
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+func process(t *testing.T, args ...string) *exec.Cmd {
+	t.Helper()
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.CommandContext(t.Context(), self, args...)
+	cmd.Env = append(os.Environ(), asCommand+"=1")
+	return cmd
+}
+
+type outcome struct {
+	status      int
+	stdout, log string
+}
+
+func call(t *testing.T, args ...string) outcome {
+	t.Helper()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	var stdout, stderr bytes.Buffer
+	status := execute(t.Context(), args, &stdout, &stderr)
+	return outcome{status, stdout.String(), stderr.String()}
+}
+
+func succeed(t *testing.T, args ...string) outcome {
+	t.Helper()
+	o := call(t, args...)
+	if o.status != exitDone {
+		t.Fatalf("%q ended with %d:\n%s", args, o.status, o.log)
+	}
+	return o
+}
+
+func refuse(t *testing.T, status int, want string, args ...string) {
+	t.Helper()
+	if o := call(t, args...); o.status != status || !strings.Contains(o.log, want) {
+		t.Errorf("%q ended with %d; expected %d and %q in:\n%s", args, o.status, status, want, o.log)
+	}
+}
+
+func put(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func content(t *testing.T, path ...string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func fromJSON[T any](t *testing.T, text string) (value T) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		t.Fatalf("%v in %s", err, text)
+	}
+	return value
+}
+
+func sameModels(t *testing.T, a, b string) {
+	t.Helper()
+	if content(t, a, "model.safetensors") != content(t, b, "model.safetensors") {
+		t.Errorf("the models of %s and %s differ", a, b)
+	}
+}
+
+func withSets(args []string, sets ...string) []string {
+	args = args[:len(args):len(args)]
+	for _, set := range sets {
+		args = append(args, "-set", set)
+	}
+	return args
+}
+
+const smallSpec = `data: {source: rows.csv, target: kind, test_fraction: 0.2, validation: 0.25}
+network:
+  layers: [{size: 16}, {size: 3, units: linear}]
+pretrain: {epochs: 4, batch: 20}
+finetune: {epochs: 6, batch: 20}
+`
+
+// workshop moves to a new folder with small.yaml and rows.csv, in which each of
+// three kinds of row lights up its own third of the columns.
+func workshop(t *testing.T, rows, cols int) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	random := rand.New(rand.NewPCG(1, 2))
+	var table strings.Builder
+	for j := range cols {
+		fmt.Fprintf(&table, "x%d,", j)
+	}
+	table.WriteString("kind\n")
+	for i := range rows {
+		for j := range cols {
+			value := 0.3 * random.Float64()
+			if j%3 == i%3 {
+				value += 0.7
+			}
+			fmt.Fprintf(&table, "%.3f,", value)
+		}
+		table.WriteString([]string{"ash\n", "elm\n", "oak\n"}[i%3])
+	}
+	put(t, "rows.csv", table.String())
+	put(t, "small.yaml", smallSpec)
+}

@@ -1,0 +1,246 @@
+"""Times the five benchmark workloads on the libraries a user would pick instead.
+
+    python peers.py torch|jax|sklearn [--dense] [workload ...]
+
+Prints one JSON object: {workload: median seconds}. docs/performance.md defines the workloads.
+MNIST is read from where train-graph keeps it: STRATA_DATA, or else ~/.cache/strata.
+"""
+
+import gzip
+import itertools
+import json
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Workloads = dict[str, Callable[[], None]]
+
+MNIST = Path(os.environ.get("STRATA_DATA") or Path.home() / ".cache" / "strata") / "mnist"
+ENCODER = [784, 1000, 500, 250, 30]
+AUTOENCODER = ENCODER + ENCODER[-2::-1]
+CODE_LAYER = len(ENCODER) - 2
+CLASSIFIER = [784, 500, 500, 2000, 10]
+ONLINE_ROWS = 5000
+RUNS = 3
+
+
+def read_mnist(dense: bool) -> tuple[Array, Array]:
+    def raw(name: str, header: int) -> Array:
+        return np.frombuffer(gzip.decompress((MNIST / name).read_bytes()), np.uint8, offset=header)
+
+    images = raw("train-images-idx3-ubyte.gz", 16).reshape(-1, 784).astype(np.float32) / 255
+    if dense:
+        images = np.maximum(images, np.float32(1 / 255))
+    return images, raw("train-labels-idx1-ubyte.gz", 8).astype(np.int64)
+
+
+def initial(sizes: list[int]) -> list[tuple[Array, Array]]:
+    rng = np.random.default_rng(1)
+    return [
+        (rng.normal(0, 0.1, (m, n)).astype(np.float32), np.zeros(n, np.float32)) for m, n in itertools.pairwise(sizes)
+    ]
+
+
+def torch_workloads(images: Array, labels: Array) -> Workloads:
+    import torch
+    import torch.nn.functional as F
+
+    x, y = torch.from_numpy(images), torch.from_numpy(labels)
+
+    def params(sizes: list[int]) -> Any:
+        return [tuple(torch.from_numpy(p).requires_grad_() for p in layer) for layer in initial(sizes)]
+
+    def logits(layers: Any, h: Any, linear: int | None = None) -> Any:
+        for i, (w, b) in enumerate(layers):
+            h = torch.addmm(b, h, w)
+            if i not in (linear, len(layers) - 1):
+                h = torch.sigmoid(h)
+        return h
+
+    def rbm() -> None:
+        w, b = map(torch.from_numpy, initial([784, 1000])[0])
+        c = torch.zeros(784)
+        dw, db, dc = map(torch.zeros_like, (w, b, c))
+        for v0 in x.split(100):
+            p0 = torch.addmm(b, v0, w).sigmoid_()
+            h0 = (torch.rand_like(p0) < p0).float()
+            v1 = torch.addmm(c, h0, w.T).sigmoid_()
+            p1 = torch.addmm(b, v1, w).sigmoid_()
+            dw.addmm_(v0.T, p0, beta=0.9, alpha=1e-3).addmm_(v1.T, p1, alpha=-1e-3).add_(w, alpha=-2e-5)
+            db.mul_(0.9).add_((p0 - p1).sum(0), alpha=1e-3)
+            dc.mul_(0.9).add_((v0 - v1).sum(0), alpha=1e-3)
+            w += dw
+            b += db
+            c += dc
+
+    def gradient() -> None:
+        layers = params(AUTOENCODER)
+        flat = [p for layer in layers for p in layer]
+        for v in x.split(1000):
+            loss = F.binary_cross_entropy_with_logits(logits(layers, v, CODE_LAYER), v, reduction="sum") / len(v)
+            torch.autograd.grad(loss, flat)
+
+    def classifier() -> None:
+        layers = params(CLASSIFIER)
+        sgd = torch.optim.SGD([p for layer in layers for p in layer], lr=0.03, momentum=0.8, fused=True)
+        for v, t in zip(x.split(100), y.split(100)):
+            sgd.zero_grad()
+            F.cross_entropy(logits(layers, v), t).backward()
+            sgd.step()
+
+    def encode() -> None:
+        layers = params(ENCODER)
+        with torch.inference_mode():
+            for v in x.split(1000):
+                logits(layers, v)
+
+    def online() -> None:
+        w, b = params([784, 500])[0]
+        c = torch.zeros(784, requires_grad=True)
+        sgd = torch.optim.SGD([w, b, c], lr=0.01, fused=True)
+        for v in x[:ONLINE_ROWS].split(1):
+            sgd.zero_grad()
+            out = torch.addmm(c, torch.addmm(b, v, w).sigmoid(), w.T)
+            F.binary_cross_entropy_with_logits(out, v, reduction="sum").backward()
+            sgd.step()
+
+    return {"rbm": rbm, "gradient": gradient, "classifier": classifier, "encode": encode, "online": online}
+
+
+def jax_workloads(images: Array, labels: Array) -> Workloads:
+    from functools import partial
+
+    import jax
+    import jax.numpy as jnp
+    from jax.nn import sigmoid, softplus
+
+    x, y = jnp.asarray(images), jnp.asarray(labels)
+    small, large, targets = list(x.reshape(-1, 100, 784)), list(x.reshape(-1, 1000, 784)), list(y.reshape(-1, 100))
+    single = list(x[:ONLINE_ROWS, None])
+    keys = list(jax.random.split(jax.random.key(1), len(small)))
+    step = partial(jax.jit, donate_argnums=0)
+
+    def params(sizes: list[int]) -> Any:
+        return jax.tree.map(jnp.array, initial(sizes))
+
+    def logits(layers: Any, h: Any, linear: int | None = None) -> Any:
+        for i, (w, b) in enumerate(layers):
+            h = h @ w + b
+            if i not in (linear, len(layers) - 1):
+                h = sigmoid(h)
+        return h
+
+    def cross_entropy(z: Any, v: Any) -> Any:
+        return jnp.sum(softplus(z) - z * v) / len(v)
+
+    @step
+    def rbm_step(state: Any, v0: Any, key: Any) -> Any:
+        w, b, c, dw, db, dc = state
+        p0 = sigmoid(v0 @ w + b)
+        v1 = sigmoid(jax.random.bernoulli(key, p0).astype(jnp.float32) @ w.T + c)
+        p1 = sigmoid(v1 @ w + b)
+        dw = 0.9 * dw + 1e-3 * (v0.T @ p0 - v1.T @ p1) - 2e-5 * w
+        db = 0.9 * db + 1e-3 * (p0 - p1).sum(0)
+        dc = 0.9 * dc + 1e-3 * (v0 - v1).sum(0)
+        return w + dw, b + db, c + dc, dw, db, dc
+
+    def rbm() -> None:
+        w, b = params([784, 1000])[0]
+        state = (w, b, jnp.zeros(784), jnp.zeros_like(w), jnp.zeros_like(b), jnp.zeros(784))
+        for v, key in zip(small, keys):
+            state = rbm_step(state, v, key)
+        jax.block_until_ready(state)
+
+    gradient_step = jax.jit(jax.value_and_grad(lambda p, v: cross_entropy(logits(p, v, CODE_LAYER), v)))
+
+    def gradient() -> None:
+        layers = params(AUTOENCODER)
+        for v in large:
+            jax.block_until_ready(gradient_step(layers, v))
+
+    @step
+    def classifier_step(state: Any, v: Any, t: Any) -> Any:
+        layers, speed = state
+        grads = jax.grad(lambda p: -jnp.mean(jax.nn.log_softmax(logits(p, v))[jnp.arange(len(t)), t]))(layers)
+        speed = jax.tree.map(lambda s, g: 0.8 * s - 0.03 * g, speed, grads)
+        return jax.tree.map(jnp.add, layers, speed), speed
+
+    def classifier() -> None:
+        layers = params(CLASSIFIER)
+        state = layers, jax.tree.map(jnp.zeros_like, layers)
+        for v, t in zip(small, targets):
+            state = classifier_step(state, v, t)
+        jax.block_until_ready(state)
+
+    encode_step = jax.jit(logits)
+
+    def encode() -> None:
+        layers = params(ENCODER)
+        for v in large:
+            jax.block_until_ready(encode_step(layers, v))
+
+    @step
+    def online_step(state: Any, v: Any) -> Any:
+        grads = jax.grad(lambda p: cross_entropy(sigmoid(v @ p[0] + p[1]) @ p[0].T + p[2], v))(state)
+        return jax.tree.map(lambda p, g: p - 0.01 * g, state, grads)
+
+    def online() -> None:
+        state = (*params([784, 500])[0], jnp.zeros(784))
+        for v in single:
+            state = online_step(state, v)
+        jax.block_until_ready(state)
+
+    return {"rbm": rbm, "gradient": gradient, "classifier": classifier, "encode": encode, "online": online}
+
+
+def sklearn_workloads(images: Array, labels: Array) -> Workloads:
+    import warnings
+
+    from sklearn.neural_network import BernoulliRBM, MLPClassifier
+
+    warnings.simplefilter("ignore")
+
+    def rbm() -> None:
+        BernoulliRBM(1000, batch_size=100, n_iter=1, random_state=1).fit(images)
+
+    def classifier() -> None:
+        MLPClassifier(
+            CLASSIFIER[1:-1],
+            "logistic",
+            solver="sgd",
+            alpha=0,
+            batch_size=100,
+            learning_rate_init=0.03,
+            momentum=0.8,
+            nesterovs_momentum=False,
+            max_iter=1,
+            shuffle=False,
+            random_state=1,
+        ).fit(images, labels)
+
+    return {"rbm": rbm, "classifier": classifier}
+
+
+def median_seconds(work: Callable[[], None]) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    once()  # compiles and warms up
+    return round(statistics.median(once() for _ in range(RUNS)), 3)
+
+
+if __name__ == "__main__":
+    peers = {"torch": torch_workloads, "jax": jax_workloads, "sklearn": sklearn_workloads}
+    workloads = peers[sys.argv[1]](*read_mnist("--dense" in sys.argv))
+    wanted = [name for name in sys.argv[2:] if name != "--dense"] or list(workloads)
+    print(json.dumps({name: median_seconds(workloads[name]) for name in wanted if name in workloads}))
