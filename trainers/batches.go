@@ -11,6 +11,9 @@ type batches struct {
 	source         dataset.Source
 	size, perEpoch int
 	storage, batch dataset.Batch
+	// This process has a part of the present batch, from its row first on.
+	first int
+	part  float64
 }
 
 func newBatches(source dataset.Source, size int) *batches {
@@ -35,10 +38,11 @@ func (b *batches) rows(i int) int {
 	return b.size
 }
 
-func (b *batches) read(i int, shuffle uint64) error {
-	rows := b.rows(i)
+func (b *batches) read(i int, shuffle uint64, share func(rows int) (first, end int)) error {
+	first, end := share(b.rows(i))
+	b.first, b.part = first, float64(end-first)/float64(b.rows(i))
 	for field, m := range b.storage {
-		b.batch[field] = m.Slice(0, rows)
+		b.batch[field] = m.Slice(0, end-first)
 	}
-	return b.source.Read(b.batch, shuffle, i*b.size)
+	return b.source.Read(b.batch, shuffle, i*b.size+first)
 }

@@ -11,9 +11,11 @@ import (
 )
 
 // cacheInput computes [Stage.Input] for all rows and compiles the stage without
-// it. That changes no result, since no row's values depend on its batch.
+// it. That changes no result, since no row's values depend on its batch. The
+// cache is a [dataset.Set], so it can stand in only for one: other sources have
+// their own order.
 func (l *loop) cacheInput(ctx context.Context) error {
-	if l.stage.Input == nil || l.stage.Schedule.Epochs == 1 {
+	if _, inMemory := l.data.Train.(dataset.Set); !inMemory || l.stage.Input == nil || l.stage.Schedule.Epochs == 1 {
 		return nil
 	}
 	widths := l.data.Train.Widths()

@@ -84,7 +84,7 @@ func (l *loop) checkpoint(now bool) error {
 	if t.saved.IsZero() {
 		t.saved = time.Now()
 	}
-	if t.Save == nil || !now && time.Since(t.saved) < cmp.Or(t.Interval, time.Minute) {
+	if t.Save == nil || !l.inStep() || !now && time.Since(t.saved) < cmp.Or(t.Interval, time.Minute) {
 		return nil
 	}
 	if err := l.checkWeights(); err != nil {

@@ -76,7 +76,7 @@ func (l *loop) remeasureInitialCost(ctx context.Context) error {
 	present := slices.Clone(l.weights)
 	defer copy(l.weights, present)
 	copy(l.weights, l.finite)
-	metrics, err := Evaluate(ctx, l.program, l.data.Train)
+	metrics, err := l.evaluate(ctx, l.data.Train)
 	if cost := metrics[l.result.Cost]; err == nil && finite(cost) {
 		l.initialCost = cost
 	}

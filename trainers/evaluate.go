@@ -1,6 +1,7 @@
 package trainers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -31,8 +32,13 @@ func Evaluate(ctx context.Context, program *graph.Program, source dataset.Source
 }
 
 // checkData refuses rows that are not finite, or not as the program expects.
-func checkData(program *graph.Program, source dataset.Source) error {
-	return dataset.Scan(source, program.Inputs(), 0, func(first int, b dataset.Batch) error {
-		return program.Check(b, first)
+// An interruption ends the check, and the loop then saves as always.
+func (l *loop) checkData(ctx context.Context, source dataset.Source) error {
+	err := l.scanShare(source, func(first int, b dataset.Batch) error {
+		return cmp.Or(l.program.Check(b, first), ctx.Err())
 	})
+	if errors.Is(err, ctx.Err()) {
+		return nil
+	}
+	return err
 }

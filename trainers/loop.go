@@ -28,7 +28,9 @@ type loop struct {
 	sums        map[string]float64
 	initialCost float64
 	rate        float64
-	counted     bool // whether the present batch is in sums
+	fresh       []float64 // the sums of the metrics since the processes last met
+	counted     bool      // whether the present batch is in those
+	interrupted bool      // whether any process was, when they met
 }
 
 func newLoop(t *Trainer, data Data, stage Stage) (*loop, error) {
@@ -47,6 +49,7 @@ func newLoop(t *Trainer, data Data, stage Stage) (*loop, error) {
 		noise:   graph.Noise(t.Seed).Named(stage.Name),
 		result:  Result{Stage: stage.Name, Cost: metrics[0], Monitor: monitor},
 		sums:    map[string]float64{},
+		fresh:   make([]float64, len(metrics)),
 	}, nil
 }
 
@@ -61,14 +64,16 @@ func (l *loop) run(ctx context.Context, earlier *Progress) error {
 	}
 	start := time.Now().Add(-time.Duration(l.result.Seconds * float64(time.Second)))
 	for l.result.Stop == "" {
-		interrupted := ctx.Err()
+		interrupted := l.interruption(ctx)
 		if err := cmp.Or(l.checkpoint(interrupted != nil), interrupted); err != nil {
 			return err
 		}
 		if err := l.step(); err != nil {
 			return err
 		}
-		l.result.Seconds = time.Since(start).Seconds()
+		if err := l.meet(ctx, time.Since(start).Seconds()); err != nil {
+			return err
+		}
 		if observer.Step != nil {
 			observer.Step(l.result.Steps)
 		}
@@ -91,7 +96,7 @@ func (l *loop) run(ctx context.Context, earlier *Progress) error {
 func (l *loop) step() (err error) {
 	schedule, perEpoch := &l.stage.Schedule, l.batches.perEpoch
 	at := optimize.Clock{Step: l.result.Steps, Epoch: l.result.Steps / perEpoch, Steps: cmp.Or(schedule.Epochs*perEpoch, schedule.Steps)}
-	if err := l.batches.read(at.Step%perEpoch, l.order(at.Epoch)); err != nil {
+	if err := l.batches.read(at.Step%perEpoch, l.order(at.Epoch), l.trainer.share); err != nil {
 		return err
 	}
 	l.counted = false
@@ -100,7 +105,7 @@ func (l *loop) step() (err error) {
 	}
 	l.program.Constrain()
 	l.result.Steps++
-	return l.checkFinite(l.sums, "training")
+	return nil
 }
 
 func (l *loop) order(epoch int) uint64 {
@@ -124,7 +129,7 @@ func (l *loop) endEpoch(ctx context.Context) (err error) {
 	}
 	clear(l.sums)
 	if l.data.Validation != nil {
-		if epoch.Validation, err = Evaluate(ctx, l.program, l.data.Validation); err != nil {
+		if epoch.Validation, err = l.evaluate(ctx, l.data.Validation); err != nil {
 			return fmt.Errorf("validation: %w", err)
 		}
 	}

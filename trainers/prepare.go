@@ -11,11 +11,11 @@ import (
 
 // prepare brings the loop to its first step, or to the step after a checkpoint.
 func (l *loop) prepare(ctx context.Context, earlier *Progress) (err error) {
-	if err := checkData(l.program, l.data.Train); err != nil {
+	if err := l.checkData(ctx, l.data.Train); err != nil {
 		return err
 	}
 	if l.data.Validation != nil {
-		if err := checkData(l.program, l.data.Validation); err != nil {
+		if err := l.checkData(ctx, l.data.Validation); err != nil {
 			return fmt.Errorf("validation: %w", err)
 		}
 	}
@@ -28,7 +28,7 @@ func (l *loop) prepare(ctx context.Context, earlier *Progress) (err error) {
 		l.data = uncached
 	}
 	l.batches.use(l.data.Train, l.program.Inputs())
-	if l.stepper, err = l.stage.Schedule.Optimizer.Start(l.problem()); err != nil {
+	if l.stepper, err = l.stage.Schedule.Optimizer.Start(l.shared(l.problem())); err != nil {
 		return err
 	}
 	if l.stage.Schedule.Patience > 0 {
@@ -67,7 +67,7 @@ func (l *loop) problem() optimize.Problem {
 	}
 	evaluate := func(s optimize.Sink) (float64, error) {
 		sink = s
-		results, err := l.program.Run(l.batches.batch, graph.Step{Noise: l.noise.Split(uint64(l.result.Steps)), Update: update})
+		results, err := l.program.Run(l.batches.batch, graph.Step{Noise: l.noise.Split(uint64(l.result.Steps)), FirstRow: l.batches.first, Update: update})
 		if err != nil {
 			return 0, err
 		}
@@ -83,7 +83,7 @@ func (l *loop) count(results graph.Results) {
 		return
 	}
 	l.counted = true
-	for _, name := range l.metrics {
-		l.sums[name] += results.Metric(name) * float64(results.Rows())
+	for i, name := range l.metrics {
+		l.fresh[i] += results.Metric(name) * float64(results.Rows())
 	}
 }

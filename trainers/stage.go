@@ -23,7 +23,7 @@ type Stage struct {
 
 	// Input, if set, replaces the field [dataset.Input] with a function of the
 	// batch in which nothing is random or trained, such as the layers below. The
-	// loop computes it once for all rows, where memory allows.
+	// loop computes it once for all rows of a [dataset.Set], where memory allows.
 	Input func(g *graph.Graph) *graph.Node
 	// Rates multiplies the optimiser's rate for the parameters of these names.
 	Rates map[string]float64

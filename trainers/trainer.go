@@ -37,6 +37,12 @@ type Trainer struct {
 	// CacheBytes bounds the memory for a stage's precomputed input. Zero means 2 GB.
 	CacheBytes int64
 
+	// Group, if set, shares every batch among processes. One of them should Save.
+	Group Group
+	// AverageEvery, if above 1, lets each process step by its own share alone, and
+	// averages their weights after so many steps and after each epoch.
+	AverageEvery int
+
 	finished []Progress
 	begun    int // stages
 	saved    time.Time
@@ -67,7 +73,11 @@ func (t *Trainer) Run(ctx context.Context, data Data, stages ...Stage) ([]Result
 		if stage.Name == "" {
 			return nil, errors.New("a stage needs a name")
 		}
-		if err := stage.check(data); err != nil {
+		err := stage.check(data)
+		if err == nil {
+			err = t.checkGroup(stage, data)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", stage.Name, err)
 		}
 	}

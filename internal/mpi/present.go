@@ -1,0 +1,63 @@
+//go:build mpi
+
+package mpi
+
+/*
+#if !__has_include(<mpi.h>)
+#error "the tag mpi needs MPI's own compiler: install Open MPI or MPICH, and build with CC=mpicc"
+#endif
+#include <mpi.h>
+#include <unistd.h>
+
+// MPI's handles are macros that differ between libraries, so Go never sees one.
+static int join(int *rank, int *size, int *neighbours) {
+	int level, status = MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &level);
+	if (status != MPI_SUCCESS || level < MPI_THREAD_SERIALIZED) return 0;
+	MPI_Comm machine;
+	MPI_Comm_rank(MPI_COMM_WORLD, rank);
+	MPI_Comm_size(MPI_COMM_WORLD, size);
+	MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+	MPI_Comm_size(machine, neighbours);
+	MPI_Comm_free(&machine);
+	return 1;
+}
+
+static int sum(void *values, int count, int bytes) {
+	return MPI_Allreduce(MPI_IN_PLACE, values, count, bytes == 4 ? MPI_FLOAT : MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static void leave(void) { MPI_Finalize(); }
+static void stop(int status) { MPI_Abort(MPI_COMM_WORLD, status); }
+static long processors(void) { return sysconf(_SC_NPROCESSORS_ONLN); }
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"unsafe"
+)
+
+// mostValues keeps a count within MPI's int.
+const mostValues = 1 << 28
+
+func join() (*World, error) {
+	var rank, size, neighbours C.int
+	if C.join(&rank, &size, &neighbours) == 0 {
+		return nil, errors.New("the MPI library did not start with MPI_THREAD_SERIALIZED, which Go's threads need")
+	}
+	return &World{rank: int(rank), size: int(size), neighbours: int(neighbours), processors: int(C.processors())}, nil
+}
+
+func sum[T float32 | float64](values []T) error {
+	for part := range slices.Chunk(values, mostValues) {
+		if status := C.sum(unsafe.Pointer(&part[0]), C.int(len(part)), C.int(unsafe.Sizeof(part[0]))); status != 0 {
+			return fmt.Errorf("MPI_Allreduce failed with the code %d", status)
+		}
+	}
+	return nil
+}
+
+func leave()           { C.leave() }
+func abort(status int) { C.stop(C.int(status)) }
