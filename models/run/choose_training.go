@@ -36,6 +36,10 @@ func (c *chooser) choosePretraining() {
 		c.because("pretrain.method", "without a head, each layer learns only to reconstruct its input")
 	case c.start != nil:
 		return
+	case c.scores():
+		p.Method = "none"
+		c.because("pretrain.method", "wide layers would learn to copy any row, which blunts the anomaly score")
+		return
 	case epochs < 10:
 		p.Method = "none"
 		c.because("pretrain.method", "with so few epochs, all go to fine-tuning")
