@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/strata/strata/dataset/internal/order"
 	"github.com/strata/strata/internal/kernel"
 )
 
@@ -18,6 +19,8 @@ const (
 	Target = "target"
 	// Weight is an optional single column that scales each row's cost.
 	Weight = "weight"
+	// Missing is optional and as wide as Input. It is 1 where that holds no data, but a stand-in.
+	Missing = "missing"
 )
 
 // Batch holds some rows of each named field. All fields have the same rows.
@@ -61,7 +64,7 @@ func (s Set) Widths() map[string]int {
 // Read implements [Source].
 func (s Set) Read(into Batch, shuffle uint64, first int) error {
 	total := s.Len()
-	order := newPermutation(total, shuffle)
+	rows := order.New(total, shuffle)
 	for name, dst := range into {
 		field, err := s.field(name, total, dst.Cols)
 		if err != nil {
@@ -70,7 +73,7 @@ func (s Set) Read(into Batch, shuffle uint64, first int) error {
 		if first < 0 || first+dst.Rows > total {
 			return fmt.Errorf("rows %d to %d were asked for, but the data has %d", first+1, first+dst.Rows, total)
 		}
-		kernel.ParallelRows(dst, func(i int) { field.ReadRow(order.at(first+i), dst.Row(i)) })
+		kernel.ParallelRows(dst, func(i int) { field.ReadRow(rows.At(first+i), dst.Row(i)) })
 	}
 	return nil
 }

@@ -24,6 +24,7 @@ import (
 type Reader struct {
 	request *format.Request
 	source  format.Source
+	shards  *shards // nil for one file
 	rows    int
 	err     error
 }
@@ -40,7 +41,13 @@ func Read(ctx context.Context, path string, o Options) (*dataset.Table, error) {
 
 // Open opens a file, a folder, or standard input for "-". One array, sheet or
 // folder of a file is addressed as "file.npz:X", unless a file has that very name.
+// A pattern such as "part-*.csv" joins the shards that match, in the order of their names.
 func Open(ctx context.Context, path string, o Options) (*Reader, error) {
+	if shards, err := match(path); err != nil {
+		return nil, err
+	} else if shards != nil {
+		return openShards(ctx, path, shards, o)
+	}
 	path, part := splitAddress(path)
 	if path == "-" {
 		return start(ctx, "standard input", part, o, func(d detector) (format.Source, error) { return d.stream(os.Stdin) })
@@ -111,7 +118,9 @@ func (r *Reader) Next(rows int) (*dataset.Table, error) {
 	t, err := guarded(func() (*dataset.Table, error) { return r.source(rows) })
 	switch {
 	case err == nil && t.Len() > 0:
-		t.Origin = r.request.Origin()
+		if r.shards == nil {
+			t.Origin = r.request.Origin()
+		}
 		r.rows += t.Len()
 		return t, nil
 	case err != nil && !errors.Is(err, io.EOF):
@@ -129,7 +138,12 @@ func (r *Reader) ReadAll() (*dataset.Table, error) { return r.Next(math.MaxInt) 
 
 // Notes returns, for the log, what has been left out or assumed so far: a
 // title, a row of totals, files that are not images, an encoding.
-func (r *Reader) Notes() []string { return r.request.Notes() }
+func (r *Reader) Notes() []string {
+	if r.shards != nil {
+		return r.shards.notes
+	}
+	return r.request.Notes()
+}
 
 // Close releases the file.
 func (r *Reader) Close() error {

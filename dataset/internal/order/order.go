@@ -1,4 +1,5 @@
-package dataset
+// Package order shuffles rows without holding a list of them.
+package order
 
 import (
 	"math/bits"
@@ -6,9 +7,9 @@ import (
 	"github.com/strata/strata/internal/kernel"
 )
 
-// permutation is a keyed order of 0..n-1 that needs no table: a Feistel network
+// Permutation is a keyed order of 0..n-1 that needs no table: a Feistel network
 // over the next even power of two, applied again until it lands below n.
-type permutation struct {
+type Permutation struct {
 	n    uint64
 	half int // bits in each half
 	key  kernel.Stream
@@ -17,11 +18,13 @@ type permutation struct {
 // feistelRounds is generous because tiny domains need more rounds to mix.
 const feistelRounds = 8
 
-func newPermutation(n int, key uint64) permutation {
-	return permutation{n: uint64(n), half: max((bits.Len(uint(n))+1)/2, 2), key: kernel.Stream(key)}
+// New returns the order of a key. The key 0 leaves everything in place.
+func New(n int, key uint64) Permutation {
+	return Permutation{n: uint64(n), half: max((bits.Len(uint(n))+1)/2, 2), key: kernel.Stream(key)}
 }
 
-func (p permutation) at(i int) int {
+// At returns what stands at position i.
+func (p Permutation) At(i int) int {
 	if p.key == 0 {
 		return i
 	}
