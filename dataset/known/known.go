@@ -4,6 +4,17 @@
 //     the recipe in the supplement to Hinton and Salakhutdinov (2006).
 //   - "mnist" is the 60,000 + 10,000 handwritten digits of LeCun, Cortes and Burges,
 //     downloaded on first use.
+//
+// The others are not downloaded. The error for a missing file says where to put it.
+//
+//   - "olivetti-patches" is 124,200 + 41,400 turned and scaled patches of 25 x 25 pixels,
+//     cut from the faces of 30 + 10 people photographed by AT&T Laboratories Cambridge.
+//   - "20newsgroups" is 11,314 + 7,532 posts, gathered by Ken Lang and split by date by Jason Rennie.
+//   - "reuters-r8" is 5,485 + 2,189 stories on eight topics, which Ana Cardoso-Cachopo
+//     took from David Lewis's Reuters-21578.
+//   - "rcv1" is the 804,414 stories of Lewis, Yang, Rose and Li (2004), split at random
+//     into halves. Each is labelled with the rarest of its topics.
+//   - "abalone" is 3,133 + 1,044 shellfish measured by Nash et al., with the target "rings".
 package known
 
 import (
@@ -31,8 +42,13 @@ type Options struct {
 type loader func(context.Context, Options) (train, test *dataset.Table, err error)
 
 var sets = map[string]loader{
-	"curves": loadCurves,
-	"mnist":  mnist.load,
+	"20newsgroups":     loadNewsgroups,
+	"abalone":          loadAbalone,
+	"curves":           loadCurves,
+	"mnist":            mnist.load,
+	"olivetti-patches": loadPatches,
+	"rcv1":             loadRCV1,
+	"reuters-r8":       loadReuters,
 }
 
 // Names returns the names of the data sets, sorted.
@@ -43,9 +59,10 @@ func Has(name string) bool { return sets[name] != nil }
 
 // Load returns a data set's training and test rows, before any preprocessing:
 // the pixels of the curves run from 0 to 1, and those of MNIST from 0 to 255.
+// Only the face patches come centred and scaled, by their training rows.
 func Load(ctx context.Context, name string, o Options) (train, test *dataset.Table, err error) {
 	if !Has(name) {
-		return nil, nil, fmt.Errorf("no data set is named %q; there are %s", name, strings.Join(Names(), " and "))
+		return nil, nil, fmt.Errorf("no data set is named %q; there are %s", name, strings.Join(Names(), ", "))
 	}
 	return sets[name](ctx, o)
 }
@@ -68,8 +85,8 @@ func (o Options) notify(format string, args ...any) {
 }
 
 // Shape returns the number of values in a row of a data set, and of its classes,
-// without loading it. Both are zero for an unknown name.
+// without loading it. Both are zero for an unknown name, and where preprocessing settles them.
 func Shape(name string) (inputs, classes int) {
-	shape := map[string][2]int{"curves": {side * side, 0}, "mnist": {28 * 28, 10}}[name]
+	shape := map[string][2]int{"curves": {side * side, 0}, "mnist": {28 * 28, 10}, "olivetti-patches": {patchPixels, 0}}[name]
 	return shape[0], shape[1]
 }

@@ -134,7 +134,7 @@ func TestRealMNIST(t *testing.T) {
 }
 
 func TestUnknownName(t *testing.T) {
-	if _, _, err := Load(t.Context(), "minst", Options{}); err == nil || !strings.Contains(err.Error(), "curves and mnist") {
+	if _, _, err := Load(t.Context(), "minst", Options{}); err == nil || !strings.Contains(err.Error(), "curves, mnist") {
 		t.Errorf("got %v", err)
 	}
 }

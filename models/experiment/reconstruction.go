@@ -1,0 +1,156 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/internal/report/figure"
+	"github.com/strata/strata/models/baseline"
+)
+
+const shownImages = 10
+
+// quickAdam gets further in a minute than conjugate gradients do.
+func quickAdam(rows, pretraining, fineTuning int, more ...string) []string {
+	return append([]string{
+		fmt.Sprint("data.rows=", rows), fmt.Sprint("pretrain.epochs=", pretraining),
+		"finetune.method=adam", "finetune.batch=100", "finetune.rate=0.002", fmt.Sprint("finetune.epochs=", fineTuning),
+	}, more...)
+}
+
+var (
+	deepCurves = variant{name: "curves", preset: "curves", quick: quickAdam(5000, 15, 40), watched: true}
+	deepDigits = variant{name: "mnist", preset: "mnist", quick: quickAdam(5000, 10, 15)}
+)
+
+func curves(ctx context.Context, l *lab) error {
+	l.note("The original images are not to be had. Ours are drawn by the same recipe, with the ink set so that PCA-18 has the published error.")
+	return l.reconstruct(ctx, []entrant{{deepCurves, "1.44"}},
+		rival{6, true, "7.64"}, rival{18, true, "2.45"}, rival{6, false, absent}, rival{18, false, "5.90"})
+}
+
+func digits(ctx context.Context, l *lab) error {
+	narrow := deepDigits.with("mnist-500", "network.layers.0.size=500")
+	return l.reconstruct(ctx, []entrant{{deepDigits, "3.00"}, {narrow, "very little change"}}, rival{30, true, "8.01"}, rival{30, false, "13.87"})
+}
+
+func faces(ctx context.Context, l *lab) error {
+	l.note("The patches follow the supplement, which leaves the steps and the interpolation open. Compare the two errors with each other, not with the published ones.")
+	v := variant{name: "faces", preset: "faces", quick: quickAdam(4000, 4, 6, "network.layers.0.pretrain.epochs=10", "finetune.rate=0.0005")}
+	return l.reconstruct(ctx, []entrant{{v, "126"}}, rival{30, false, "135"})
+}
+
+// entrant is a network with its published figure.
+type entrant struct {
+	variant
+	published string
+}
+
+// rival is PCA or logistic PCA, with its published figure.
+type rival struct {
+	components int
+	logistic   bool
+	published  string
+}
+
+// reconstruction is how a method does on the test rows, and what it makes of the shown ones.
+type reconstruction struct {
+	SquaredError float64
+	Shown        dataset.Matrix
+}
+
+// reconstruct compares autoencoders with PCA by their errors and by their pictures.
+func (l *lab) reconstruct(ctx context.Context, entrants []entrant, rivals ...rival) (err error) {
+	table := Table{Title: "Squared error of a test image", Head: []string{"Method", "Ours", "Published"}}
+	var pictures []dataset.Matrix
+	var names []string
+	add := func(name, value, published string, shown dataset.Matrix) {
+		table.Rows, pictures, names = append(table.Rows, []string{name, value, published}), append(pictures, shown), append(names, name)
+	}
+	var n *network
+	for _, e := range entrants {
+		if n, err = l.train(ctx, e.variant); err != nil {
+			return err
+		}
+		shown, err := n.model.Reconstruct(n.shown())
+		if err != nil {
+			return err
+		}
+		add("Autoencoder "+n.sizes(), metric(n.summary.Test, "squared_error"), e.published, shown)
+	}
+	for _, r := range rivals {
+		name, found, err := l.fitRival(ctx, n, r)
+		if err != nil {
+			return err
+		}
+		add(name, fmt.Sprintf("%.2f", found.SquaredError), r.published, found.Shown)
+	}
+	l.table(table)
+	shape, err := n.image()
+	if err != nil {
+		return err
+	}
+	return l.draw("reconstructions", "From the top: test images, "+strings.Join(names, ", ")+".", sheet(shape, n.shown(), pictures))
+}
+
+// shown returns some test rows, evenly spaced.
+func (n *network) shown() dataset.Matrix {
+	rows, _ := n.test.Dims()
+	indices := make([]int, min(shownImages, rows))
+	for i := range indices {
+		indices[i] = i * (rows - 1) / len(indices)
+	}
+	return dataset.Dense(dataset.Select(n.test, indices))
+}
+
+type codec interface {
+	Encode(dataset.Rows) (dataset.Matrix, error)
+	Decode(dataset.Rows) (dataset.Matrix, error)
+	SquaredError(dataset.Rows) (float64, error)
+}
+
+func (l *lab) fitRival(ctx context.Context, n *network, r rival) (name string, found reconstruction, err error) {
+	name, passes := fmt.Sprint("PCA-", r.components), 500
+	if l.Quick {
+		passes = 60
+	}
+	key := name
+	if r.logistic {
+		name, key = "Logistic "+name, fmt.Sprintf("logistic %s in %d passes", name, passes)
+	}
+	found, err = remember(l, n, key, func() (found reconstruction, err error) {
+		var c codec
+		if r.logistic {
+			c, err = baseline.FitLogisticPCA(ctx, n.train, r.components, passes)
+		} else {
+			c, err = baseline.FitPCA(ctx, n.train, r.components)
+		}
+		if err != nil {
+			return found, err
+		}
+		codes, err := c.Encode(n.shown())
+		if err != nil {
+			return found, err
+		}
+		if found.Shown, err = c.Decode(codes); err != nil {
+			return found, err
+		}
+		found.SquaredError, err = c.SquaredError(n.test)
+		return found, err
+	})
+	return name, found, err
+}
+
+// sheet puts rows of reconstructions under the originals, on their scale.
+func sheet(shape figure.Shape, originals dataset.Matrix, reconstructions []dataset.Matrix) figure.Sheet {
+	s := figure.Sheet{Shape: shape, Columns: originals.Rows}
+	black, white := figure.Levels(originals.Data)
+	for _, images := range append([]dataset.Matrix{originals}, reconstructions...) {
+		for i := range images.Rows {
+			s.Tiles = append(s.Tiles, figure.Tile{Values: images.Row(i), Black: black, White: white})
+		}
+	}
+	return s
+}
