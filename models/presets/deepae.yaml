@@ -16,7 +16,9 @@ pretrain:
   method: rbm
   epochs: 10
 finetune:
-  method: adam
-  epochs: 50
-  batch: 100
-  rate: 0.003
+  method: soap
+  epochs: 20
+  batch: 200
+  rate: 0.01
+  beta1: 0.95
+  decay: 0.03

@@ -5,17 +5,19 @@ data:
 network:
   visible: binary
   layers:
-    - {size: 1000}
-    - {size: 500}
-    - {size: 250}
-    - {size: 30, units: linear}
+    - {size: 1000, init_scale: 0.02}
+    - {size: 500, init_scale: 0.02}
+    - {size: 250, init_scale: 0.02}
+    - {size: 30, units: linear, init_scale: 0.02, pretrain: {epochs: 8}}
   head: decoder
 pretrain:
   method: rbm
-  epochs: 5
+  epochs: 3
+  initial_epochs: 1
 finetune:
-  method: adam
-  epochs: 20
-  batch: 200
-  rate: 0.002
-  decay: 0.01
+  method: soap
+  epochs: 7
+  batch: 250
+  rate: 0.01
+  beta1: 0.95
+  decay: 0.06

@@ -7,6 +7,7 @@ tests in dataset/files state the same values by the formulas below.
 import datetime
 import decimal
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import openpyxl
@@ -30,7 +31,7 @@ def write_numpy() -> None:
     np.save("stack.npy", np.asfortranarray(STACK.astype("u1")))
     with open("version2.npy", "wb") as out:
         np.lib.format.write_array(out, COUNTS, version=(2, 0))
-    types = {}
+    types: dict[str, Any] = {}
     for code in ["u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f2", "f4", "f8"]:
         values = COUNTS if code[0] == "u" else -COUNTS
         types[f"{code}_little"] = values.astype("<" + code)
@@ -132,7 +133,7 @@ def write_workbook() -> None:
     book.active["A1"] = "Sales, by shop"
     sheet = book.create_sheet("Sales")
     sheet["A1"] = "Quarterly report"
-    rows = [
+    rows: list[list[Any]] = [
         ["shop", "day", "price", "share", "zip", "open"],
         ["Köln", datetime.date(2024, 2, 29), 1234.56789012345, 0.125, 2134, True],
         ["Bern", datetime.date(2023, 1, 2), "#DIV/0!", 0.5, 10001, False],
