@@ -34,6 +34,7 @@ func newGraph(rows int, widths map[string]int, scratch map[string]*Param, trains
 	return &Graph{
 		expr: gorgonia.NewGraph(), rows: rows, widths: widths, scratch: scratch, trains: trains,
 		substitutes: map[string]*Node{},
+		missing:     map[*Node]*Node{},
 		inputs:      map[string]*Node{},
 		paramNodes:  map[*Param]*Node{},
 		directions:  map[*Param][]*Node{},

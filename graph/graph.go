@@ -40,6 +40,7 @@ type Graph struct {
 
 	inputs      map[string]*Node
 	substitutes map[string]*Node
+	missing     map[*Node]*Node
 	params      []*Param // in order of first use
 	paramNodes  map[*Param]*Node
 	outputs     []namedNode

@@ -47,6 +47,10 @@ type Draws struct {
 // step is evaluated, and whichever thread asks.
 func (d Draws) Row(i int) Noise { return d.noise.Split(uint64(d.firstRow + i)) }
 
+// Own returns the stream for row i of the op's own state. Unlike [Draws.Row], it is
+// the same in all processes that share a batch.
+func (d Draws) Own(i int) Noise { return d.noise.Split(uint64(i)) }
+
 // Apply adds an op to the graph.
 func (g *Graph) Apply(op Op, inputs ...*Node) *Node {
 	switch {

@@ -7,7 +7,9 @@ import (
 	"github.com/strata/strata/graph"
 )
 
-// Criterion measures how far a layer's output is from a target.
+// Criterion measures how far a layer's output is from a target. The built-in costs
+// leave out the entries that [graph.Graph.MarkMissing] marks in it; a softmax
+// must be missing as a whole.
 type Criterion struct {
 	// Name is the metric that training reports it as.
 	Name string
@@ -39,6 +41,15 @@ func (c Criterion) Report(g *graph.Graph, out Output, target *graph.Node) *graph
 
 func crossEntropy(g *graph.Graph, out Output, target *graph.Node) *graph.Node {
 	state, _ := State(g, out.Units, target)
+	if missing := g.Missing(target); missing != nil {
+		op := perRow("cross-entropy", out.Input, func(i int, in []graph.Matrix) float64 {
+			return presentCost(out.Units, in[0].Row(i), in[1].Row(i), in[2].Row(i))
+		})
+		op.Gradients = []graph.Gradient{func(_, grad *graph.Node) *graph.Node {
+			return g.Residual(out.Mean, g.Where(missing, out.Mean, state), grad)
+		}}
+		return g.Apply(op, out.Input, state, missing)
+	}
 	op := perRow("cross-entropy", out.Input, func(i int, in []graph.Matrix) float64 {
 		return out.Units.Cost(in[0].Row(i), in[1].Row(i))
 	})
@@ -47,11 +58,16 @@ func crossEntropy(g *graph.Graph, out Output, target *graph.Node) *graph.Node {
 }
 
 func squaredError(g *graph.Graph, out Output, target *graph.Node) *graph.Node {
+	missing := g.Missing(target)
 	if scaled, ok := out.Units.(Scaled); ok {
 		state, _ := scaled.State(g, target)
 		target = scaled.Data(g, state)
 	}
-	return g.SquaredError(out.Value(g), target)
+	value := out.Value(g)
+	if missing != nil {
+		value = g.Where(missing, target, value)
+	}
+	return g.SquaredError(value, target)
 }
 
 func errorRate(g *graph.Graph, out Output, target *graph.Node) *graph.Node {

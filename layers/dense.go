@@ -49,6 +49,11 @@ func New(c Config) (*Dense, error) {
 	if err := Refuse(l.Hidden, Place{Hidden: true, Size: c.Outputs}); err != nil {
 		return nil, fmt.Errorf("%s: %w", c.Name, err)
 	}
+	if mixed, ok := l.Visible.(Mixed); ok {
+		if err := mixed.Refuse(Place{Size: c.Inputs}); err != nil {
+			return nil, fmt.Errorf("%s: %w", c.Name, err)
+		}
+	}
 	if parametric, ok := l.Visible.(Parametric); ok {
 		l.Visible = parametric.Bind(c.Name, c.Inputs)
 	}

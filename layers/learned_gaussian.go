@@ -45,10 +45,12 @@ func (u LearnedGaussian) Params() []*graph.Param {
 }
 
 // Cost is the unit Gaussian's cost of the state, plus Σ log σ.
-func (u LearnedGaussian) Cost(a, x []float32) float64 {
+func (u LearnedGaussian) Cost(a, x []float32) float64 { return u.costFrom(0, a, x) }
+
+func (u LearnedGaussian) costFrom(first int, a, x []float32) float64 {
 	cost := u.Gaussian.Cost(a, x)
 	for _, p := range u.Params() {
-		cost += kernel.Sum(p.Value.Data)
+		cost += kernel.Sum(p.Value.Data[first : first+len(a)])
 	}
 	return cost
 }
@@ -70,14 +72,25 @@ func (u LearnedGaussian) timesDeviation(g *graph.Graph, x *graph.Node, power flo
 
 // Learn follows ∂(−log p)/∂log σ = 1 − ⟨s·(s − a)⟩ for the state s. The 1 is the
 // model's own expectation, so no chain has to estimate it.
-func (u LearnedGaussian) Learn(g *graph.Graph, a, state *graph.Node) {
+func (u LearnedGaussian) Learn(g *graph.Graph, a, state *graph.Node) { u.learn(g, a, state, nil) }
+
+// learn spares those of a mixed layer's parts that have no σ.
+func (u LearnedGaussian) learn(g *graph.Graph, a, state *graph.Node, parts []Part) {
 	rows, _ := graph.Dims(state)
 	slopes := g.Apply(byRow("1 − s·(s − a)", state, func(i int, out graph.Matrix, in []graph.Matrix, _ graph.Draws) {
 		slope, a := out.Row(i), in[1].Row(i)
 		for j, s := range in[0].Row(i) {
 			slope[j] = 1 - s*(s-a[j])
 		}
+		for s := range spans(parts) {
+			if !s.learnsDeviation() {
+				clear(s.of(slope))
+			}
+		}
 	}), state, a)
+	if missing := g.Missing(state); missing != nil {
+		slopes = g.Where(missing, g.Scale(slopes, 0), slopes)
+	}
 	g.Descend(u.logDeviation, g.Scale(g.SumRows(g.Weigh(slopes)), 1/float64(rows)))
 	g.Constrain(func() {
 		for j, value := range u.logDeviation.Value.Data {

@@ -104,6 +104,9 @@ func builtIn() []Units {
 
 // Named returns the unit type of that name, among the given and the built-in ones.
 func Named(name string, own ...Units) (Units, error) {
+	if list, ok := strings.CutPrefix(name, "mixed("); ok && strings.HasSuffix(list, ")") {
+		return parseMixed(strings.TrimSuffix(list, ")"), own)
+	}
 	var names []string
 	for _, u := range append(own[:len(own):len(own)], builtIn()...) {
 		if u.Name() == name {

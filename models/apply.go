@@ -140,6 +140,9 @@ func (m *Model) Evaluate(ctx context.Context, source dataset.Source) (map[string
 	if _, weighted := source.Widths()[dataset.Weight]; weighted && m.network == nil {
 		network.Widths[dataset.Weight] = 1
 	}
+	if _, masked := source.Widths()[dataset.Missing]; masked && m.network == nil {
+		network.Widths[dataset.Missing] = network.Widths[dataset.Input]
+	}
 	program, err := graph.Compile(network.Graph, network.Widths)
 	if err != nil {
 		return nil, err

@@ -62,6 +62,9 @@ func (m *Model) measure(g *graph.Graph) {
 	case Regressor:
 		criteria, top, target = criteria[1:], m.Top, dataset.Target
 	}
+	if g.Has(dataset.Missing) {
+		g.MarkMissing(g.Input(dataset.Input), g.Input(dataset.Missing))
+	}
 	out := top.Output(g, code)
 	for _, criterion := range criteria {
 		criterion.Report(g, out, g.Input(target))

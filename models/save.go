@@ -106,6 +106,13 @@ func checkName(of, name string) error {
 }
 
 func checkUnitsName(u layers.Units) error {
+	if mixed, ok := u.(layers.Mixed); ok {
+		for _, part := range mixed.Parts {
+			if err := checkUnitsName(part.Units); err != nil {
+				return err
+			}
+		}
+	}
 	builtIn, err := layers.Named(u.Name())
 	if err == nil && reflect.TypeOf(builtIn) != reflect.Indirect(reflect.ValueOf(u)).Type() {
 		return fmt.Errorf("the unit type %T is named %q, and would load as the built-in one; give it a Name of its own", u, u.Name())

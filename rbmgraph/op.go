@@ -2,7 +2,6 @@ package rbmgraph
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
@@ -24,16 +23,12 @@ func (cd CD) chain(g *graph.Graph, l *layers.Dense, v0, gain *graph.Node, hidden
 	if gain != nil {
 		inputs = append(inputs, gain)
 	}
-	sampler := &gibbs{CD: cd, visibleUnits: l.Visible, hiddenUnits: l.Hidden}
+	sampler := &gibbs{CD: cd, chains: chains{layer: l}}
 	packed := g.Apply(graph.Op{
 		Name: fmt.Sprintf("CD-%d", cd.Steps), Steps: cd.describe(),
 		Rows: rows, Cols: 2*l.Outputs() + 3*l.Inputs(), Run: sampler.run,
 	}, inputs...)
-	offset := 0
-	next := func(name string, cols int) *graph.Node {
-		offset += rows * cols
-		return g.Part(name, packed, offset-rows*cols, rows, cols)
-	}
+	next := unpack(g, packed)
 	return chain{
 		h0: next("h₀", l.Outputs()), hk: next("h"+subscript(cd.Steps), l.Outputs()), vk: next("v"+subscript(cd.Steps), l.Inputs()),
 		reconstruction: layers.Output{Units: l.Visible, Input: next("input of v₁", l.Inputs()), Mean: next("reconstruction", l.Inputs())},
@@ -65,48 +60,36 @@ func subscript(n int) string {
 	return string(digits)
 }
 
-// gibbs runs the chain of one CD op.
+// gibbs runs the chains of one CD op, which start at the data.
 type gibbs struct {
 	CD
-	visibleUnits, hiddenUnits layers.Units
-
-	weights                 graph.Matrix
-	hiddenBias, visibleBias []float32
-	gain                    []float32 // nil for none
-	visible, hidden         side
-	upward                  graph.Matrix // the visible state times its gain
-	product                 kernel.Product
+	chains
+	// later holds the visible units' input and mean after the first step.
+	later side
 }
 
-// side is one layer of units in a chain.
-type side struct{ input, mean, state graph.Matrix }
-
 func (s *gibbs) run(out graph.Matrix, in []graph.Matrix, draws graph.Draws) {
-	s.weights, s.hiddenBias, s.visibleBias = in[2], in[3].Data, in[4].Data
 	if len(in) > 5 {
 		s.gain = in[5].Data
 	}
-	rows, visibles, hiddens := out.Rows, s.weights.Rows, s.weights.Cols
-	next := func(cols int) graph.Matrix {
-		part := graph.Matrix{Rows: rows, Cols: cols, Data: out.Data[:rows*cols]}
-		out.Data = out.Data[rows*cols:]
-		return part
-	}
-	h0, hk, vk := next(hiddens), next(hiddens), next(visibles)
-	first := side{input: next(visibles), mean: next(visibles), state: vk}
+	rows, visibles, hiddens, parts := out.Rows, s.layer.Inputs(), s.layer.Outputs(), packer{out.Data}
+	h0, hk, vk := parts.next(rows, hiddens), parts.next(rows, hiddens), parts.next(rows, visibles)
 	s.allocate(hk, vk)
+	s.visible = side{input: parts.next(rows, visibles), mean: parts.next(rows, visibles), state: vk}
+	s.noise, s.turn = draws.Row, 0
 
 	kernel.ParallelRows(h0, func(i int) {
-		s.hiddenUnits.Sample(s.hidden.state.Row(i), in[0].Row(i), in[1].Row(i), draws.Row(i).Split(0))
+		s.layer.Hidden.Sample(s.hidden.state.Row(i), in[0].Row(i), in[1].Row(i), draws.Row(i).Split(0))
 		if s.SampleStatistics {
 			copy(h0.Row(i), s.hidden.state.Row(i))
 		} else {
 			copy(h0.Row(i), in[1].Row(i))
 		}
 	})
-	for step, visible := 1, first; step <= s.Steps; step, visible = step+1, s.visible {
-		s.down(visible, draws, uint64(2*step-1))
-		s.up(draws, uint64(2*step), step < s.Steps)
+	for step := 1; step <= s.Steps; step++ {
+		s.down(s.SampleVisible)
+		s.up(step < s.Steps)
+		s.visible = s.later
 	}
 }
 
@@ -114,50 +97,11 @@ func (s *gibbs) allocate(hk, vk graph.Matrix) {
 	if s.hidden.input.Data == nil {
 		s.hidden = side{input: dataset.NewMatrix(hk.Dims()), state: dataset.NewMatrix(hk.Dims())}
 		if s.Steps > 1 {
-			s.visible = side{input: dataset.NewMatrix(vk.Dims()), mean: dataset.NewMatrix(vk.Dims())}
+			s.later = side{input: dataset.NewMatrix(vk.Dims()), mean: dataset.NewMatrix(vk.Dims())}
 		}
 		if s.gain != nil {
 			s.upward = dataset.NewMatrix(vk.Dims())
 		}
 	}
-	s.hidden.mean, s.visible.state = hk, vk
-	if s.gain == nil {
-		s.upward = vk
-	}
-}
-
-func (s *gibbs) down(v side, draws graph.Draws, turn uint64) {
-	s.multiply(v.input, s.hidden.state, s.visibleBias, true)
-	counted, isCounted := s.visibleUnits.(layers.Counted)
-	kernel.ParallelRows(v.state, func(i int) {
-		s.visibleUnits.Mean(v.mean.Row(i), v.input.Row(i))
-		switch {
-		case !s.SampleVisible:
-			copy(v.state.Row(i), v.mean.Row(i))
-		case isCounted && s.gain != nil:
-			counted.SampleAverage(v.state.Row(i), v.mean.Row(i), int(math.Round(float64(s.gain[i]))), draws.Row(i).Split(turn))
-		default:
-			s.visibleUnits.Sample(v.state.Row(i), v.input.Row(i), v.mean.Row(i), draws.Row(i).Split(turn))
-		}
-		if s.gain != nil {
-			kernel.Scale(s.upward.Row(i), s.gain[i], v.state.Row(i))
-		}
-	})
-}
-
-func (s *gibbs) up(draws graph.Draws, turn uint64, sample bool) {
-	h := s.hidden
-	s.multiply(h.input, s.upward, s.hiddenBias, false)
-	kernel.ParallelRows(h.mean, func(i int) {
-		s.hiddenUnits.Mean(h.mean.Row(i), h.input.Row(i))
-		if sample {
-			s.hiddenUnits.Sample(h.state.Row(i), h.input.Row(i), h.mean.Row(i), draws.Row(i).Split(turn))
-		}
-	})
-}
-
-func (s *gibbs) multiply(out, state graph.Matrix, bias []float32, down bool) {
-	s.product.Terms = append(s.product.Terms[:0], kernel.Term{A: state, B: s.weights, TransB: down})
-	s.product.Bias, s.product.Out = bias, out
-	kernel.Multiply(&s.product)
+	s.hidden.mean, s.later.state = hk, vk
 }

@@ -1,25 +1,82 @@
 package trainers
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/layers"
 )
 
 // Autoassociator trains a layer to reconstruct its input through its own
-// transposed weights, under the cost of the input's unit type (Bengio et al.
-// 2007, Algorithm 3).
-type Autoassociator struct{}
+// transposed weights, under the cost of the input's unit type. The zero value is
+// Algorithm 3 of Bengio et al. (2007).
+type Autoassociator struct {
+	// Corruption and Noise make it a denoising one (Vincent et al. 2008). In
+	// training, each input is dropped with the probability Corruption, as by
+	// [graph.Graph.Dropout], and gets normal noise of the deviation Noise.
+	Corruption, Noise float64
+	// Contraction times the squared norm of the hidden means' Jacobian for the
+	// input joins the cost (Rifai et al. 2011).
+	Contraction float64
+}
 
 // Train implements [Method].
-func (Autoassociator) Train(g *graph.Graph, l *layers.Dense, x *graph.Node) layers.Output {
+func (m Autoassociator) Train(g *graph.Graph, l *layers.Dense, x *graph.Node) layers.Output {
+	if !(m.Noise >= 0 && m.Contraction >= 0) || !finite(m.Noise+m.Contraction) {
+		g.Fail(fmt.Errorf("the noise is %g and the contraction %g; expected 0 or more", m.Noise, m.Contraction))
+	}
 	hidden := l.Output(g, x)
-	reconstruction := l.Tied(l.Name+" down").Output(g, hidden.Mean)
+	code := hidden
+	if corrupted := m.corrupt(g, l, x); corrupted != x {
+		code = l.Output(g, corrupted)
+	}
+	reconstruction := l.Tied(l.Name+" down").Output(g, code.Mean)
 	g.Minimize(layers.CrossEntropy().Report(g, reconstruction, x))
+	defer l.Scope(g)()
+	if m.Contraction > 0 {
+		norm := g.Mean(squaredJacobian(g, l, hidden))
+		g.Report("jacobian", norm)
+		g.Minimize(g.Scale(norm, m.Contraction))
+	}
 	reconstructionError().Report(g, reconstruction, x)
 	if units, ok := l.Visible.(layers.Parametric); ok {
-		defer l.Scope(g)()
 		state, _ := layers.State(g, l.Visible, x)
+		if missing := g.Missing(x); missing != nil {
+			g.MarkMissing(state, missing)
+		}
 		units.Learn(g, reconstruction.Input, state)
 	}
 	return hidden
+}
+
+func (m Autoassociator) corrupt(g *graph.Graph, l *layers.Dense, x *graph.Node) *graph.Node {
+	defer l.Scope(g)()
+	if _, counts := l.Visible.(layers.Counted); counts && m.Noise > 0 {
+		g.Fail(errors.New("normal noise would make word counts negative; use corruption"))
+	}
+	if x = g.Dropout(x, m.Corruption); m.Noise == 0 || !g.Training() {
+		return x
+	}
+	noise := layers.Respond(g, layers.Gaussian{}, g.Scale(x, 0)).Sample(g)
+	return g.Add(x, g.Scale(noise, m.Noise))
+}
+
+// squaredJacobian returns, for each row and hidden unit j, Σᵢ (∂hⱼ/∂vᵢ)² = h′ⱼ² Σᵢ Wᵢⱼ².
+func squaredJacobian(g *graph.Graph, l *layers.Dense, hidden layers.Output) *graph.Node {
+	rows, _ := graph.Dims(hidden.Mean)
+	w, h := g.Param(l.Weights), hidden.Mean
+	norms := g.Repeat(g.SumRows(g.Mul(w, w)), rows)
+	fused, ok := l.Hidden.(layers.Fused)
+	if !ok {
+		g.Fail(fmt.Errorf("contraction needs binary, gaussian or rectified hidden units, but these are %s", l.Hidden.Name()))
+	}
+	switch fused.Activation() {
+	case graph.Sigmoid:
+		slope := g.Sub(h, g.Mul(h, h))
+		return g.Mul(norms, g.Mul(slope, slope))
+	case graph.Rectify:
+		return g.Where(h, norms, g.Scale(norms, 0))
+	}
+	return norms
 }

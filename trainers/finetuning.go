@@ -83,6 +83,7 @@ func (f FineTuning) graph(network layers.Stack, target string, inputDropout floa
 			end()
 		}
 		if target == dataset.Input {
+			markMissing(g)
 			g.Minimize(judgeReconstruction(g, f.Criterion, head.Output(g, x), g.Input(target)))
 		} else {
 			g.Minimize(judge(g, f.Criterion, head.Output(g, x), g.Input(target)))

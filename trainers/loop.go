@@ -15,6 +15,7 @@ type loop struct {
 	trainer *Trainer
 	stage   Stage
 	data    Data
+	given   Data // before any input was cached
 	program *graph.Program
 	metrics []string
 	batches *batches
@@ -44,7 +45,7 @@ func newLoop(t *Trainer, data Data, stage Stage) (*loop, error) {
 	metrics := program.Metrics()
 	monitor := cmp.Or(stage.Schedule.Monitor, metrics[len(metrics)-1])
 	return &loop{
-		trainer: t, stage: stage, data: data, program: program, metrics: metrics,
+		trainer: t, stage: stage, data: data, given: data, program: program, metrics: metrics,
 		batches: newBatches(data.Train, stage.Schedule.Batch),
 		noise:   graph.Noise(t.Seed).Named(stage.Name),
 		result:  Result{Stage: stage.Name, Cost: metrics[0], Monitor: monitor},
@@ -135,6 +136,11 @@ func (l *loop) endEpoch(ctx context.Context) (err error) {
 	}
 	if err := l.checkEpoch(ctx, epoch); err != nil {
 		return err
+	}
+	if l.stage.Measure != nil {
+		if err := l.stage.Measure(ctx, l.given, &epoch); err != nil {
+			return err
+		}
 	}
 	copy(l.finite, l.weights)
 	if l.result.record(epoch) {

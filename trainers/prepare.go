@@ -19,6 +19,11 @@ func (l *loop) prepare(ctx context.Context, earlier *Progress) (err error) {
 			return fmt.Errorf("validation: %w", err)
 		}
 	}
+	if l.stage.Before != nil && earlier == nil {
+		if err := l.stage.Before(l.data.Train); err != nil {
+			return err
+		}
+	}
 	// An interruption leaves the input uncached, and the loop then saves as always.
 	uncached := l.data
 	if err := l.cacheInput(ctx); err != nil {

@@ -26,6 +26,9 @@ type Lesson struct {
 	Schedule Schedule
 	// Rate multiplies the optimiser's rate for this layer. Zero means 1.
 	Rate float64
+	// BiasFromData starts the visible bias where it gives the mean of the layer's
+	// input. A bias that is shared with the layer below stays as it is.
+	BiasFromData bool
 }
 
 // Pretraining trains a stack from the bottom up, each layer on the output of
@@ -41,6 +44,8 @@ type Pretraining struct {
 	// Together trains all layers at once, in one stage with one schedule. Each
 	// metric is then the sum over the layers.
 	Together bool
+	// Track applies to the layers that train as RBMs, or with Together to the top one of them.
+	Track Track
 }
 
 // Stages returns the stages "pretrain-1", "pretrain-2" and so on, or the one stage
@@ -53,6 +58,11 @@ func (p Pretraining) Stages(stack layers.Stack) ([]Stage, error) {
 	for i, l := range stack {
 		if len(p.Lessons) > 0 && p.lesson(i).Method != nil && !l.Weights.Frozen {
 			taught = append(taught, i)
+		}
+	}
+	for _, i := range taught {
+		if err := p.Track.check(stack[:i+1]); err != nil && isRBM(p.lesson(i).Method) {
+			return nil, err
 		}
 	}
 	if p.Together && len(taught) > 0 {
@@ -82,6 +92,9 @@ func (p Pretraining) stage(name string, stack layers.Stack, taught []int) Stage 
 	}
 	stage.Graph = func(g *graph.Graph) {
 		x := g.Input(dataset.Input)
+		if first == 0 {
+			markMissing(g)
+		}
 		for i, l := range stack[:slices.Max(taught)+1] {
 			switch {
 			case slices.Contains(taught, i):
@@ -97,6 +110,17 @@ func (p Pretraining) stage(name string, stack layers.Stack, taught []int) Stage 
 		for _, param := range p.pupil(stack, i).Params() {
 			stage.Rates[param.Name] = cmp.Or(stage.Rates[param.Name], rate)
 		}
+		if p.Track != TrackNothing && isRBM(p.lesson(i).Method) {
+			stage.Measure = p.Track.measure(append(slices.Clone(stack[:i]), p.pupil(stack, i)))
+		}
+	}
+	stage.Before = func(train dataset.Source) (err error) {
+		for _, i := range taught {
+			if err == nil && p.lesson(i).BiasFromData && (i == 0 || !p.ShareBiases) {
+				err = biasFromData(stack[:i+1], train)
+			}
+		}
+		return err
 	}
 	stage.After = func() {
 		for _, i := range taught {
@@ -104,6 +128,13 @@ func (p Pretraining) stage(name string, stack layers.Stack, taught []int) Stage 
 		}
 	}
 	return stage
+}
+
+// markMissing keeps the input's missing entries out of the costs, where the data says which they are.
+func markMissing(g *graph.Graph) {
+	if g.Has(dataset.Missing) {
+		g.MarkMissing(g.Input(dataset.Input), g.Input(dataset.Missing))
+	}
 }
 
 // pupil returns layer i as its method sees it.

@@ -1,6 +1,7 @@
 package trainers
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,6 +28,11 @@ type Stage struct {
 	Input func(g *graph.Graph) *graph.Node
 	// Rates multiplies the optimiser's rate for the parameters of these names.
 	Rates map[string]float64
+	// Before, if set, runs ahead of the first step, and not again on resuming.
+	Before func(train dataset.Source) error
+	// Measure, if set, adds to each epoch's record metrics that the graph does not
+	// report. Stopping does not see them.
+	Measure func(ctx context.Context, data Data, e *Epoch) error
 	// After, if set, runs when the stage has ended, however it did.
 	After func()
 }

@@ -28,6 +28,8 @@ func (g *Graph) mean(u layers.Units, a Value) Value {
 		return u.ExportMean(g, a)
 	case layers.Gaussian, layers.Linear, layers.LearnedGaussian:
 		return a
+	case layers.Mixed:
+		return g.mixedMean(u, a)
 	case layers.Binary:
 		return g.Op("Sigmoid", a)
 	case layers.Rectified:
@@ -44,6 +46,17 @@ func (g *Graph) mean(u layers.Units, a Value) Value {
 	}
 	g.refuse(u, "onnx.Units")
 	return a
+}
+
+func (g *Graph) mixedMean(u layers.Mixed, a Value) Value {
+	var means []Value
+	var first int64
+	for _, part := range u.Parts {
+		end := first + int64(part.Size)
+		columns := g.Op("Slice", a, g.indices([]int64{first}), g.indices([]int64{end}), g.indices([]int64{1}))
+		means, first = append(means, g.mean(part.Units, columns)), end
+	}
+	return g.OpWith("Concat", Attributes{"axis": 1}, means...)
 }
 
 // truncatedMean is 1/(1 − e^−a) − 1/a. In float32 the terms cancel for |a| < 1,
@@ -68,8 +81,8 @@ func (g *Graph) state(u layers.Units, x Value) (state, gain Value) {
 	switch u := u.(type) {
 	case Scaled:
 		return u.ExportState(g, x)
-	case layers.LearnedGaussian:
-		return g.Op("Div", x, g.deviation(u)), ""
+	case layers.LearnedGaussian, layers.Mixed:
+		return g.withDeviation("Div", x, u.(layers.Parametric)), ""
 	case layers.Softmax:
 		// An empty document's state does not matter, since its gain is 0.
 		gain = g.Op("ReduceSum", x, g.indices([]int64{1}))
@@ -84,8 +97,8 @@ func (g *Graph) data(u layers.Units, state Value) Value {
 	switch u := u.(type) {
 	case Scaled:
 		return u.ExportData(g, state)
-	case layers.LearnedGaussian:
-		return g.Op("Mul", state, g.deviation(u))
+	case layers.LearnedGaussian, layers.Mixed:
+		return g.withDeviation("Mul", state, u.(layers.Parametric))
 	case layers.Softmax:
 	case layers.Scaled:
 		g.refuse(u.(layers.Units), "onnx.Scaled")
@@ -93,7 +106,13 @@ func (g *Graph) data(u layers.Units, state Value) Value {
 	return state
 }
 
-func (g *Graph) deviation(u layers.LearnedGaussian) Value { return g.Op("Exp", g.Param(u.Params()[0])) }
+// withDeviation combines x with σ, where the units have one.
+func (g *Graph) withDeviation(operator string, x Value, u layers.Parametric) Value {
+	for _, logDeviation := range u.Params() {
+		x = g.Op(operator, x, g.Op("Exp", g.Param(logDeviation)))
+	}
+	return x
+}
 
 func (g *Graph) refuse(u layers.Units, lacking string) {
 	g.fail(fmt.Errorf("the unit type %q (%T) cannot be exported to ONNX, since it does not implement %s", u.Name(), u, lacking))

@@ -19,9 +19,13 @@ import (
 type shape struct {
 	inputs, targets int
 	kind            prep.Kind
+	// mixed is what `visible: mixed` stands for.
+	mixed layers.Units
 }
 
-func shapeOf(p *prep.Pipeline) shape { return shape{p.Width(), p.TargetWidth(), p.Kind()} }
+func shapeOf(p *prep.Pipeline) shape {
+	return shape{inputs: p.Width(), targets: p.TargetWidth(), kind: p.Kind()}
+}
 
 // build translates a resolved spec.
 func build(s *spec.Spec, data shape) (*models.Model, models.Recipe, error) {
@@ -44,7 +48,11 @@ func build(s *spec.Spec, data shape) (*models.Model, models.Recipe, error) {
 		if err := rbmgraph.Check(m.Encoder[i]); err != nil {
 			return nil, models.Recipe{}, s.Errorf(fmt.Sprintf("network.layers.%d.units", i), "%v", err)
 		}
+		if err := contrastiveDivergence(l.Pretrain).Check(m.Encoder[i]); err != nil {
+			return nil, models.Recipe{}, s.Errorf(fmt.Sprintf("network.layers.%d.pretrain", i), "pretraining layer %d: %v", i+1, err)
+		}
 	}
+	noteMethod(s, m)
 	return m, models.Recipe{Pretraining: pretraining(s, data), FineTuning: fineTuning(s.Finetune)}, nil
 }
 
@@ -70,7 +78,9 @@ func architecture(s *spec.Spec, data shape) (a models.Architecture, err error) {
 	if headKind(s) != prep.None {
 		a.Outputs = data.targets
 	}
-	if a.Visible, err = layers.Named(s.Network.Visible); err != nil {
+	if s.Network.Visible == mixedVisible {
+		a.Visible = data.mixed
+	} else if a.Visible, err = layers.Named(s.Network.Visible); err != nil {
 		return a, err
 	}
 	for _, l := range s.Network.Layers {
@@ -87,12 +97,14 @@ func architecture(s *spec.Spec, data shape) (a models.Architecture, err error) {
 func pretraining(s *spec.Spec, data shape) trainers.Pretraining {
 	p := trainers.Pretraining{
 		Sample: s.Pretrain.Propagate == "sample", ShareBiases: spec.Value(s.Pretrain.ShareBiases), Together: spec.Value(s.Pretrain.Together),
+		Track: track(s),
 	}
 	first := -1
 	for i, l := range s.Network.Layers {
 		var lesson trainers.Lesson
 		if spec.Value(l.Pretrain.Epochs) > 0 {
 			lesson = trainers.Lesson{Method: method(l.Pretrain, data), Schedule: schedule(l.Pretrain.Optimizer, l.Pretrain.Schedule)}
+			lesson.BiasFromData = spec.Value(l.Pretrain.BiasFromData)
 		}
 		if lesson.Method != nil && first < 0 {
 			first = i
@@ -108,10 +120,35 @@ func pretraining(s *spec.Spec, data shape) trainers.Pretraining {
 	return p
 }
 
-func method(p spec.Pretrain, data shape) trainers.Method {
-	rbm := trainers.RBM{CD: rbmgraph.CD{
+func track(s *spec.Spec) trainers.Track {
+	switch name := s.Pretrain.Track; {
+	case name == "likelihood":
+		return trainers.TrackLikelihood
+	case name == "monitors", name == "" && models.Head(s.Network.Head) == models.NoHead:
+		return trainers.TrackMonitors
+	}
+	return trainers.TrackNothing
+}
+
+// noteMethod keeps a stack that was not trained as RBMs from passing for a probability model.
+func noteMethod(s *spec.Spec, m *models.Model) {
+	for _, l := range s.Network.Layers {
+		if method := l.Pretrain.Method; m.Head() == models.NoHead && (method == "autoassociator" || method == "supervised") {
+			m.Metadata[models.MethodKey] = method
+		}
+	}
+}
+
+func contrastiveDivergence(p spec.Pretrain) rbmgraph.CD {
+	return rbmgraph.CD{
 		Steps: p.GibbsSteps, SampleVisible: spec.Value(p.SampleVisible), SampleStatistics: spec.Value(p.SampleStatistics),
-	}}
+		Chains: spec.Value(p.Chains), Temperatures: p.Temperatures, Exact: spec.Value(p.Exact),
+		Centre: spec.Value(p.Centre), Sparsity: spec.Value(p.Sparsity), SparsityCost: p.SparsityCost,
+	}
+}
+
+func method(p spec.Pretrain, data shape) trainers.Method {
+	rbm := trainers.RBM{CD: contrastiveDivergence(p), SampleInput: spec.Value(p.SampleInput)}
 	var supervised trainers.Supervised
 	if data.kind == prep.Numbers {
 		supervised.Units = layers.Linear{}
@@ -120,7 +157,7 @@ func method(p spec.Pretrain, data shape) trainers.Method {
 	case "rbm":
 		return rbm
 	case "autoassociator":
-		return trainers.Autoassociator{}
+		return trainers.Autoassociator{Corruption: spec.Value(p.Corruption), Noise: spec.Value(p.Noise), Contraction: spec.Value(p.Contraction)}
 	case "supervised":
 		return supervised
 	case "partially-supervised":

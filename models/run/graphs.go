@@ -41,7 +41,7 @@ func (j *Job) Graphs() (*Graphs, error) {
 func (r *Runner) Graphs(ctx context.Context, s *spec.Spec) (*Graphs, error) {
 	inputs, classes := known.Shape(s.Data.Source)
 	plain := fmt.Sprint(s.Data.PrepOptions) == fmt.Sprint(prep.Options{Permute: s.Data.Permute}) && len(s.Data.Target) == 0
-	if inputs == 0 || !plain || s.Network.From != "" || classes == 0 && (headKind(s) != prep.None || strings.Contains(s.Pretrain.Method, "supervised")) || headKind(s) == prep.Numbers {
+	if inputs == 0 || !plain || s.Network.Visible == mixedVisible || s.Network.From != "" || classes == 0 && (headKind(s) != prep.None || strings.Contains(s.Pretrain.Method, "supervised")) || headKind(s) == prep.Numbers {
 		j, err := r.Prepare(ctx, s)
 		if err != nil {
 			return nil, err
@@ -52,7 +52,7 @@ func (r *Runner) Graphs(ctx context.Context, s *spec.Spec) (*Graphs, error) {
 	if err != nil {
 		return nil, blame(err)
 	}
-	data := shape{inputs, classes, prep.Classes}
+	data := shape{inputs: inputs, targets: classes, kind: prep.Classes}
 	if _, err := planMemory(resolved, data, Tables{Train: &dataset.Table{}}); err != nil {
 		return nil, blame(err)
 	}
@@ -86,7 +86,9 @@ func ReadGraphs(path string) (*Graphs, error) {
 	if s, err = s.Resolve(); err != nil {
 		return nil, blame(err)
 	}
-	return graphsOf(s, shapeOf(m.Preprocessing))
+	data := shapeOf(m.Preprocessing)
+	data.mixed = m.Encoder[0].Visible
+	return graphsOf(s, data)
 }
 
 // Stages lists the names that [Graphs.Describe] takes, in order.

@@ -56,6 +56,9 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 		return err
 	}
 	shape := shapeOf(pipeline)
+	if shape.mixed, err = j.mixedUnits(pipeline, start); err != nil {
+		return err
+	}
 	if j.memory, err = planMemory(j.Spec, shape, j.Tables); err != nil {
 		return err
 	}
@@ -96,7 +99,7 @@ func inherit(s *spec.Spec, start *models.Model) (*spec.Spec, error) {
 		inherited = append(inherited, spec.Layer{Size: l.Outputs(), Units: l.Hidden.Name()})
 	}
 	s = s.Clone()
-	if err := s.Inherit(start.Encoder[0].Visible.Name(), inherited); err != nil {
+	if err := s.Inherit(visibleName(start), inherited); err != nil {
 		return nil, err
 	}
 	for i := range min(len(inherited), len(s.Network.Layers)) {
@@ -138,7 +141,7 @@ func (j *Job) fit(start *models.Model) (pipeline *prep.Pipeline, err error) {
 }
 
 func taskOf(s *spec.Spec, training *dataset.Table) (prep.Task, error) {
-	visible, err := layers.Named(s.Network.Visible)
+	visible, err := rangeUnits(s.Network.Visible)
 	if err != nil {
 		return prep.Task{}, err
 	}

@@ -38,7 +38,7 @@ func networkText(m *models.Model) string {
 		sizes = append(sizes, strconv.Itoa(m.Top[0].Outputs()))
 	}
 	heads := map[models.Head]string{models.Decoder: "autoencoder", models.Classifier: "classifier", models.Regressor: "regressor", models.NoHead: "stack"}
-	return fmt.Sprintf("%s %s on %s inputs", strings.Join(sizes, "-"), heads[m.Head()], m.Encoder[0].Visible.Name())
+	return fmt.Sprintf("%s %s on %s inputs", strings.Join(sizes, "-"), heads[m.Head()], visibleName(m))
 }
 
 func stageFacts(s *spec.Spec) (facts []Fact) {

@@ -46,7 +46,7 @@ func unitType(name string) string {
 }
 
 func isUnbounded(units string) bool {
-	return slices.Contains([]string{"gaussian", "learned-gaussian", "exponential", "rectified"}, units)
+	return slices.Contains([]string{"gaussian", "learned-gaussian", "mixed", "exponential", "rectified"}, units)
 }
 
 func (s *Spec) resolveLayers() {

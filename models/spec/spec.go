@@ -56,7 +56,7 @@ type Data struct {
 // Network is a stack of layers under a head.
 type Network struct {
 	From    string  `yaml:"from" doc:"A run's folder or a model file whose weights to start from; visible and layers may then be left out."`
-	Visible string  `yaml:"visible" enum:"binary,gaussian,linear,learned-gaussian,exponential,truncated-exponential,softmax" default:"binary" doc:"The unit type of the input; linear is gaussian, and softmax is for word counts."`
+	Visible string  `yaml:"visible" enum:"binary,gaussian,linear,learned-gaussian,exponential,truncated-exponential,softmax,mixed" default:"binary" doc:"The unit type of the input; linear is gaussian, softmax is for word counts, and mixed gives each column of a table the type that suits it."`
 	Layers  []Layer `yaml:"layers" doc:"The hidden layers, from the input upward."`
 	Head    string  `yaml:"head" enum:"decoder,classifier,regressor,none" default:"decoder" doc:"What stands on the top layer."`
 }
@@ -74,7 +74,7 @@ type Layer struct {
 
 // Pretrain is the top pretrain block, or a layer's own.
 //
-// Once resolved, the top block holds only Propagate, ShareBiases and Together,
+// Once resolved, the top block holds only Propagate, ShareBiases, Track and Together,
 // and the rest is in the layers. With Together it also holds the optimiser and
 // the schedule but for its rates, of which each layer has an equal copy.
 type Pretrain struct {
@@ -86,10 +86,22 @@ type Pretrain struct {
 	GibbsSteps       int      `yaml:"gibbs_steps" range:"[1,)" methods:"rbm,partially-supervised" default:"1" own:"true" doc:"The k of CD-k."`
 	SampleVisible    *bool    `yaml:"sample_visible" methods:"rbm,partially-supervised" default:"false" own:"true" doc:"Sample the reconstruction, in place of taking its mean."`
 	SampleStatistics *bool    `yaml:"sample_statistics" methods:"rbm,partially-supervised" default:"false" own:"true" doc:"Use sampled hidden states in the positive statistic, in place of their means."`
+	SampleInput      *bool    `yaml:"sample_input" methods:"rbm,partially-supervised" own:"true" doc:"Draw the input of binary units afresh for each step, with its values as the probabilities."`
+	Chains           *int     `yaml:"chains" range:"[0,)" methods:"rbm,partially-supervised" own:"true" doc:"The number of persistent chains, for persistent CD; they turn sample_visible on. 0 starts the chains at the data."`
+	Temperatures     int      `yaml:"temperatures" range:"[1,)" methods:"rbm,partially-supervised" own:"true" doc:"Run each persistent chain at this many temperatures: parallel tempering."`
+	Exact            *bool    `yaml:"exact" methods:"rbm,partially-supervised" own:"true" doc:"Exact maximum likelihood, where one side is at most 16 binary units."`
+	Centre           *bool    `yaml:"centre" methods:"rbm,partially-supervised" own:"true" doc:"Take the batch's means off the visible and hidden states in the statistics."`
+	Sparsity         *float64 `yaml:"sparsity" range:"[0,1)" methods:"rbm,partially-supervised" own:"true" doc:"The mean that each hidden unit is pulled towards; 0 turns this off."`
+	SparsityCost     float64  `yaml:"sparsity_cost" range:"(0,)" methods:"rbm,partially-supervised" otherwise:"1" own:"true" doc:"The strength of that pull."`
+	BiasFromData     *bool    `yaml:"bias_from_data" methods:"rbm,partially-supervised,autoassociator" own:"true" doc:"Start the visible biases where they give the mean of the layer's input."`
+	Corruption       *float64 `yaml:"corruption" range:"[0,1)" methods:"autoassociator" own:"true" doc:"The share of inputs that a denoising autoassociator drops in each step."`
+	Noise            *float64 `yaml:"noise" range:"[0,)" methods:"autoassociator" own:"true" doc:"The standard deviation of the normal noise that a denoising autoassociator adds to its input."`
+	Contraction      *float64 `yaml:"contraction" range:"[0,)" methods:"autoassociator" own:"true" doc:"A penalty on the squared derivatives of the hidden units for the input."`
 	SupervisedRate   *float64 `yaml:"supervised_rate" range:"(0,)" methods:"partially-supervised" otherwise:"20 times rate" own:"true" tuned:"true" doc:"The learning rate of the supervised gradient."`
 
 	Propagate   string `yaml:"propagate" enum:"mean,sample" top:"true" default:"mean" doc:"What the lower layers pass up to the layer in training."`
 	ShareBiases *bool  `yaml:"share_biases" top:"true" default:"false" doc:"Make a layer's visible bias the hidden bias of the layer below, which then goes on training."`
+	Track       string `yaml:"track" enum:"none,monitors,likelihood" methods:"rbm,partially-supervised" top:"true" otherwise:"monitors if the head is none, else none" doc:"What is measured after each epoch of an RBM: monitors are the free energy and the pseudo-likelihood, and likelihood adds the log-likelihood."`
 	Together    *bool  `yaml:"together" top:"true" default:"false" doc:"Train all layers at once, under one schedule; a layer may then override only its method, that method's own keys, and its rates."`
 }
 
@@ -119,7 +131,7 @@ type Schedule struct {
 	Monitor   string        `yaml:"monitor" doc:"The validation metric that patience and refit watch, by its name in metrics.jsonl."`
 	Threshold *float64      `yaml:"threshold" doc:"Stop when the training cost falls to this; 0 turns this off."`
 
-	Rate            float64  `yaml:"rate" range:"(0,)" optimizers:"sgd,adam,soap" default:"adam=0.001 soap=0.003 finetune=0.03" otherwise:"0.1 between bounded units, and 0.001 beside gaussian, learned-gaussian, exponential or rectified ones" own:"true" tuned:"true" doc:"The learning rate."`
+	Rate            float64  `yaml:"rate" range:"(0,)" optimizers:"sgd,adam,soap" default:"adam=0.001 soap=0.003 finetune=0.03" otherwise:"0.1 between bounded units, and 0.001 beside gaussian, learned-gaussian, mixed, exponential or rectified ones" own:"true" tuned:"true" doc:"The learning rate."`
 	BiasRate        *float64 `yaml:"bias_rate" range:"(0,)" optimizers:"sgd" otherwise:"rate" own:"true" tuned:"true" doc:"The learning rate of the biases."`
 	Momentum        *float64 `yaml:"momentum" range:"[0,1)" optimizers:"sgd" default:"pretrain=0.9 finetune=0.8" doc:"The share of an update that carries over to the next."`
 	InitialMomentum *float64 `yaml:"initial_momentum" range:"[0,1)" optimizers:"sgd" otherwise:"the smaller of 0.5 and momentum" doc:"The momentum during initial_epochs."`

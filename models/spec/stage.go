@@ -92,6 +92,9 @@ func (s *Spec) inherited(l Layer) Pretrain {
 		}
 	}
 	p.Method = st.method
+	if Value(p.Chains) > 0 && p.SampleVisible == nil {
+		p.SampleVisible = new(true)
+	}
 	st.fill(&p, st.uses)
 	if st.method != "none" {
 		p.complete(st)

@@ -1,0 +1,94 @@
+package models
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/layers"
+	"github.com/strata/strata/rbmgraph"
+)
+
+// MethodKey is where [Model.Metadata] names the method that trained a model
+// without a head, if that was not an RBM's.
+const MethodKey = "pretraining_method"
+
+// checkRBMs returns the reason why the layers are not RBMs, or nil.
+func (m *Model) checkRBMs() error {
+	if m.head != NoHead {
+		return fmt.Errorf("the model's head is %q, so it is no RBM or deep belief net; train one with `head: none`", m.head)
+	}
+	if method, noted := m.Metadata[MethodKey]; noted {
+		return fmt.Errorf("the model was trained by the method %q, so it is no RBM or deep belief net; train one with `method: rbm`", method)
+	}
+	return nil
+}
+
+// CheckGenerative returns the reason why the model has no likelihood and no samples, or nil.
+func (m *Model) CheckGenerative() error {
+	if err := m.checkRBMs(); err != nil {
+		return err
+	}
+	return rbmgraph.CheckModel(m.Encoder)
+}
+
+// Sample draws n rows of inputs from an RBM or a deep belief net.
+func (m *Model) Sample(ctx context.Context, n int, sampler rbmgraph.Gibbs) (dataset.Matrix, error) {
+	if err := m.CheckGenerative(); err != nil {
+		return dataset.Matrix{}, err
+	}
+	return sampler.Sample(ctx, m.Encoder, n)
+}
+
+// FreeEnergies returns a column with each row's free energy in the first RBM.
+// It is −log p(row) but for a constant, so it serves as an anomaly score.
+func (m *Model) FreeEnergies(rows dataset.Rows) (dataset.Matrix, error) {
+	if err := m.checkRBMs(); err != nil {
+		return dataset.Matrix{}, err
+	}
+	const output = "free energy"
+	return m.run(programKey{output, 1}, dataset.Set{dataset.Input: rows}, m.widths(), func(g *graph.Graph) {
+		g.Output(output, rbmgraph.FreeEnergy(g, m.Encoder[0], g.Input(dataset.Input)))
+	})
+}
+
+// fillRounds is how often an autoencoder reconstructs a row to fill it in.
+const fillRounds = 10
+
+// Impute returns x with an estimate in each entry where missing is not 0. What x
+// holds there is only the first guess, and should be a typical value. An RBM, or
+// the first of a deep belief net, gives the expected value by Gibbs sampling with
+// the other entries clamped. An autoencoder feeds its reconstructions back, and
+// has no use for the sampler.
+func (m *Model) Impute(ctx context.Context, x, missing dataset.Matrix, sampler rbmgraph.Gibbs) (dataset.Matrix, error) {
+	if m.checkRBMs() == nil && rbmgraph.CheckModel(m.Encoder[:1]) == nil {
+		sampler.Means = true
+		return sampler.Complete(ctx, m.Encoder[0], x, missing)
+	}
+	switch {
+	case len(m.Decoder()) == 0:
+		return dataset.Matrix{}, m.noDecoder()
+	case missing.Rows != x.Rows || missing.Cols != x.Cols:
+		return dataset.Matrix{}, fmt.Errorf("the rows are %d x %d, but their mask is %d x %d", x.Rows, x.Cols, missing.Rows, missing.Cols)
+	}
+	if _, counts := m.Encoder[0].Visible.(layers.Counted); counts {
+		return dataset.Matrix{}, fmt.Errorf("%s units cannot fill in entries, since they need each row's total", m.Encoder[0].Visible.Name())
+	}
+	guess := x
+	for range fillRounds {
+		next, err := m.Reconstruct(guess)
+		if err != nil {
+			return dataset.Matrix{}, err
+		}
+		for k := range next.Data {
+			if missing.Data[k] == 0 {
+				next.Data[k] = x.Data[k]
+			}
+		}
+		if guess = next; ctx.Err() != nil {
+			return dataset.Matrix{}, ctx.Err()
+		}
+	}
+	return guess, nil
+}

@@ -1,0 +1,111 @@
+package models
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/layers"
+	"github.com/strata/strata/rbmgraph"
+)
+
+// Likelihood measures an RBM or a deep belief net on rows that may come in parts.
+// Where binary units get values between 0 and 1, bits are drawn from those once,
+// by the row's position alone: all models are measured on the same bits.
+type Likelihood struct {
+	model   *Model
+	program *graph.Program
+	rows    int
+	sums    map[string]float64
+	// starts is an even sample of the rows, for reverse annealing.
+	starts dataset.Matrix
+}
+
+// NewLikelihood starts a measurement.
+func (m *Model) NewLikelihood() (*Likelihood, error) {
+	if err := m.CheckGenerative(); err != nil {
+		return nil, err
+	}
+	first := m.Encoder[0]
+	program, err := graph.Compile(func(g *graph.Graph) {
+		x := layers.DrawBits(g, first.Visible, g.Input(dataset.Input))
+		g.Report("log_likelihood", g.Mean(rbmgraph.LogMass(g, m.Encoder, x)))
+		g.Report("free_energy", g.Mean(rbmgraph.FreeEnergy(g, first, x)))
+		if _, binary := first.Visible.(layers.Binary); binary {
+			g.Report("pseudo_likelihood", g.Mean(rbmgraph.PseudoLikelihood(g, first, x)))
+		}
+	}, m.widths())
+	return &Likelihood{model: m, program: program, sums: map[string]float64{}, starts: dataset.Matrix{Cols: first.Inputs()}}, err
+}
+
+// Add measures more rows.
+func (l *Likelihood) Add(ctx context.Context, rows dataset.Rows) error {
+	source := dataset.Set{dataset.Input: rows}
+	if err := checkWidths(l.program, l.model.widths(), source); err != nil {
+		return err
+	}
+	return dataset.Scan(source, l.program.Inputs(), 0, func(_ int, b dataset.Batch) error {
+		if err := l.program.Check(b, l.rows); err != nil {
+			return err
+		}
+		results, err := l.program.Run(b, graph.Step{FirstRow: l.rows})
+		if err != nil {
+			return err
+		}
+		for _, name := range l.program.Metrics() {
+			l.sums[name] += results.Metric(name) * float64(results.Rows())
+		}
+		for i := range results.Rows() {
+			l.keep(b[dataset.Input].Row(i))
+		}
+		return ctx.Err()
+	})
+}
+
+// keep counts a row, and gives it the same chance as all before it to be among the starts.
+func (l *Likelihood) keep(row []float32) {
+	const mostStarts = 1000
+	if l.rows++; l.starts.Rows < mostStarts {
+		l.starts.Rows, l.starts.Data = l.starts.Rows+1, append(l.starts.Data, row...)
+	} else if place := graph.Noise(0).Bits(uint64(l.rows)) % uint64(l.rows); place < mostStarts {
+		copy(l.starts.Row(int(place)), row)
+	}
+}
+
+// Metrics returns averages over the rows so far, in nats:
+//
+//	log_likelihood                  for more than one layer, its variational lower bound
+//	log_partition                   log Z of the top RBM
+//	free_energy, pseudo_likelihood  of the first RBM; the second only for binary visible units
+//
+// Where log Z is too costly to enumerate, it comes from annealing, which errs
+// towards a higher likelihood. Then there are also log_likelihood_reverse, which
+// errs lower, and each one's standard error from annealing, as NAME_error.
+func (l *Likelihood) Metrics(ctx context.Context, ais rbmgraph.AIS) (map[string]float64, error) {
+	if l.rows == 0 {
+		return nil, errors.New("there are no rows to measure the likelihood on")
+	}
+	metrics, stack := map[string]float64{}, l.model.Encoder
+	for name, sum := range l.sums {
+		if metrics[name] = sum / float64(l.rows); sum-sum != 0 {
+			return nil, fmt.Errorf("the rows have values so large that the %s overflows", name)
+		}
+	}
+	logMass := metrics["log_likelihood"]
+	forward, err := ais.LogPartition(ctx, stack[len(stack)-1])
+	if err != nil {
+		return nil, err
+	}
+	if metrics["log_likelihood"], metrics["log_partition"] = logMass-forward.Value, forward.Value; forward.Exact {
+		return metrics, nil
+	}
+	reverse, err := ais.Reverse(ctx, stack, l.starts)
+	if err != nil {
+		return nil, err
+	}
+	metrics["log_likelihood_error"] = forward.Error
+	metrics["log_likelihood_reverse"], metrics["log_likelihood_reverse_error"] = logMass-reverse.Value, reverse.Error
+	return metrics, nil
+}

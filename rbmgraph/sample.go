@@ -1,0 +1,185 @@
+package rbmgraph
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/kernel"
+	"github.com/strata/strata/layers"
+)
+
+// chainsAtOnce keeps the chains in the processor's cache.
+const chainsAtOnce = 240
+
+// Gibbs draws from a model, with a chain of its own for each row. The zero value works.
+type Gibbs struct {
+	// Steps is the length of each chain. Zero means 1,000.
+	Steps int
+	// Means gives the visible units' means in place of their states.
+	Means bool
+	Seed  uint64
+	// FirstRow is the first row's position among all that are drawn with this
+	// seed, so that drawing them in parts gives the same rows.
+	FirstRow int
+}
+
+func (s Gibbs) steps() (int, error) {
+	if s.Steps < 0 {
+		return 0, fmt.Errorf("the chains have %d steps; expected 1 or more", s.Steps)
+	}
+	return cmp.Or(s.Steps, 1000), nil
+}
+
+// Sample draws n rows of data from an RBM or a deep belief net: by Gibbs sampling
+// in the top RBM, and then once downward. The first half of the steps anneal, as
+// [AIS] does, so that the chains spread over the modes.
+func (s Gibbs) Sample(ctx context.Context, stack layers.Stack, n int) (dataset.Matrix, error) {
+	steps, err := s.steps()
+	if err = cmp.Or(err, CheckModel(stack)); err != nil {
+		return dataset.Matrix{}, err
+	}
+	if most := 16 * mostStates / stack[0].Inputs(); n < 1 || n > most {
+		return dataset.Matrix{}, fmt.Errorf("%d rows were asked for; expected from 1 to %d at once", n, most)
+	}
+	noise, out := graph.Noise(s.Seed), dataset.NewMatrix(n, stack[0].Inputs())
+	based, err := annealable(ctx, stack[len(stack)-1], 1, noise)
+	if err != nil {
+		return dataset.Matrix{}, err
+	}
+	for first := 0; first < n; first += chainsAtOnce {
+		c := newChains(based.layer, min(chainsAtOnce, n-first))
+		c.visible.base, c.hidden.base = based.visible.base, based.hidden.base
+		c.seed(noise.Named("top"), s.FirstRow+first)
+		_, err := c.warm(ctx, (steps+1)/2)
+		for step := 0; step < steps/2 && err == nil; step, err = step+1, ctx.Err() {
+			c.up(true)
+			c.down(true)
+		}
+		if err != nil {
+			return dataset.Matrix{}, err
+		}
+		for i, l := range slices.Backward(stack[:len(stack)-1]) {
+			above := c.visible.state
+			c = newChains(l, above.Rows)
+			c.hidden.state = above
+			c.seed(noise.Split(uint64(i)), s.FirstRow+first)
+			c.down(true)
+		}
+		if s.Means {
+			c.visible.state = c.visible.mean
+		}
+		copy(out.Data[first*out.Cols:], c.visible.state.Data)
+	}
+	return asData(stack[0], out)
+}
+
+// Complete draws the entries of x where missing is not 0 from an RBM, with all
+// the others clamped. What x holds there only starts the chain. With Means, it
+// gives their expected values instead, averaged over all but the first fifth of the steps.
+func (s Gibbs) Complete(ctx context.Context, l *layers.Dense, x, missing dataset.Matrix) (dataset.Matrix, error) {
+	steps, err := s.steps()
+	if err = cmp.Or(err, CheckModel(layers.Stack{l})); err != nil {
+		return dataset.Matrix{}, err
+	}
+	if x.Cols != l.Inputs() || missing.Rows != x.Rows || missing.Cols != x.Cols || x.Rows == 0 {
+		return dataset.Matrix{}, fmt.Errorf("the rows are %d x %d and their mask is %d x %d; expected the same rows of %d columns in both",
+			x.Rows, x.Cols, missing.Rows, missing.Cols, l.Inputs())
+	}
+	given, err := compute(x, 0, func(g *graph.Graph, x *graph.Node) *graph.Node { return visibleState(g, l, x) })
+	if err != nil {
+		return dataset.Matrix{}, err
+	}
+	states, skipped := dataset.NewMatrix(x.Dims()), steps/5
+	for first := 0; first < x.Rows; first += chainsAtOnce {
+		end := min(first+chainsAtOnce, x.Rows)
+		c, known, free, out := newChains(l, end-first), given.Slice(first, end), missing.Slice(first, end), states.Slice(first, end)
+		if !slices.ContainsFunc(free.Data, func(flag float32) bool { return flag != 0 }) {
+			continue
+		}
+		c.seed(graph.Noise(s.Seed).Named("complete"), s.FirstRow+first)
+		copy(c.visible.state.Data, known.Data)
+		for step := range steps {
+			if err := ctx.Err(); err != nil {
+				return dataset.Matrix{}, err
+			}
+			if c.redraw(known, free); step >= skipped {
+				kernel.AddScaled(out.Data, out.Data, 1/float32(steps-skipped), c.visible.mean.Data)
+			}
+		}
+		if !s.Means {
+			copy(out.Data, c.visible.state.Data)
+		}
+	}
+	out, err := asData(l, states)
+	for k := range out.Data {
+		if missing.Data[k] == 0 {
+			out.Data[k] = x.Data[k]
+		}
+	}
+	return out, err
+}
+
+// redraw makes one Gibbs step in which only the missing visible units change.
+func (c *chains) redraw(given, missing graph.Matrix) {
+	c.up(true)
+	c.down(true)
+	c.clamp(given, missing)
+}
+
+// fillIn adds the op that draws the missing entries of a batch in training, and
+// returns the completed states with the hidden units' response.
+func fillIn(g *graph.Graph, l *layers.Dense, state, gain, missing *graph.Node) (*graph.Node, layers.Output) {
+	const steps = 10
+	if gain != nil {
+		g.Fail(fmt.Errorf("%s units cannot have missing entries, since they need each row's total", l.Visible.Name()))
+	}
+	rows, cols := graph.Dims(state)
+	var c *chains
+	filled := g.Apply(graph.Op{
+		Name: "fill in", Steps: []string{fmt.Sprintf("%d × { h ~ p(h | v), missing v ~ p(v | h) }", steps)}, Rows: rows, Cols: cols,
+		Run: func(out graph.Matrix, in []graph.Matrix, draws graph.Draws) {
+			if c == nil {
+				c = newChains(l, rows)
+			}
+			c.visible.state, c.noise, c.turn = out, draws.Row, 0
+			copy(out.Data, in[0].Data)
+			for range steps {
+				c.redraw(in[0], in[1])
+			}
+		},
+	}, state, missing, g.Param(l.Weights), g.Param(l.Bias), g.Param(l.VisibleBias))
+	return filled, layers.Respond(g, l.Hidden, g.Affine(filled, g.Param(l.Weights), g.Param(l.Bias)))
+}
+
+func visibleState(g *graph.Graph, l *layers.Dense, x *graph.Node) *graph.Node {
+	if _, cols := graph.Dims(x); cols != l.Inputs() {
+		g.Fail(fmt.Errorf("%s has %d inputs, but gets %d columns", l.Name, l.Inputs(), cols))
+	}
+	state, _ := layers.State(g, l.Visible, x)
+	return state
+}
+
+func asData(l *layers.Dense, states dataset.Matrix) (dataset.Matrix, error) {
+	return compute(states, 0, func(g *graph.Graph, x *graph.Node) *graph.Node { return layers.Data(g, l.Visible, x) })
+}
+
+// compute runs a formula once. The result may share the storage of x.
+func compute(x dataset.Matrix, noise graph.Noise, formula func(g *graph.Graph, x *graph.Node) *graph.Node) (dataset.Matrix, error) {
+	program, err := graph.Compile(func(g *graph.Graph) { g.Output("result", formula(g, g.Input(dataset.Input))) }, map[string]int{dataset.Input: x.Cols})
+	if err != nil {
+		return dataset.Matrix{}, err
+	}
+	batch := dataset.Batch{dataset.Input: x}
+	if err := program.Check(batch, 0); err != nil {
+		return dataset.Matrix{}, err
+	}
+	results, err := program.Run(batch, graph.Step{Noise: noise})
+	if err != nil {
+		return dataset.Matrix{}, err
+	}
+	return results.Matrix("result"), nil
+}
