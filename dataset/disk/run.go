@@ -80,6 +80,7 @@ func (e *encoder) content(t *dataset.Table) {
 		put(e, dataset.Dense(values).Data)
 	}
 	e.integers(b.Height, b.Width, b.Channels)
+	e.flags(b.Sideways)
 }
 
 // decoder reads what has passed its checksum, and so checks nothing.
@@ -134,6 +135,6 @@ func (d *decoder) table(width int) *dataset.Table {
 		data := get[float32](d)
 		values = dataset.Matrix{Rows: len(data) / width, Cols: width, Data: data}
 	}
-	t.Block = &dataset.Block{Values: values, Height: d.integer(), Width: d.integer(), Channels: d.integer()}
+	t.Block = &dataset.Block{Values: values, Height: d.integer(), Width: d.integer(), Channels: d.integer(), Sideways: d.integer() == 1}
 	return t
 }

@@ -25,6 +25,9 @@ func Fit(training *dataset.Table, o Options, task Task) (p *Pipeline, notes []st
 		return nil, nil, fmt.Errorf("the visible units take counts, which cannot have `scale: %s`; use `scale: auto`", o.Scale)
 	}
 	s, err := newSurvey(training, o, task.Targets, task.Exclude)
+	if err == nil && task.All != nil {
+		err = s.widen(task.All, task.Kind)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

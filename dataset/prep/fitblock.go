@@ -129,7 +129,7 @@ func (f *fitter) fitBlock() error {
 		f.notes = append(f.notes, fmt.Sprintf("%d values a row: %s", f.numeric, s.note))
 		return nil
 	}
-	summaries := summariseColumns(viewOf(block.Values), !f.scaler.thin || f.scaler.method == scaleRobust || len(f.settings) > 0)
+	summaries := f.blockSummaries(!f.scaler.thin || f.scaler.method == scaleRobust || len(f.settings) > 0)
 	for j := range b.width() {
 		at := b.source(j)
 		name, numbers := strconv.Itoa(at+1), &summaries[at]

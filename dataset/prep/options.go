@@ -9,11 +9,14 @@ package prep
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"math"
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/strata/strata/dataset"
 )
 
 // Options override what [Fit] would decide. The zero value decides everything.
@@ -77,6 +80,10 @@ type Task struct {
 	Exclude []string
 	// Seed draws the permutation of Options.Permute.
 	Seed uint64
+	// All, if set, yields all training rows in runs, for data too large to hold.
+	// The table given to [Fit] is then a random sample of them, which settles only
+	// the columns' kinds and quantiles.
+	All iter.Seq2[*dataset.Table, error]
 }
 
 func (o Options) check() error {

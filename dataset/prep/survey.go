@@ -28,6 +28,10 @@ type survey struct {
 	all     summary
 	numeric int
 	values  Values
+
+	// totals and blockTotals go by position, and are set where the table is a sample.
+	totals      map[int]*total
+	blockTotals []summary
 }
 
 // surveyed is one named column.
@@ -38,6 +42,7 @@ type surveyed struct {
 	numbers    summary
 	categories *categories
 	vocabulary *vocabulary
+	total      *total
 	// distinct and missing are of a column of categories.
 	distinct, missing int
 }
@@ -190,18 +195,18 @@ func (s *survey) has(kinds ...string) bool {
 func (s *survey) measure(c *surveyed, asked bool) (err error) {
 	switch c.kind {
 	case kindNumber, kindDate:
-		if c.numbers, err = summarise(c.cells, c.kind); err != nil {
+		if c.numbers, err = c.total.summary(c.cells, c.kind); err != nil {
 			return err
 		}
 		s.all.merge(c.numbers)
 		s.numeric++
 	case kindCategory:
-		t := tallyOf(c.cells)
+		t, rows := c.total.tally(c.cells)
 		c.categories = &categories{Labels: t.labels, Values: t.values}
 		if codes := commonCodes(t); !asked && len(codes) < len(t.labels) {
 			c.categories = &categories{Labels: pick(t.labels, codes), Values: pick(t.values, codes), Pooled: true}
 		}
-		c.distinct, c.missing = len(t.labels), c.len()
+		c.distinct, c.missing = len(t.labels), rows
 		for _, count := range t.counts {
 			c.missing -= count
 		}
@@ -212,7 +217,7 @@ func (s *survey) measure(c *surveyed, asked bool) (err error) {
 			return errorIn(s.table, "column %q is empty, so it has no categories", c.Name)
 		}
 	case kindText:
-		c.vocabulary = &vocabulary{Words: frequentWords(c.cells, cmp.Or(s.options.Vocabulary, defaultVocabulary))}
+		c.vocabulary = &vocabulary{Words: c.total.frequentWords(c.cells, cmp.Or(s.options.Vocabulary, defaultVocabulary))}
 		if len(c.vocabulary.Words) == 0 {
 			return errorIn(s.table, "column %q holds no words but stop words", c.Name)
 		}

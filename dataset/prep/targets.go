@@ -32,11 +32,11 @@ func (f *fitter) fitTargets(kind Kind) error {
 		case None:
 			f.remarks.add(c.Name, "left out, as "+targetReason)
 		case Classes:
-			if t.Classes, err = fitClasses(c); err == nil {
+			if t.Classes, err = fitClasses(c, f.totals[at]); err == nil {
 				f.remarks.add(c.Name, fmt.Sprintf("the target, with %d classes", len(t.Classes.Labels)))
 			}
 		case Numbers:
-			t.Step, err = fitNumericTarget(c)
+			t.Step, err = fitNumericTarget(c, f.totals[at])
 			f.remarks.add(c.Name, "a numeric target, standardised for training")
 		default:
 			err = fmt.Errorf("the task's kind is %d; expected None, Classes or Numbers", kind)
@@ -49,21 +49,21 @@ func (f *fitter) fitTargets(kind Kind) error {
 	return nil
 }
 
-func fitClasses(c cells) (*categories, error) {
-	t := tallyOf(c)
+func fitClasses(c cells, all *total) (*categories, error) {
+	t, rows := all.tally(c)
 	switch classes := len(t.labels); {
 	case classes == 0:
 		return nil, errorIn(c.table, "the target %q is empty", c.Name)
 	case classes == 1:
 		return nil, errorIn(c.table, "the target %q is %s in every training row, but a classifier needs 2 classes or more", c.Name, listed(t.labels))
-	case classes > maxCategories && 2*classes > c.len():
-		return nil, errorIn(c.table, "the target %q has %d different values in %d rows, too many to be classes; for numbers use `head: regressor`", c.Name, classes, c.len())
+	case classes > maxCategories && 2*classes > rows:
+		return nil, errorIn(c.table, "the target %q has %d different values in %d rows, too many to be classes; for numbers use `head: regressor`", c.Name, classes, rows)
 	}
 	return &categories{Labels: t.labels, Values: t.values}, nil
 }
 
-func fitNumericTarget(c cells) (*Step, error) {
-	s, err := summarise(c, kindNumber)
+func fitNumericTarget(c cells, all *total) (*Step, error) {
+	s, err := all.summary(c, kindNumber)
 	switch {
 	case err != nil && guessKind(c).kind == kindCategory:
 		return nil, errorIn(c.table, "the target %q holds labels and not numbers; use `head: classifier`", c.Name)

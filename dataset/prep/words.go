@@ -59,32 +59,46 @@ func stem(word string) string {
 	return english.Stem(word, true)
 }
 
-// frequentWords returns the stems that the most documents hold, the commonest
-// first. By total counts, one encoded file in a message could make a word.
-func frequentWords(c cells, n int) []string {
-	type usage struct{ documents, lastSeen int }
-	byWord, byStem := make(map[string]*usage), make(map[string]*usage)
+// wordCounter counts the documents that hold each stem. By total counts, one
+// encoded file in a message could make a word.
+type wordCounter struct {
+	byWord, byStem map[string]*usage
+	documents      int
+}
+
+type usage struct{ documents, lastSeen int }
+
+func newWordCounter() *wordCounter {
+	return &wordCounter{byWord: map[string]*usage{}, byStem: map[string]*usage{}}
+}
+
+func (w *wordCounter) add(c cells) {
 	for i := range c.len() {
+		w.documents++
 		eachWord(c.text(i), func(word []byte) {
-			u := byWord[string(word)]
+			u := w.byWord[string(word)]
 			if u == nil {
 				s := stem(string(word))
-				if u = byStem[s]; u == nil {
-					u = &usage{lastSeen: -1}
-					byStem[s] = u
+				if u = w.byStem[s]; u == nil {
+					u = &usage{}
+					w.byStem[s] = u
 				}
-				byWord[string(word)] = u
+				w.byWord[string(word)] = u
 			}
-			if u.lastSeen != i {
-				u.documents, u.lastSeen = u.documents+1, i
+			if u.lastSeen != w.documents {
+				u.documents, u.lastSeen = u.documents+1, w.documents
 			}
 		})
 	}
-	delete(byStem, "")
-	stems := slices.Sorted(maps.Keys(byStem))
+}
+
+// frequent returns the stems that the most documents hold, the commonest first.
+func (w *wordCounter) frequent(n int) []string {
+	delete(w.byStem, "")
+	stems := slices.Sorted(maps.Keys(w.byStem))
 	counts := make([]int, len(stems))
 	for k, s := range stems {
-		counts[k] = byStem[s].documents
+		counts[k] = w.byStem[s].documents
 	}
 	return pick(stems, mostFrequent(counts, n))
 }
