@@ -75,7 +75,7 @@ func (c *chooser) survey(ctx context.Context) error {
 		}
 	}
 	if s.Data.TestFraction > 0 {
-		if table, _, err = splitter(s, table)("test", table, s.Data.TestFraction); err != nil {
+		if table, _, err = c.runner.splitter(ctx, s, table)("test", table, s.Data.TestFraction); err != nil {
 			return err
 		}
 	}
@@ -90,6 +90,7 @@ func (c *chooser) survey(ctx context.Context) error {
 	if c.data, err = prep.Describe(table, options, targets...); err != nil {
 		return err
 	}
+	c.data.Rows = c.runner.streamed.count(table)
 	c.data.Rows = min(c.data.Rows, cmp.Or(s.Data.Rows, c.data.Rows))
 	if c.start != nil {
 		c.data.Width = c.start.Encoder[0].Inputs()

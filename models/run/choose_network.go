@@ -106,7 +106,8 @@ func (c *chooser) predictorLayers(size int) []spec.Layer {
 }
 
 func (c *chooser) encoderLayers(size int) []spec.Layer {
-	code, first := cmp.Or(c.code, min(int(math.Round(math.Sqrt(float64(c.data.Width)))), 32)), "rectified"
+	root := int(math.Round(math.Sqrt(float64(c.data.Width))))
+	code, first := cmp.Or(c.code, min(max(root, min(c.data.Width-1, 4)), 32)), "rectified"
 	c.because("network.layers.0.units", "rectified units learn fastest")
 	if c.measurements() {
 		first = "binary"
@@ -114,7 +115,7 @@ func (c *chooser) encoderLayers(size int) []spec.Layer {
 	}
 	layers := []spec.Layer{hidden(max(size, 2*code), first), hidden(max(size/2, code), "rectified"), hidden(code, "linear")}
 	if c.code == 0 {
-		c.because(fmt.Sprintf("network.layers.%d.size", len(layers)-1), "the code: the square root of the inputs' number, up to 32; -code sets it")
+		c.because(fmt.Sprintf("network.layers.%d.size", len(layers)-1), "the code: about the square root of the inputs' number; -code sets it")
 	}
 	return layers
 }
