@@ -53,6 +53,7 @@ var scoreCommand = command{
 	define: func(f *flag.FlagSet) action {
 		var o tabular.ScoreOptions
 		f.BoolVar(&o.Shares, "shares", false, "add each column's share of the score")
+		f.BoolVar(&o.FreeEnergy, "free-energy", false, "score by an RBM's free energy, in place of the reconstruction error")
 		f.Float64Var(&o.Threshold, "threshold", 0, "flag scores above `X`, in place of the score that 1% of the validation rows passed")
 		return applying(f, false, func(m tabular.Model, t *dataset.Table) (*dataset.Table, error) { return m.Score(t, o) })
 	},
@@ -120,7 +121,7 @@ var evalCommand = command{
 	name: "eval", summary: "Print a model's metrics as JSON, on a file or else on the run's test rows",
 	example: "train-graph eval -run runs/table-1 -in test.csv",
 	define: func(f *flag.FlagSet) action {
-		in := defineInputFlags(f)
+		in, annealing := defineInputFlags(f), defineLikelihoodFlags(f)
 		split := f.String("split", "", "without -in, the run's rows to use: `NAME` is train, validation or test; by default the last of these that it has")
 		return func(ctx context.Context, c *console, _ []string) error {
 			m, err := loadModel(c, in.run)
@@ -128,7 +129,17 @@ var evalCommand = command{
 				return err
 			}
 			evaluation := m.NewEvaluation()
-			add := func(t *dataset.Table) error { return badInput(evaluation.Add(ctx, t)) }
+			likelihood, err := annealing.start(c, m)
+			if err != nil {
+				return err
+			}
+			add := func(t *dataset.Table) error {
+				err := evaluation.Add(ctx, t)
+				if err == nil && likelihood != nil {
+					err = likelihood.Add(ctx, t)
+				}
+				return badInput(err)
+			}
 			switch {
 			case in.in != "" && *split != "", in.in == "" && len(in.sets) > 0:
 				return usagef("-split goes without -in, and -set with it")
@@ -141,6 +152,9 @@ var evalCommand = command{
 				return err
 			}
 			metrics, err := evaluation.Metrics()
+			if err == nil && likelihood != nil {
+				err = likelihood.Report(ctx, annealing.AIS, &metrics)
+			}
 			if err != nil {
 				return badInput(err)
 			}
@@ -150,10 +164,9 @@ var evalCommand = command{
 }
 
 func ownRows(ctx context.Context, c *console, dir, split string, visit func(*dataset.Table) error) error {
-	split, t, err := (&run.Runner{Warn: c.warn}).Rows(ctx, dir, split)
-	if err != nil {
-		return err
+	split, err := (&run.Runner{Warn: c.warn, Limit: limitMemory}).Rows(ctx, dir, split, visit)
+	if err == nil {
+		c.log.Infof("evaluating the run's %s rows", split)
 	}
-	c.log.Infof("evaluating the run's %s rows", split)
-	return visit(t)
+	return err
 }

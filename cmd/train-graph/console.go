@@ -16,6 +16,7 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/strata/strata/internal/kernel"
+	"github.com/strata/strata/internal/mpi"
 	"github.com/strata/strata/models/run"
 	"github.com/strata/strata/trainers"
 )
@@ -29,6 +30,7 @@ type console struct {
 	progress       progress
 	warned         sync.Map
 	resumeHint     string
+	world          *mpi.World // nil for a process that is alone
 
 	format  string
 	quiet   bool
@@ -79,7 +81,7 @@ func (c *console) warn(message string) {
 }
 
 func (c *console) runner() *run.Runner {
-	return &run.Runner{Note: c.note, Warn: c.warn, Observer: trainers.Observer{
+	r := &run.Runner{Note: c.note, Warn: c.warn, Limit: limitMemory, Observer: trainers.Observer{
 		Start: func(stage string, params, step, steps int) {
 			fields := logrus.Fields{"stage": stage, "parameters": params}
 			if step > 0 {
@@ -99,6 +101,10 @@ func (c *console) runner() *run.Runner {
 			c.log.WithFields(fields).Info("trained")
 		},
 	}}
+	if c.world != nil {
+		r.Group, r.Neighbours = c.world, c.world.Neighbours()
+	}
+	return r
 }
 
 func (c *console) logEpoch(e trainers.Epoch) error {

@@ -14,6 +14,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -38,8 +39,17 @@ func main() {
 // execute runs one command line, and returns its exit status.
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	c := newConsole(stdout, stderr)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
 	err := dispatch(ctx, c, args)
 	c.progress.clear()
+	if c.world != nil {
+		return c.leaveWorld(err)
+	}
+	return c.exitStatus(err)
+}
+
+// exitStatus logs how a command ended.
+func (c *console) exitStatus(err error) int {
 	switch {
 	case err == nil:
 		return exitDone

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/files"
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/models/run"
@@ -187,7 +188,8 @@ func TestTableGroupsStayOnOneSide(t *testing.T) {
 	tableTrain(t, "-data houses.csv -target price -set data.group=street -set data.test_fraction=0.25 -set finetune.epochs=1 -out r")
 	sides := map[string]string{}
 	for _, split := range []string{"train", "test"} {
-		_, rows, err := new(run.Runner).Rows(t.Context(), "r", split)
+		var rows *dataset.Table
+		_, err := new(run.Runner).Rows(t.Context(), "r", split, func(all *dataset.Table) error { rows = all; return nil })
 		if err != nil {
 			t.Fatal(err)
 		}

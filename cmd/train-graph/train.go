@@ -20,6 +20,9 @@ var trainCommand = command{
 	define: func(f *flag.FlagSet) action {
 		flags, out := defineSpecFlags(f, true), f.String("out", "", outUsage)
 		return func(ctx context.Context, c *console, _ []string) error {
+			if err := c.joinWorld(); err != nil {
+				return err
+			}
 			runner := c.runner()
 			choice, err := flags.build(ctx, c, runner)
 			if err != nil {
@@ -35,7 +38,7 @@ func train(ctx context.Context, c *console, runner *run.Runner, s *spec.Spec, di
 	if err != nil {
 		return err
 	}
-	if dir == "" {
+	if dir == "" && !runner.Follows() {
 		if dir, err = run.NewDir(name); err != nil {
 			return fmt.Errorf("creating the run's folder: %w", err)
 		}
@@ -50,7 +53,7 @@ func train(ctx context.Context, c *console, runner *run.Runner, s *spec.Spec, di
 func conclude(c *console, dir string, work func() (*run.Summary, error)) error {
 	c.resumeHint = fmt.Sprintf("; `train-graph resume %s` goes on from the checkpoint", dir)
 	summary, err := work()
-	if err != nil {
+	if err != nil || summary == nil { // only rank 0 has one
 		return err
 	}
 	c.log.Infof("done: see %s", filepath.Join(dir, "report.html"))
@@ -72,6 +75,9 @@ var resumeCommand = command{
 		return func(ctx context.Context, c *console, args []string) error {
 			if len(args) != 1 {
 				return usagef("resume takes one run's folder, but got %d", len(args))
+			}
+			if err := c.joinWorld(); err != nil {
+				return err
 			}
 			if given(f, "epochs") {
 				return extend(ctx, c, args[0], *epochs, *sets, *out)

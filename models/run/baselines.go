@@ -57,8 +57,11 @@ func (j *Job) baselines(ctx context.Context) ([]Baseline, error) {
 	split, judged := j.Tables.fairest()
 	fitted := sample(j.Tables.Train, max(mostBaselineValues/j.Model.Preprocessing.Width(), 1000))
 	suffix := ""
-	if fitted.Len() < j.Tables.Train.Len() {
+	if fitted.Len() < j.Tables.streamed.count(j.Tables.Train) {
 		suffix = fmt.Sprintf(", on %d rows", fitted.Len())
+	}
+	if judged.Len() < j.Tables.streamed.count(judged) {
+		suffix += fmt.Sprintf(", judged on %d", judged.Len())
 	}
 	quiet := *j
 	quiet.runner = &Runner{}
@@ -68,7 +71,9 @@ func (j *Job) baselines(ctx context.Context) ([]Baseline, error) {
 	}
 	held := dataset.Set{}
 	if len(j.Model.Decoder()) > 0 {
-		held[dataset.Input], err = quiet.tabular().Inputs(judged)
+		if held[dataset.Input], err = quiet.tabular().Inputs(judged); err == nil {
+			err = quiet.mask(held, judged)
+		}
 	} else {
 		held, err = quiet.setOf(&judged)
 	}
@@ -102,7 +107,7 @@ func (j *Job) principalComponents(ctx context.Context, train, held dataset.Set) 
 	if err != nil {
 		return nil, err
 	}
-	value, err := pca.SquaredError(judged)
+	value, err := presentError(pca, judged, held[dataset.Missing])
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func (r *Runner) Graphs(ctx context.Context, s *spec.Spec) (*Graphs, error) {
 		return nil, blame(err)
 	}
 	data := shape{inputs: inputs, targets: classes, kind: prep.Classes}
-	if _, err := planMemory(resolved, data, Tables{Train: &dataset.Table{}}); err != nil {
+	if _, err := r.planMemory(resolved, data, Tables{Train: &dataset.Table{}}); err != nil {
 		return nil, blame(err)
 	}
 	return graphsOf(resolved, data)

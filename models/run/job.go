@@ -31,7 +31,7 @@ type Job struct {
 	memory  memoryPlan
 }
 
-// Prepare does all that can refuse a spec, and writes nothing. Its error is
+// Prepare does all that can refuse a spec, and writes only caches. Its error is
 // an [InputError] where the spec or the data is at fault.
 func (r *Runner) Prepare(ctx context.Context, s *spec.Spec) (*Job, error) {
 	j := &Job{runner: r, started: time.Now()}
@@ -50,8 +50,14 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 	if j.Tables, err = j.runner.load(ctx, j.Spec); err != nil {
 		return err
 	}
+	if j.Tables.streamed != nil {
+		j.Spec.Data.Stream = new(true)
+	}
+	if j.Spec.AverageEvery > 1 && j.runner.ranks() == 1 {
+		j.runner.notef("average_every has no effect on one process")
+	}
 	anchor(j.Spec)
-	pipeline, err := j.fit(start)
+	pipeline, err := j.fit(ctx, start)
 	if err != nil {
 		return err
 	}
@@ -59,7 +65,7 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 	if shape.mixed, err = j.mixedUnits(pipeline, start); err != nil {
 		return err
 	}
-	if j.memory, err = planMemory(j.Spec, shape, j.Tables); err != nil {
+	if j.memory, err = j.runner.planMemory(j.Spec, shape, j.Tables); err != nil {
 		return err
 	}
 	if j.Model, j.Recipe, err = build(j.Spec, shape); err != nil {
@@ -72,7 +78,7 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 		}
 	}
 	rememberReading(j.Model, j.Spec.Data, j.Tables.Train)
-	if err := j.encode(); err != nil {
+	if err := j.encode(ctx); err != nil {
 		return err
 	}
 	return j.checkStages()
@@ -113,7 +119,7 @@ func inherit(s *spec.Spec, start *models.Model) (*spec.Spec, error) {
 func (j *Job) refits() bool { return j.Spec.Finetune.Refit != "" && j.Spec.Finetune.Refit != "none" }
 
 // fit fits the preprocessing on the rows that the final weights are trained on.
-func (j *Job) fit(start *models.Model) (pipeline *prep.Pipeline, err error) {
+func (j *Job) fit(ctx context.Context, start *models.Model) (pipeline *prep.Pipeline, err error) {
 	s, training := j.Spec, j.Tables.Train
 	if j.refits() {
 		training = j.Tables.whole
@@ -122,6 +128,7 @@ func (j *Job) fit(start *models.Model) (pipeline *prep.Pipeline, err error) {
 	if err != nil {
 		return nil, err
 	}
+	task.All = j.Tables.streamed.all(ctx, training)
 	var notes []string
 	switch options := s.Data.PrepOptions; {
 	case start == nil:

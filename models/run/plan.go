@@ -14,12 +14,19 @@ type Fact struct{ Name, Value string }
 
 // Plan says what the job trains, on what, and how.
 func (j *Job) Plan() []Fact {
-	rows := fmt.Sprintf("%d to train", j.Tables.Train.Len())
+	count := j.Tables.streamed.count
+	rows := fmt.Sprintf("%d to train", count(j.Tables.Train))
 	if t := j.Tables.Validation; t != nil {
-		rows += fmt.Sprintf(", %d to validate", t.Len())
+		rows += fmt.Sprintf(", %d to validate", count(t))
 	}
 	if t := j.Tables.Test; t != nil {
-		rows += fmt.Sprintf(", %d to test", t.Len())
+		rows += fmt.Sprintf(", %d to test", count(t))
+	}
+	if j.Tables.streamed != nil {
+		rows += ", streamed from disk"
+	}
+	if ranks := j.runner.ranks(); ranks > 1 {
+		rows += fmt.Sprintf(", shared among %d ranks", ranks)
 	}
 	facts := []Fact{{"data", j.Tables.Train.Origin}, {"rows", rows}}
 	if targets := j.Model.Preprocessing.TargetNames(); len(targets) > 0 {

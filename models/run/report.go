@@ -26,7 +26,8 @@ func (r *Runner) Report(ctx context.Context, dir string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return blame(err)
 	}
-	j, err := (&Runner{}).Prepare(ctx, s)
+	keepReading(s)
+	j, err := (&Runner{Limit: r.Limit}).Prepare(ctx, s)
 	if err == nil && summary != nil {
 		j.Model, err = models.Load(dir)
 	}

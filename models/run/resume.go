@@ -38,7 +38,7 @@ func (j *Job) origin() (origin, error) {
 	text, err := j.Spec.Marshal(nil)
 	o := origin{Version: originVersion, Spec: string(text), Data: map[string]string{}, Kernel: kernel.Path()}
 	for name, t := range j.Tables.byName() {
-		o.Data[name] = prep.Digest(t)
+		o.Data[name] = j.Tables.streamed.digest(t)
 	}
 	if j.Spec.Network.From != "" && err == nil {
 		hash := sha256.New()
@@ -69,6 +69,9 @@ func (r *Runner) Resume(ctx context.Context, dir string) (*Summary, error) {
 		return nil, blame(err)
 	} else if then.Version > originVersion {
 		return nil, blame(fmt.Errorf("%s has the format version %d, but this program reads up to %d; upgrade Strata", dir, then.Version, originVersion))
+	}
+	if r.Follows() {
+		return nil, r.followAgain(ctx, dir, then)
 	}
 	f, err := holdFolder(dir)
 	if err != nil {
@@ -105,10 +108,13 @@ func (r *Runner) prepareAgain(ctx context.Context, f *folder, then origin) (*Job
 	if err != nil {
 		return nil, err
 	}
+	recorded := s.Data.Stream
+	keepReading(s)
 	j, err := r.Prepare(ctx, s)
 	if err != nil {
 		return nil, err
 	}
+	j.Spec.Data.Stream = recorded
 	now, err := j.origin()
 	if err != nil {
 		return nil, err
@@ -137,6 +143,7 @@ func Extend(dir string, epochs int) (*spec.Spec, error) {
 	if _, err := ReadSummary(dir); err != nil {
 		return nil, blame(fmt.Errorf("only a finished run can be given more epochs; resume it first (%w)", err))
 	}
+	keepReading(s)
 	s.Network.From, s.Data.PrepOptions = dir, prep.Options{}
 	changes := []string{"pretrain.method=none", fmt.Sprint("finetune.epochs=", epochs), "finetune.steps=null", "finetune.threshold=null"}
 	if s.Finetune.Method == "none" {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/disk"
 	"github.com/strata/strata/models/spec"
 	"github.com/strata/strata/trainers"
 )
@@ -31,8 +32,17 @@ type Runner struct {
 	// Note hears of what was decided, and Warn of what was tolerated, once each.
 	Note, Warn func(message string)
 
-	tables map[string][2]*dataset.Table // standard input can be read only once
-	said   sync.Map
+	// Group, if set, shares training among processes, which all make the same calls.
+	Group trainers.Group
+	// Neighbours is how many of them share this machine's memory.
+	Neighbours int
+	// Limit hears the bytes that a run has to stay within, if it streams its data.
+	// Garbage counts too, so a program should pass that on to debug.SetMemoryLimit.
+	Limit func(bytes int64)
+
+	streamed streamed
+	tables   map[string][2]*dataset.Table // standard input can be read only once
+	said     sync.Map
 }
 
 func (r *Runner) say(listener func(string), message string) {
@@ -53,7 +63,7 @@ func (e *InputError) Unwrap() error { return e.Err }
 
 // blame marks an error as the input's, unless it is an interruption or the machine's.
 func blame(err error) error {
-	if err == nil || errors.Is(err, context.Canceled) || errors.As(err, new(*unavailableError)) {
+	if err == nil || errors.Is(err, context.Canceled) || errors.As(err, new(*unavailableError)) || errors.As(err, new(*disk.Error)) {
 		return err
 	}
 	return &InputError{err}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -9,31 +10,30 @@ import (
 )
 
 // encode turns the tables into the sets that training reads.
-func (j *Job) encode() error {
+func (j *Job) encode(ctx context.Context) error {
+	if j.Tables.streamed != nil {
+		return j.encodeStreams(ctx)
+	}
 	train, err := j.setOf(&j.Tables.Train)
 	if err != nil {
 		return err
 	}
-	weights, err := j.classWeights(train)
+	weights, err := j.classWeights(func(count func(targets dataset.Rows)) error { count(train[dataset.Target]); return nil })
 	if err != nil {
 		return err
 	}
 	j.data.Train = weigh(train, weights)
-	if j.Tables.Test != nil { // so that a wrong file is refused now
-		if _, err := j.tabular().Inputs(j.Tables.Test); err != nil {
-			return err
-		}
-		if headKind(j.Spec) != prep.None {
-			if _, _, err := j.Model.Preprocessing.Labelled(j.Tables.Test); err != nil {
-				return err
-			}
-		}
+	if err := j.checkTest(); err != nil {
+		return err
 	}
 	if j.Tables.Validation == nil {
 		return nil
 	}
 	usable := j.Tables.Validation
 	validation, err := j.setOf(&usable)
+	if err == nil {
+		err = j.maskLike(train, validation, usable)
+	}
 	if err != nil {
 		return err
 	}
@@ -44,6 +44,21 @@ func (j *Job) encode() error {
 			all[field] = joined{rows, validation[field]}
 		}
 		j.all = all
+	}
+	return nil
+}
+
+// checkTest refuses a wrong file now, and not after training.
+func (j *Job) checkTest() error {
+	if j.Tables.Test != nil {
+		if _, err := j.tabular().Inputs(j.Tables.Test); err != nil {
+			return err
+		}
+		if headKind(j.Spec) != prep.None {
+			if _, _, err := j.Model.Preprocessing.Labelled(j.Tables.Test); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
@@ -72,7 +87,7 @@ func (j *Job) setOf(t **dataset.Table) (set dataset.Set, err error) {
 }
 
 // classWeights returns a weight for each class, such that the training rows' mean is 1.
-func (j *Job) classWeights(train dataset.Set) ([]float64, error) {
+func (j *Job) classWeights(pass func(count func(targets dataset.Rows)) error) ([]float64, error) {
 	asked, classes := j.Spec.Data.ClassWeights, j.Model.Preprocessing.Classes()
 	if !asked.Balanced && len(asked.ByLabel) == 0 {
 		return nil, nil
@@ -83,8 +98,15 @@ func (j *Job) classWeights(train dataset.Set) ([]float64, error) {
 		}
 	}
 	counts, weights, total := make([]float64, len(classes)), make([]float64, len(classes)), 0.0
-	for _, class := range classesOf(train[dataset.Target]) {
-		counts[class]++
+	rows := 0
+	err := pass(func(targets dataset.Rows) {
+		for _, class := range classesOf(targets) {
+			counts[class]++
+			rows++
+		}
+	})
+	if err != nil {
+		return nil, err
 	}
 	for class, label := range classes {
 		weight, given := asked.ByLabel[label]
@@ -99,7 +121,7 @@ func (j *Job) classWeights(train dataset.Set) ([]float64, error) {
 		return nil, j.Spec.Errorf("data.class_weights", "every class has the weight 0")
 	}
 	for class := range weights {
-		weights[class] *= float64(train.Len()) / total
+		weights[class] *= float64(rows) / total
 	}
 	return weights, nil
 }

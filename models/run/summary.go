@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/tabular"
@@ -30,6 +31,8 @@ type Summary struct {
 	Parameters int               `json:"parameters"`
 	Kernel     string            `json:"kernel"`
 	Threads    int               `json:"threads"`
+	// Ranks is the number of processes that ended the run, if several did.
+	Ranks int `json:"ranks,omitempty"`
 }
 
 // ReadSummary returns the summary of the finished run in a folder.
@@ -49,6 +52,9 @@ func (j *Job) seconds() float64 { return time.Since(j.started).Round(time.Millis
 
 func (j *Job) summarise(ctx context.Context, results []trainers.Result, diverged error) (*Summary, error) {
 	s := &Summary{Stages: []trainers.Result{}, Parameters: j.parameters(), Kernel: kernel.Path(), Threads: runtime.GOMAXPROCS(0)}
+	if ranks := j.runner.ranks(); ranks > 1 {
+		s.Ranks = ranks
+	}
 	for _, result := range results {
 		result.Epochs = nil
 		s.Stages = append(s.Stages, result)
@@ -58,12 +64,15 @@ func (j *Job) summarise(ctx context.Context, results []trainers.Result, diverged
 		return s, nil
 	}
 	for name, t := range j.Tables.byName() {
-		metrics, err := j.tabular().Evaluate(ctx, t)
+		metrics, err := j.evaluate(ctx, t)
 		if err != nil {
 			j.runner.warnf("the %s rows have no metrics: %v", name, err)
 			continue
 		}
 		*s.splits()[name] = &metrics
+	}
+	if err := j.addLikelihood(ctx, s); err != nil {
+		j.runner.warnf("the summary has no likelihood: %v", err)
 	}
 	var err error
 	if s.Baselines, err = j.baselines(ctx); err != nil {
@@ -71,6 +80,14 @@ func (j *Job) summarise(ctx context.Context, results []trainers.Result, diverged
 	}
 	s.Seconds = j.seconds()
 	return s, nil
+}
+
+func (j *Job) evaluate(ctx context.Context, t *dataset.Table) (tabular.Metrics, error) {
+	e := j.tabular().NewEvaluation()
+	if err := j.Tables.streamed.each(ctx, t, func(run *dataset.Table) error { return e.Add(ctx, run) }); err != nil {
+		return tabular.Metrics{}, err
+	}
+	return e.Metrics()
 }
 
 // parameters counts those that applying the model reads.

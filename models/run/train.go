@@ -20,6 +20,9 @@ const flaggedShare = 0.01
 // When the context ends, it writes a checkpoint and returns the context's error.
 // A run that diverges is written with its last finite weights, and is an error too.
 func (j *Job) Train(ctx context.Context, dir string) (*Summary, error) {
+	if j.runner.Follows() {
+		return nil, j.follow(ctx, &trainers.Checkpoint{})
+	}
 	origin, err := j.origin()
 	if err != nil {
 		return nil, err
@@ -36,6 +39,9 @@ func (j *Job) Train(ctx context.Context, dir string) (*Summary, error) {
 }
 
 func (j *Job) train(ctx context.Context, f *folder, from *trainers.Checkpoint) (*Summary, error) {
+	if err := j.agree(from); err != nil {
+		return nil, err
+	}
 	if err := f.writeSpec(j.Spec); err != nil {
 		return nil, err
 	}
@@ -51,16 +57,10 @@ func (j *Job) train(ctx context.Context, f *folder, from *trainers.Checkpoint) (
 		}
 		return j.runner.Observer.Epoch(e)
 	}
-	t := &trainers.Trainer{
-		Seed: spec.Value(j.Spec.Seed), Observer: observer, CacheBytes: j.memory.cache, Resume: from, Interval: j.Spec.Checkpoint,
-		Save: func(c *trainers.Checkpoint) error { return models.SaveCheckpoint(f.path(checkpointFile), c) },
-	}
-	var results []trainers.Result
-	if j.refits() {
-		results, err = j.Model.Refit(ctx, t, j.data, j.all, j.Recipe, models.Rule(j.Spec.Finetune.Refit))
-	} else {
-		results, err = j.Model.Train(ctx, t, j.data, j.Recipe)
-	}
+	t := j.trainer(from)
+	t.Observer = observer
+	t.Save = func(c *trainers.Checkpoint) error { return models.SaveCheckpoint(f.path(checkpointFile), c) }
+	results, err := j.runStages(ctx, t)
 	var diverged *trainers.DivergedError
 	if errors.As(err, &diverged) {
 		err = fmt.Errorf("%w; %s. The last finite weights are in %s", err, j.remedy(diverged.Stage), f.path(models.FileName))
@@ -69,6 +69,20 @@ func (j *Job) train(ctx context.Context, f *folder, from *trainers.Checkpoint) (
 	}
 	summary, failure := j.finish(context.WithoutCancel(ctx), f, results, err)
 	return summary, errors.Join(err, failure)
+}
+
+func (j *Job) trainer(from *trainers.Checkpoint) *trainers.Trainer {
+	return &trainers.Trainer{
+		Seed: spec.Value(j.Spec.Seed), CacheBytes: j.memory.cache, Resume: from, Interval: j.Spec.Checkpoint,
+		Group: j.runner.Group, AverageEvery: j.Spec.AverageEvery,
+	}
+}
+
+func (j *Job) runStages(ctx context.Context, t *trainers.Trainer) ([]trainers.Result, error) {
+	if j.refits() {
+		return j.Model.Refit(ctx, t, j.data, j.all, j.Recipe, models.Rule(j.Spec.Finetune.Refit))
+	}
+	return j.Model.Train(ctx, t, j.data, j.Recipe)
 }
 
 // remedy names the setting to lower after a stage diverged.

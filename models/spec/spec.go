@@ -20,13 +20,14 @@ import (
 
 // Spec is a whole run. The tags of its fields are explained in key.go.
 type Spec struct {
-	Seed       *uint64       `yaml:"seed" default:"1" doc:"Seeds every random choice; the same seed gives the same weights."`
-	Checkpoint time.Duration `yaml:"checkpoint" default:"1m" doc:"The interval between checkpoints."`
-	Memory     Bytes         `yaml:"memory" otherwise:"the machine's or container's limit" doc:"The most memory that the run may use."`
-	Data       Data          `yaml:"data" doc:"The rows, how they are read and prepared, and how they are split."`
-	Network    Network       `yaml:"network" doc:"The layers and the head."`
-	Pretrain   Pretrain      `yaml:"pretrain" doc:"How the layers are trained before fine-tuning."`
-	Finetune   Finetune      `yaml:"finetune" doc:"How the whole network is then trained."`
+	Seed         *uint64       `yaml:"seed" default:"1" doc:"Seeds every random choice; the same seed gives the same weights."`
+	Checkpoint   time.Duration `yaml:"checkpoint" default:"1m" doc:"The interval between checkpoints."`
+	Memory       Bytes         `yaml:"memory" otherwise:"the machine's or container's limit" doc:"The most memory that the run, or each of its MPI ranks, may use."`
+	AverageEvery int           `yaml:"average_every" range:"[1,)" otherwise:"1" doc:"Under MPI, let each rank step by its own share of the batches, and average the weights after this many steps; 1 shares every gradient."`
+	Data         Data          `yaml:"data" doc:"The rows, how they are read and prepared, and how they are split."`
+	Network      Network       `yaml:"network" doc:"The layers and the head."`
+	Pretrain     Pretrain      `yaml:"pretrain" doc:"How the layers are trained before fine-tuning."`
+	Finetune     Finetune      `yaml:"finetune" doc:"How the whole network is then trained."`
 
 	file    string
 	origins map[string]origin // by dotted key
@@ -40,13 +41,15 @@ type PrepOptions = prep.Options
 
 // Data names the rows and splits them.
 type Data struct {
-	Source       string       `yaml:"source" doc:"A file, a folder, or the name of a known data set."`
+	Source       string       `yaml:"source" doc:"A file, a folder, a pattern of shards such as part-*.csv, or the name of a known data set."`
 	Test         string       `yaml:"test" doc:"A file of test rows."`
 	Target       Columns      `yaml:"target" doc:"The column or columns to predict, by name or by number from 1."`
 	Validation   Validation   `yaml:"validation" otherwise:"0.1 with patience or refit, else none" doc:"The rows that guide stopping: a fraction of the training rows, a number of them, or a file."`
 	TestFraction float64      `yaml:"test_fraction" range:"[0,1)" doc:"The share of the source that is held out for testing, when there is no test file."`
 	Group        string       `yaml:"group" doc:"A column whose equal values keep their rows on one side of each split."`
 	Rows         int          `yaml:"rows" range:"[1,)" otherwise:"all" doc:"Train on only this many rows."`
+	Stream       *bool        `yaml:"stream" otherwise:"true if the rows take over a quarter of the memory" doc:"Read the rows from a cache on disk, in shuffled blocks, in place of holding them."`
+	Cache        string       `yaml:"cache" otherwise:"strata/streams in the user's cache folder" doc:"The folder for the cache of streamed rows."`
 	ClassWeights ClassWeights `yaml:"class_weights" heads:"classifier" doc:"Each class's weight in the cost: balanced, or a map from label to weight."`
 
 	ReadOptions `yaml:",inline"`
