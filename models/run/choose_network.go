@@ -73,8 +73,11 @@ func (c *chooser) chooseVisible() {
 	switch n.Visible = "gaussian"; {
 	case c.leavesUnitInterval():
 		reason = "these units take numbers on any scale"
+	case c.data.Values == prep.Pixels && c.data.Density > 0.5 && c.Spec.Data.Scale == "":
+		c.Spec.Data.Scale, reason = "global", "the pixels are shades, as in photographs"
+		c.because("data.scale", "centres the pixels; a bright background would turn most rectified units off")
 	case c.data.Values == prep.Pixels:
-		n.Visible, reason = "binary", "pixels lie between black and white"
+		n.Visible, reason = "binary", "the pixels lie between black and white"
 	case c.data.Values == prep.Binary:
 		n.Visible, reason = "binary", "every input is 0 or 1"
 	case c.data.Values == prep.Counts && c.data.Documents:
