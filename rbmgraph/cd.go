@@ -34,7 +34,9 @@ type CD struct {
 	// at most 16 binary units, which makes the rule exact maximum likelihood.
 	Exact bool
 
-	// Centre takes the batch's means off the visible and the hidden states.
+	// Centre takes the batch's means off the visible and the hidden states. It
+	// is for gradient descent: the biases' steps must make up for the weights',
+	// which Adam's scaling of each would undo.
 	Centre bool
 	// Sparsity, unless zero, is the mean that each hidden unit is pulled towards,
 	// with the strength SparsityCost. For that, zero means 1.

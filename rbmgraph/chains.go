@@ -99,15 +99,6 @@ func (c *chains) respond(i int, sample bool) {
 	}
 }
 
-// clamp puts back the visible states that are not missing.
-func (c *chains) clamp(given, missing graph.Matrix) {
-	for k, free := range missing.Data {
-		if free == 0 {
-			c.visible.state.Data[k] = given.Data[k]
-		}
-	}
-}
-
 func (c *chains) multiply(out, state graph.Matrix, bias *graph.Param, down bool) {
 	c.product.Terms = append(c.product.Terms[:0], kernel.Term{A: state, B: c.layer.Weights.Value, TransB: down})
 	c.product.Bias, c.product.Out = bias.Value.Data, out

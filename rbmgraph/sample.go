@@ -8,7 +8,6 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
-	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/layers"
 )
 
@@ -75,84 +74,6 @@ func (s Gibbs) Sample(ctx context.Context, stack layers.Stack, n int) (dataset.M
 		copy(out.Data[first*out.Cols:], c.visible.state.Data)
 	}
 	return asData(stack[0], out)
-}
-
-// Complete draws the entries of x where missing is not 0 from an RBM, with all
-// the others clamped. What x holds there only starts the chain. With Means, it
-// gives their expected values instead, averaged over all but the first fifth of the steps.
-func (s Gibbs) Complete(ctx context.Context, l *layers.Dense, x, missing dataset.Matrix) (dataset.Matrix, error) {
-	steps, err := s.steps()
-	if err = cmp.Or(err, CheckModel(layers.Stack{l})); err != nil {
-		return dataset.Matrix{}, err
-	}
-	if x.Cols != l.Inputs() || missing.Rows != x.Rows || missing.Cols != x.Cols || x.Rows == 0 {
-		return dataset.Matrix{}, fmt.Errorf("the rows are %d x %d and their mask is %d x %d; expected the same rows of %d columns in both",
-			x.Rows, x.Cols, missing.Rows, missing.Cols, l.Inputs())
-	}
-	given, err := compute(x, 0, func(g *graph.Graph, x *graph.Node) *graph.Node { return visibleState(g, l, x) })
-	if err != nil {
-		return dataset.Matrix{}, err
-	}
-	states, skipped := dataset.NewMatrix(x.Dims()), steps/5
-	for first := 0; first < x.Rows; first += chainsAtOnce {
-		end := min(first+chainsAtOnce, x.Rows)
-		c, known, free, out := newChains(l, end-first), given.Slice(first, end), missing.Slice(first, end), states.Slice(first, end)
-		if !slices.ContainsFunc(free.Data, func(flag float32) bool { return flag != 0 }) {
-			continue
-		}
-		c.seed(graph.Noise(s.Seed).Named("complete"), s.FirstRow+first)
-		copy(c.visible.state.Data, known.Data)
-		for step := range steps {
-			if err := ctx.Err(); err != nil {
-				return dataset.Matrix{}, err
-			}
-			if c.redraw(known, free); step >= skipped {
-				kernel.AddScaled(out.Data, out.Data, 1/float32(steps-skipped), c.visible.mean.Data)
-			}
-		}
-		if !s.Means {
-			copy(out.Data, c.visible.state.Data)
-		}
-	}
-	out, err := asData(l, states)
-	for k := range out.Data {
-		if missing.Data[k] == 0 {
-			out.Data[k] = x.Data[k]
-		}
-	}
-	return out, err
-}
-
-// redraw makes one Gibbs step in which only the missing visible units change.
-func (c *chains) redraw(given, missing graph.Matrix) {
-	c.up(true)
-	c.down(true)
-	c.clamp(given, missing)
-}
-
-// fillIn adds the op that draws the missing entries of a batch in training, and
-// returns the completed states with the hidden units' response.
-func fillIn(g *graph.Graph, l *layers.Dense, state, gain, missing *graph.Node) (*graph.Node, layers.Output) {
-	const steps = 10
-	if gain != nil {
-		g.Fail(fmt.Errorf("%s units cannot have missing entries, since they need each row's total", l.Visible.Name()))
-	}
-	rows, cols := graph.Dims(state)
-	var c *chains
-	filled := g.Apply(graph.Op{
-		Name: "fill in", Steps: []string{fmt.Sprintf("%d × { h ~ p(h | v), missing v ~ p(v | h) }", steps)}, Rows: rows, Cols: cols,
-		Run: func(out graph.Matrix, in []graph.Matrix, draws graph.Draws) {
-			if c == nil {
-				c = newChains(l, rows)
-			}
-			c.visible.state, c.noise, c.turn = out, draws.Row, 0
-			copy(out.Data, in[0].Data)
-			for range steps {
-				c.redraw(in[0], in[1])
-			}
-		},
-	}, state, missing, g.Param(l.Weights), g.Param(l.Bias), g.Param(l.VisibleBias))
-	return filled, layers.Respond(g, l.Hidden, g.Affine(filled, g.Param(l.Weights), g.Param(l.Bias)))
 }
 
 func visibleState(g *graph.Graph, l *layers.Dense, x *graph.Node) *graph.Node {

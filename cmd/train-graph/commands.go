@@ -31,7 +31,7 @@ func commands() []command {
 	return []command{
 		trainCommand, resumeCommand, initCommand, checkCommand, presetsCommand, schemaCommand,
 		encodeCommand, decodeCommand, reconstructCommand, predictCommand, scoreCommand, searchCommand, evalCommand,
-		exportCommand, graphCommand, reportCommand, compareCommand,
+		sampleCommand, imputeCommand, exportCommand, graphCommand, reportCommand, compareCommand,
 		reproduceCommand, benchCommand, versionCommand,
 	}
 }

@@ -46,7 +46,7 @@ func (j *Job) samples() (report.Samples, error) {
 	if len(j.Model.Decoder()) == 0 {
 		err = errors.Join(err, e.answers(all))
 	} else if err == nil {
-		err = errors.Join(e.scores(), e.words())
+		err = errors.Join(e.scores(), e.words(), e.generated())
 	}
 	return e.Samples, err
 }

@@ -15,6 +15,9 @@ func (j *Job) encode(ctx context.Context) error {
 		return j.encodeStreams(ctx)
 	}
 	train, err := j.setOf(&j.Tables.Train)
+	if err == nil {
+		err = j.mask(train, j.Tables.Train)
+	}
 	if err != nil {
 		return err
 	}

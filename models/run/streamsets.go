@@ -66,7 +66,10 @@ func (j *Job) streamOf(ctx context.Context, name string, weights []float64, tabl
 
 // eachSet visits the usable rows of tables, encoded run by run.
 func (j *Job) eachSet(ctx context.Context, visit func(dataset.Set) error, tables ...*dataset.Table) (warnings []string, err error) {
-	quiet, p := *j, j.Model.Preprocessing
+	quiet, p, few := *j, j.Model.Preprocessing, dataset.Set{}
+	if err := j.mask(few, j.Tables.Train); err != nil {
+		return nil, err
+	}
 	quiet.runner = &Runner{Warn: func(warning string) {
 		if len(warnings) < mostWarnings {
 			warnings = append(warnings, warning)
@@ -85,6 +88,9 @@ func (j *Job) eachSet(ctx context.Context, visit func(dataset.Set) error, tables
 			}
 			usable += run.Len()
 			set, err := quiet.setOf(&run)
+			if err == nil {
+				err = quiet.maskLike(few, set, run)
+			}
 			if err != nil {
 				return err
 			}

@@ -93,7 +93,7 @@ type Pretrain struct {
 	Chains           *int     `yaml:"chains" range:"[0,)" methods:"rbm,partially-supervised" own:"true" doc:"The number of persistent chains, for persistent CD; they turn sample_visible on. 0 starts the chains at the data."`
 	Temperatures     int      `yaml:"temperatures" range:"[1,)" methods:"rbm,partially-supervised" own:"true" doc:"Run each persistent chain at this many temperatures: parallel tempering."`
 	Exact            *bool    `yaml:"exact" methods:"rbm,partially-supervised" own:"true" doc:"Exact maximum likelihood, where one side is at most 16 binary units."`
-	Centre           *bool    `yaml:"centre" methods:"rbm,partially-supervised" own:"true" doc:"Take the batch's means off the visible and hidden states in the statistics."`
+	Centre           *bool    `yaml:"centre" methods:"rbm,partially-supervised" optimizers:"sgd" own:"true" doc:"Take the batch's means off the visible and hidden states in the statistics."`
 	Sparsity         *float64 `yaml:"sparsity" range:"[0,1)" methods:"rbm,partially-supervised" own:"true" doc:"The mean that each hidden unit is pulled towards; 0 turns this off."`
 	SparsityCost     float64  `yaml:"sparsity_cost" range:"(0,)" methods:"rbm,partially-supervised" otherwise:"1" own:"true" doc:"The strength of that pull."`
 	BiasFromData     *bool    `yaml:"bias_from_data" methods:"rbm,partially-supervised,autoassociator" own:"true" doc:"Start the visible biases where they give the mean of the layer's input."`

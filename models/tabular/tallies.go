@@ -119,11 +119,11 @@ type reconstructionTally struct {
 }
 
 func (r *reconstructionTally) add(ctx context.Context, m Model, t *dataset.Table) error {
-	inputs, err := m.Inputs(t)
+	set, err := m.reconstructionSet(t)
 	if err != nil {
 		return err
 	}
-	means, err := m.Model.Evaluate(ctx, dataset.Set{dataset.Input: inputs})
+	means, err := m.Model.Evaluate(ctx, set)
 	if err != nil {
 		return err
 	}
@@ -139,7 +139,7 @@ func (r *reconstructionTally) add(ctx context.Context, m Model, t *dataset.Table
 		r.ranks = nil
 		return nil
 	}
-	squares, err := m.Model.SquaredErrors(inputs)
+	squares, err := m.squaredErrors(set)
 	for i, score := range rowSums(squares) {
 		r.ranks = append(r.ranks, ranked{float32(score), labels[i] == 1})
 	}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"path/filepath"
+	"strings"
+
+	"github.com/strata/strata/models/run"
+	"github.com/strata/strata/rbmgraph"
+)
+
+var sampleCommand = command{
+	name: "sample", summary: "Draw new rows or images from an RBM or a deep belief net",
+	example: "train-graph sample -run runs/mnist-rbm-1 -n 100 -out digits.png",
+	define: func(f *flag.FlagSet) action {
+		from, n := f.String("run", "", runUsage), f.Int("n", 100, "draw `N` rows; 100 by default")
+		out := f.String("out", "", "write to this .csv, .tsv or .npy `FILE`, or a sheet of images to a .png, in place of CSV to standard output")
+		sampler := defineSamplerFlags(f)
+		f.BoolVar(&sampler.Means, "means", false, "give the visible units' means in place of their states; a sheet of images does by default")
+		return func(ctx context.Context, c *console, _ []string) error {
+			if *n < 1 || sampler.Steps < 1 {
+				return usagef("-n is %d and -steps %d; expected 1 or more", *n, sampler.Steps)
+			}
+			m, err := loadModel(c, *from)
+			if err != nil {
+				return err
+			}
+			if strings.EqualFold(filepath.Ext(*out), ".png") {
+				sampler.Means = sampler.Means || !given(f, "means")
+				return run.WriteSheet(ctx, *out, m.Model, *n, *sampler)
+			}
+			writer, err := openOutput(c, *out)
+			if err != nil {
+				return err
+			}
+			defer writer.Discard()
+			for ; sampler.FirstRow < *n; sampler.FirstRow += rowsAtOnce {
+				t, err := m.Sample(ctx, min(rowsAtOnce, *n-sampler.FirstRow), *sampler)
+				if err != nil {
+					return badInput(err)
+				}
+				if err := writer.Write(t); err != nil {
+					return err
+				}
+			}
+			return writer.Close()
+		}
+	},
+}
+
+func defineSamplerFlags(f *flag.FlagSet) *rbmgraph.Gibbs {
+	sampler := &rbmgraph.Gibbs{}
+	f.IntVar(&sampler.Steps, "steps", 1000, "run each row's Gibbs chain for `N` steps; 1000 by default")
+	f.Uint64Var(&sampler.Seed, "seed", 1, "seed the chains with `N`")
+	return sampler
+}

@@ -1,0 +1,23 @@
+# An RBM as a probability model of binarised MNIST, by centred persistent CD.
+seed: 1
+data:
+  source: mnist
+  validation: 5000
+network:
+  visible: binary
+  layers:
+    - {size: 500, init_scale: 0.01}
+  head: none
+pretrain:
+  method: rbm
+  sample_input: true
+  bias_from_data: true
+  chains: 100
+  gibbs_steps: 2
+  centre: true
+  epochs: 40
+  batch: 100
+  rate: 0.06
+  schedule: linear
+  momentum: 0.5
+  decay: 0

@@ -1,0 +1,76 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/internal/durable"
+	"github.com/strata/strata/internal/report/figure"
+	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/spec"
+	"github.com/strata/strata/models/tabular"
+	"github.com/strata/strata/rbmgraph"
+)
+
+const mostOnSheet = 10_000
+
+// WriteSheet draws n images from an RBM or a deep belief net into a PNG file.
+func WriteSheet(ctx context.Context, path string, m *models.Model, n int, sampler rbmgraph.Gibbs) error {
+	sheet := figure.Sheet{Columns: int(math.Ceil(math.Sqrt(float64(n))))}
+	if p := m.Preprocessing; p != nil {
+		sheet.Shape.Height, sheet.Shape.Width, sheet.Shape.Channels = p.ImageShape()
+	}
+	switch {
+	case sheet.Shape.Size() == 0:
+		return blame(errors.New("the model's rows are not images; write them to a .csv, .tsv or .npy file"))
+	case n > mostOnSheet:
+		return blame(fmt.Errorf("a sheet holds at most %d images; draw fewer, or write them to a .npy file", mostOnSheet))
+	}
+	t, err := tabular.Model{Model: m}.Sample(ctx, n, sampler)
+	if err != nil {
+		return blame(err)
+	}
+	images := dataset.Dense(t.Block.Values)
+	black, white := figure.Levels(images.Data)
+	for i := range n {
+		sheet.Tiles = append(sheet.Tiles, figure.Tile{Values: images.Row(i), Black: black, White: white})
+	}
+	rendered, err := sheet.Render()
+	if err != nil {
+		return err
+	}
+	return durable.WriteBytes(path, rendered[".png"])
+}
+
+// generated draws the report's samples, where the model has any.
+func (e *exhibit) generated() error {
+	m := e.model.Model
+	if e.Image.Height == 0 || m.CheckGenerative() != nil {
+		return nil
+	}
+	drawn, err := m.Sample(context.Background(), 2*shownImages, rbmgraph.Gibbs{Means: true, Seed: 1})
+	if err == nil {
+		e.Generated, err = e.pixels(drawn)
+	}
+	return err
+}
+
+// addLikelihood measures it on the fairest rows, as eval does, where the spec tracks it.
+func (j *Job) addLikelihood(ctx context.Context, s *Summary) error {
+	split, rows := j.Tables.fairest()
+	metrics := *s.splits()[split]
+	if j.Spec.Pretrain.Track != "likelihood" || j.Model.Head() != models.NoHead || metrics == nil {
+		return nil
+	}
+	likelihood, err := j.tabular().NewLikelihood()
+	if err == nil {
+		err = likelihood.Add(ctx, rows)
+	}
+	if err != nil {
+		return err
+	}
+	return likelihood.Report(ctx, rbmgraph.AIS{Seed: spec.Value(j.Spec.Seed)}, metrics)
+}

@@ -1,0 +1,95 @@
+package tabular
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/layers"
+	"github.com/strata/strata/rbmgraph"
+)
+
+// Missing returns the field [dataset.Missing] for a table's inputs, or nil where
+// it has no empty cell.
+func (m Model) Missing(t *dataset.Table) (dataset.Rows, error) {
+	if m.Model.Preprocessing == nil {
+		return nil, nil
+	}
+	if stack := m.Model.Encoder; len(stack) > 0 {
+		if _, counts := stack[0].Visible.(layers.Counted); counts {
+			return nil, nil
+		}
+	}
+	mask, err := m.Model.Preprocessing.Missing(t)
+	if sparse, ok := mask.(dataset.Sparse); err != nil || ok && len(sparse.Values) == 0 {
+		return nil, err
+	}
+	return mask, nil
+}
+
+// Impute returns the table with the empty cells of the model's input columns
+// filled in, in their own units: a number with its expected value, and a category
+// with the likeliest. See [models.Model.Impute] for how.
+func (m Model) Impute(ctx context.Context, t *dataset.Table, sampler rbmgraph.Gibbs) (*dataset.Table, error) {
+	p := m.Model.Preprocessing
+	if p == nil {
+		return nil, errors.New("the model was saved without preprocessing, so it has no first guess for an empty cell; use models.Model.Impute from Go")
+	}
+	inputs, err := m.Inputs(t)
+	if err != nil || t.Len() == 0 {
+		return t, err
+	}
+	missing, err := p.Missing(t)
+	if err != nil {
+		return nil, err
+	}
+	estimates, err := m.Model.Impute(ctx, dataset.Dense(inputs), dataset.Dense(missing), sampler)
+	if err != nil {
+		return nil, err
+	}
+	return p.Fill(t, estimates)
+}
+
+// Sample draws n rows from an RBM or a deep belief net, in the original columns.
+func (m Model) Sample(ctx context.Context, n int, sampler rbmgraph.Gibbs) (*dataset.Table, error) {
+	return m.restore(m.Model.Sample(ctx, n, sampler))
+}
+
+// reconstructionSet returns a table's inputs, with their mask if they need one.
+func (m Model) reconstructionSet(t *dataset.Table) (dataset.Set, error) {
+	inputs, err := m.Inputs(t)
+	if err != nil {
+		return nil, err
+	}
+	missing, err := m.Missing(t)
+	if missing == nil {
+		return dataset.Set{dataset.Input: inputs}, err
+	}
+	return dataset.Set{dataset.Input: inputs, dataset.Missing: missing}, nil
+}
+
+// squaredErrors gives a missing entry no error.
+func (m Model) squaredErrors(set dataset.Set) (dataset.Matrix, error) {
+	squares, err := m.Model.SquaredErrors(set[dataset.Input])
+	if missing := set[dataset.Missing]; missing != nil && err == nil {
+		for k, absent := range dataset.Dense(missing).Data {
+			squares.Data[k] *= 1 - absent
+		}
+	}
+	return squares, err
+}
+
+// completeRows returns the inputs that have no missing entry.
+func completeRows(set dataset.Set) dataset.Rows {
+	if set[dataset.Missing] == nil {
+		return set[dataset.Input]
+	}
+	missing, complete := dataset.Dense(set[dataset.Missing]), []int{}
+	for i := range missing.Rows {
+		if slices.Max(missing.Row(i)) == 0 {
+			complete = append(complete, i)
+		}
+	}
+	return dataset.Select(set[dataset.Input], complete)
+}
