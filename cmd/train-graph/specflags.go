@@ -72,6 +72,9 @@ func (f *specFlags) build(ctx context.Context, c *console, r *run.Runner) (run.C
 	if s.Data.Source == "" {
 		return run.Choice{}, usagef("there is no data; name it with -data, or a spec with -model")
 	}
+	if slices.ContainsFunc(after, func(set string) bool { return strings.HasPrefix(set, "pretrain.") }) {
+		s.Pretrain.Method = "autoassociator" // so that there is a stage for the key to change
+	}
 	choice, err := r.Choose(ctx, s, f.code)
 	if err != nil {
 		return choice, err

@@ -293,7 +293,8 @@ func tableDivide(t *testing.T, path string, header int, tests func(row int) bool
 	lines := slices.Collect(strings.Lines(content(t, path)))
 	parts := map[bool][]string{false: slices.Clone(lines[:header]), true: slices.Clone(lines[:header])}
 	for i, line := range lines[header:] {
-		parts[tests(i)] = append(parts[tests(i)], line)
+		side := tests(i)
+		parts[side] = append(parts[side], line)
 	}
 	put(t, "train.csv", strings.Join(parts[false], ""))
 	put(t, "test.csv", strings.Join(parts[true], ""))

@@ -20,9 +20,9 @@ type Choice struct {
 }
 
 // Choose completes a spec that has its data block, and perhaps a seed, a head,
-// visible units or a model to start from, with a network and a recipe that suit
-// the data. Code is the size of the top hidden layer, or 0 to choose that too.
-// docs/your-data.md has the rules.
+// visible units, a pretraining method or a model to start from, with a network
+// and a recipe that suit the data. Code is the size of the top hidden layer, or
+// 0 to choose that too. docs/your-data.md has the rules.
 func (r *Runner) Choose(ctx context.Context, given *spec.Spec, code int) (Choice, error) {
 	c := &chooser{Choice: Choice{given.Clone(), map[string]string{}}, runner: r, code: code}
 	if err := c.survey(ctx); err != nil {

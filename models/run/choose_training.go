@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 
@@ -32,9 +33,13 @@ func (c *chooser) chooseValidation() {
 func (c *chooser) choosePretraining() {
 	p := &c.Spec.Pretrain
 	switch epochs := c.epochs(); {
+	case p.Method == "none":
+		return
 	case c.Spec.Network.Head == "none":
 		p.Epochs = new(epochs)
 		c.because("pretrain.method", "without a head, each layer learns only to reconstruct its input")
+	case p.Method != "":
+		p.Epochs = new(min(max(epochs/10, 1), 10))
 	case c.start != nil:
 		return
 	case c.scores():
@@ -49,7 +54,7 @@ func (c *chooser) choosePretraining() {
 		p.Epochs = new(min(epochs/10, 10))
 		c.because("pretrain.method", "each layer first learns to reconstruct its input")
 	}
-	p.Method, p.Optimizer, p.Batch, p.Rate = "autoassociator", "adam", c.batch(), min(c.rate(), 0.003)
+	p.Method, p.Optimizer, p.Batch, p.Rate = cmp.Or(p.Method, "autoassociator"), "adam", c.batch(), min(c.rate(), 0.003)
 }
 
 func (c *chooser) chooseFineTuning() {
