@@ -2,8 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
+	"io/fs"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/files"
@@ -81,6 +85,9 @@ func applying(f *flag.FlagSet, codes bool, apply transform) action {
 			if err != nil {
 				return badInput(err)
 			}
+			if f.Name() == "encode" && len(*keep) == 0 && strings.EqualFold(filepath.Ext(*out), ".npy") {
+				result = asBlock(result)
+			}
 			return writer.Write(result)
 		})
 		if err != nil {
@@ -95,7 +102,21 @@ func openOutput(c *console, path string) (*files.Writer, error) {
 		return files.NewCSVWriter(c.stdout), nil
 	}
 	writer, err := files.Create(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, err
+	}
 	return writer, badInput(err)
+}
+
+// asBlock drops the columns' names, so that an npy file holds float32.
+func asBlock(t *dataset.Table) *dataset.Table {
+	values := dataset.NewMatrix(t.Len(), len(t.Columns))
+	for j, column := range t.Columns {
+		for i, number := range column.Numbers {
+			values.Data[i*values.Cols+j] = float32(number)
+		}
+	}
+	return &dataset.Table{Block: &dataset.Block{Values: values}}
 }
 
 // keepColumns puts columns of the input before the result's.
@@ -164,7 +185,7 @@ var evalCommand = command{
 }
 
 func ownRows(ctx context.Context, c *console, dir, split string, visit func(*dataset.Table) error) error {
-	split, err := (&run.Runner{Warn: c.warn, Limit: limitMemory}).Rows(ctx, dir, split, visit)
+	split, err := (&run.Runner{Note: c.note, Warn: c.warn, Limit: limitMemory}).Rows(ctx, dir, split, visit)
 	if err == nil {
 		c.log.Infof("evaluating the run's %s rows", split)
 	}

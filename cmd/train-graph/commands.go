@@ -50,6 +50,7 @@ func dispatch(ctx context.Context, c *console, args []string) error {
 	}
 	flags, act := cmd.flags(c)
 	positional, err := parse(flags, args)
+	c.chooseFormatter() // for mistakes in the flags too
 	switch {
 	case errors.Is(err, flag.ErrHelp):
 		printHelp(c.stdout, cmd)

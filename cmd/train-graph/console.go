@@ -51,10 +51,15 @@ func (c *console) define(f *flag.FlagSet) {
 	f.IntVar(&c.threads, "threads", 0, "use `N` threads, in place of all that the machine or container has")
 }
 
+func (c *console) chooseFormatter() {
+	if c.format == "json" {
+		c.log.SetFormatter(&logrus.JSONFormatter{})
+	}
+}
+
 func (c *console) start() error {
 	switch c.format {
 	case "json":
-		c.log.SetFormatter(&logrus.JSONFormatter{})
 	case "text":
 		c.progress.enable(c.stderr, !c.quiet)
 	default:

@@ -32,7 +32,7 @@ var exportCommand = command{
 			for _, note := range notes {
 				c.warn(note)
 			}
-			return durable.WriteBytes(*out, file.Bytes())
+			return blameMissingFolder(durable.WriteBytes(*out, file.Bytes()))
 		}
 	},
 }

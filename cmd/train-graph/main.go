@@ -68,6 +68,14 @@ func (c *console) exitStatus(err error) int {
 
 func usagef(format string, args ...any) error { return badInput(fmt.Errorf(format, args...)) }
 
+// blameMissingFolder tells a mistake in -out from a failure to write.
+func blameMissingFolder(err error) error {
+	if errors.Is(err, os.ErrNotExist) {
+		return usagef("%w; create its folder first", err)
+	}
+	return err
+}
+
 func badInput(err error) error {
 	if err == nil {
 		return nil

@@ -42,7 +42,7 @@ var graphCommand = command{
 			if *out == "" {
 				return viz.Write(c.stdout, nodes, viz.DOT, options)
 			}
-			return viz.WriteFile(*out, nodes, options)
+			return blameMissingFolder(viz.WriteFile(*out, nodes, options))
 		}
 	},
 }

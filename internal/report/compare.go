@@ -114,12 +114,17 @@ func (c Comparison) table(heading func(measure) string, convert func(metric, flo
 		for _, r := range g {
 			if r.InProgress {
 				r.Name += " (in progress)"
+			} else if r.Diverged != "" {
+				r.Name += " (diverged)"
 			}
 			add(r.Name, group{r})
 		}
 		if len(g) > 1 {
 			add(fmt.Sprintf("mean of %d seeds", len(g)), g)
 		}
+	}
+	if len(t.Head) > max(mostColumns, len(t.Rows)) {
+		return t.transposed()
 	}
 	return t
 }

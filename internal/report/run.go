@@ -12,6 +12,7 @@ import (
 type Run struct {
 	Name       string
 	InProgress bool
+	Diverged   string   // why the run failed and what to do, if it did
 	Facts      []Fact   // what was trained and on what, in the order to show
 	Spec       string   // the spec's text
 	Results    []Result // the model's and its baselines'

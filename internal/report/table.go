@@ -10,6 +10,9 @@ import (
 // absent fills a cell that has no value.
 const absent = "-"
 
+// mostColumns is about what fits across a screen.
+const mostColumns = 12
+
 type table struct {
 	Head    []string
 	Rows    []tableRow
@@ -23,6 +26,22 @@ type tableRow struct {
 }
 
 func (t *table) add(cells ...string) { t.Rows = append(t.Rows, tableRow{Cells: cells}) }
+
+// transposed has a column for each row.
+func (t table) transposed() table {
+	column := func(j int) []string {
+		cells := []string{t.Head[j]}
+		for _, row := range t.Rows {
+			cells = append(cells, row.Cells[j])
+		}
+		return cells
+	}
+	turned := table{Head: column(0), Numbers: 1}
+	for j := 1; j < len(t.Head); j++ {
+		turned.add(column(j)...)
+	}
+	return turned
+}
 
 // Numeric says whether a column is set flush right.
 func (t table) Numeric(column int) bool { return t.Numbers > 0 && column >= t.Numbers }

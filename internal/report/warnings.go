@@ -14,6 +14,9 @@ type Warning struct{ Problem, Remedy string }
 // Warnings looks for plain signs of trouble. Its thresholds are wide, because a
 // warning that healthy runs get too is soon ignored. docs/reports.md lists them.
 func Warnings(r Run) (warnings []Warning) {
+	if r.Diverged != "" { // all else that is wrong follows from this
+		return []Warning{{"This run failed, and has no results.", r.Diverged}}
+	}
 	stages := stagesOf(r.Epochs)
 	for i, s := range stages {
 		checks := []func(Run, stage) *Warning{diverged, unstable, overfitted, slow}

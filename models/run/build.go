@@ -89,7 +89,7 @@ func architecture(s *spec.Spec, data shape) (a models.Architecture, err error) {
 			return a, err
 		}
 		inits := map[string]layers.Init{"normal": layers.Normal(l.InitScale), "uniform": layers.Uniform, "glorot": layers.Glorot, "zero": layers.Zero}
-		a.Layers = append(a.Layers, models.Layer{Size: l.Size, Units: units, Init: inits[l.Init]})
+		a.Layers = append(a.Layers, models.Layer{Name: l.Name, Size: l.Size, Units: units, Init: inits[l.Init]})
 	}
 	return a, nil
 }

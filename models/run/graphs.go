@@ -118,7 +118,13 @@ func (g *Graphs) Describe(stage string, profile bool) (graph.Description, error)
 			return nil, err
 		}
 	}
-	return program.Describe(rows)
+	nodes, err := program.Describe(rows)
+	for i, n := range nodes {
+		if n.Kind == graph.KindInput && n.Name == dataset.Input && len(g.model.Encoder) > 0 {
+			nodes[i].Note = visibleName(g.model)
+		}
+	}
+	return nodes, err
 }
 
 func (g *Graphs) compile(name string) (program *graph.Program, rows int, err error) {

@@ -27,7 +27,12 @@ func (r *Runner) Report(ctx context.Context, dir string) error {
 		return blame(err)
 	}
 	keepReading(s)
-	j, err := (&Runner{Limit: r.Limit}).Prepare(ctx, s)
+	var j *Job
+	if slices.ContainsFunc([]string{s.Data.Source, s.Data.Test, s.Data.Validation.File}, isStandardInput) {
+		err = errors.New("the run's rows came from standard input")
+	} else if j, err = (&Runner{Limit: r.Limit}).Prepare(ctx, s); ctx.Err() != nil {
+		return ctx.Err() // and the last report keeps its samples
+	}
 	if err == nil && summary != nil {
 		j.Model, err = models.Load(dir)
 	}
@@ -76,7 +81,9 @@ func (j *Job) drawReport(dir string, summary *Summary) error {
 		setUpright(&page.Samples, j.Tables.Train)
 	}
 	for _, warning := range report.Warnings(page) {
-		j.runner.warnf("%s %s", warning.Problem, warning.Remedy)
+		if page.Diverged == "" { // which is the run's error
+			j.runner.warnf("%s %s", warning.Problem, warning.Remedy)
+		}
 	}
 	return report.Write(dir, page)
 }
@@ -116,10 +123,7 @@ func describeRun(dir string, summary *Summary) (report.Run, error) {
 		})
 	}
 	if summary != nil {
-		page.Results = resultsOf(summary)
-		if summary.Diverged != "" {
-			page.Facts = append(page.Facts, report.Fact{Name: "failed", Value: summary.Diverged})
-		}
+		page.Results, page.Diverged = resultsOf(summary), summary.Diverged
 	}
 	return page, err
 }

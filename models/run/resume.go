@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/strata/strata/dataset"
@@ -63,7 +64,7 @@ func (t Tables) byName() map[string]*dataset.Table {
 // reached. It refuses changed data, and a folder that another process holds.
 func (r *Runner) Resume(ctx context.Context, dir string) (*Summary, error) {
 	var then origin
-	if err := readJSON(filepath.Join(dir, originFile), &then); errors.Is(err, fs.ErrNotExist) {
+	if err := readJSON(filepath.Join(dir, originFile), &then); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, blame(fmt.Errorf("%s is not a run's folder: it has no %s", dir, originFile))
 	} else if err != nil {
 		return nil, blame(err)
@@ -140,8 +141,10 @@ func Extend(dir string, epochs int) (*spec.Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := ReadSummary(dir); err != nil {
-		return nil, blame(fmt.Errorf("only a finished run can be given more epochs; resume it first (%w)", err))
+	if _, err := ReadSummary(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil, blame(fmt.Errorf("only a finished run can be given more epochs; resume it first, with `train-graph resume %s`", dir))
+	} else if err != nil {
+		return nil, blame(err)
 	}
 	keepReading(s)
 	s.Network.From, s.Data.PrepOptions = dir, prep.Options{}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/files"
@@ -29,6 +30,9 @@ func (r *Runner) read(ctx context.Context, s *spec.Spec, path string, o files.Op
 	if cached, ok := r.tables[path]; ok {
 		return cached[0], cached[1], nil
 	}
+	if isStandardInput(path) {
+		r.notef("reading the rows from standard input")
+	}
 	if known.Has(path) {
 		if train, test, err = known.Load(ctx, path, known.Options{Notify: r.Note}); err != nil {
 			return nil, nil, &unavailableError{err}
@@ -42,6 +46,8 @@ func (r *Runner) read(ctx context.Context, s *spec.Spec, path string, o files.Op
 	r.tables[path] = [2]*dataset.Table{train, test}
 	return train, test, nil
 }
+
+func isStandardInput(path string) bool { return path == "-" || strings.HasPrefix(path, "-:") }
 
 func (r *Runner) readFile(ctx context.Context, path string, o files.Options) (*dataset.Table, error) {
 	reader, err := files.Open(ctx, path, o)
@@ -173,6 +179,11 @@ func (r *Runner) Rows(ctx context.Context, dir, split string, visit func(*datase
 	rows := tables.byName()[split]
 	if rows == nil {
 		return "", blame(fmt.Errorf("the run has no %q rows, only %q", split, slices.Sorted(maps.Keys(tables.byName()))))
+	}
+	// The training rows' digest is taken after those without a target are left out.
+	var then origin
+	if split != "train" && readJSON(filepath.Join(dir, originFile), &then) == nil && then.Data[split] != tables.streamed.digest(rows) {
+		r.warnf("%s has changed since the run, so these are other %s rows than its summary's, and it may have trained on some", rows.Origin, split)
 	}
 	return split, tables.streamed.each(ctx, rows, visit)
 }

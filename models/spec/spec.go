@@ -67,6 +67,7 @@ type Network struct {
 // Layer is one hidden layer. Once resolved, its Pretrain is complete, and its
 // Units, like the network's Visible, say gaussian and never linear.
 type Layer struct {
+	Name      string   `yaml:"name" otherwise:"layer1, layer2 and so on" doc:"What pictures, errors and the model file call the layer."`
 	Size      int      `yaml:"size" range:"[1,16777216]" doc:"The number of units."`
 	Units     string   `yaml:"units" enum:"binary,gaussian,linear,exponential,truncated-exponential,rectified" default:"binary" doc:"The unit type; linear is gaussian."`
 	Init      string   `yaml:"init" enum:"normal,uniform,zero,glorot" default:"autoassociator=uniform supervised=uniform normal" doc:"How the first weights are drawn; uniform is within 1/n of 0 for n inputs, and zero needs sample_statistics."`
