@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -336,10 +337,11 @@ func TestTablePublicPredictors(t *testing.T) {
 }
 
 func TestTablePublicAnomalies(t *testing.T) {
+	labelColumns := map[string]string{"cardio": "22", "annthyroid": "7"}
 	for name, least := range map[string]float64{"cardio": 0.93, "annthyroid": 0.92} {
 		t.Run(name, func(t *testing.T) {
 			tableEverySecondNormal(t, tablePublic(t, name+"/"+name+".npz"))
-			s := tableTrain(t, "-data train.csv -test test.csv -target y -set network.head=decoder")
+			s := tableTrain(t, "-data train.npy -test test.npy -set network.head=decoder -target "+labelColumns[name])
 			if got := s.Test.Overall["auc"]; got < least {
 				t.Errorf("the AUC is %v; want at least %v", got, least)
 			}
@@ -347,7 +349,7 @@ func TestTablePublicAnomalies(t *testing.T) {
 	}
 }
 
-// tableEverySecondNormal writes those rows to train.csv, and the rest to test.csv.
+// tableEverySecondNormal writes those rows to train.npy, and the rest to test.npy.
 func tableEverySecondNormal(t *testing.T, path string) {
 	reader, err := files.Open(t.Context(), path, files.Options{})
 	if err != nil {
@@ -362,27 +364,25 @@ func tableEverySecondNormal(t *testing.T, path string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, width := table.Block.Values.Dims()
-	var text strings.Builder
-	for j := range width {
-		fmt.Fprintf(&text, "x%d,", j+1)
-	}
-	text.WriteString("y\n")
-	row, normal := make([]float32, width), 0
+	parts, normal := map[string][]int{}, 0
 	for i, y := range labels.Numbers {
-		table.Block.Values.ReadRow(i, row)
-		for _, x := range row {
-			fmt.Fprintf(&text, "%g,", x)
+		name := "test.npy"
+		if y == 0 {
+			if normal++; normal%2 == 1 {
+				name = "train.npy"
+			}
 		}
-		fmt.Fprintln(&text, y)
+		parts[name] = append(parts[name], i)
 	}
-	put(t, "all.csv", text.String())
-	tableDivide(t, "all.csv", 1, func(i int) bool {
-		if labels.Numbers[i] == 0 {
-			normal++
+	for name, rows := range parts {
+		writer, err := files.Create(name)
+		if err != nil {
+			t.Fatal(err)
 		}
-		return labels.Numbers[i] != 0 || normal%2 == 0
-	})
+		if err := errors.Join(writer.Write(prep.Select(table, rows)), writer.Close()); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 func TestTablePublicDocumentsAndFaces(t *testing.T) {

@@ -24,11 +24,7 @@ type Profile struct {
 	Documents bool
 	// Density is the share of the encoded but unscaled values that are not zero.
 	Density float64
-	// LongTailed names the columns of real numbers whose standard deviation is set
-	// by their outliers, though not so far that [Fit] would take logarithms.
-	// It is empty for wide arrays and for mostly zeros.
-	LongTailed []string
-	Targets    []TargetProfile
+	Targets []TargetProfile
 }
 
 // TargetProfile describes a column that is to be predicted.
@@ -65,7 +61,6 @@ func Describe(t *dataset.Table, o Options, targets ...string) (Profile, error) {
 		}
 	}
 	p.Density = float64(nonzero) / float64(p.Rows) / float64(p.Width)
-	p.LongTailed = s.longTailed()
 	for _, at := range s.targets {
 		target, err := describeTarget(columnAt(s.table, at))
 		if err != nil {
@@ -74,26 +69,6 @@ func Describe(t *dataset.Table, o Options, targets ...string) (Profile, error) {
 		p.Targets = append(p.Targets, target)
 	}
 	return p, nil
-}
-
-func (s *survey) longTailed() (names []string) {
-	const widest = 1000
-	if s.values != Reals || s.thin() || s.numeric > widest {
-		return nil
-	}
-	if s.table.Block != nil {
-		for at, numbers := range summariseColumns(viewOf(s.table.Block.Values), true) {
-			if s.withheld[at] == "" && s.settings[at] == (ColumnOptions{}) && numbers.longTailed() {
-				names = append(names, nameAt(s.table, at))
-			}
-		}
-	}
-	for j := range s.columns {
-		if c := &s.columns[j]; c.kind == kindNumber && s.settings[j] == (ColumnOptions{}) && c.numbers.longTailed() {
-			names = append(names, c.Name)
-		}
-	}
-	return names
 }
 
 func describeTarget(c cells) (TargetProfile, error) {

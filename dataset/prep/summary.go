@@ -131,6 +131,3 @@ func (s *summary) tailRatio() float64 {
 // heavyTailed reports whether a few values set the standard deviation, so that
 // dividing by it would squeeze the others together.
 func (s *summary) heavyTailed() bool { return s.tailRatio() > 8 }
-
-// longTailed reports whether outliers at least double the standard deviation.
-func (s *summary) longTailed() bool { return s.tailRatio() > 3 && !s.heavyTailed() }

@@ -29,7 +29,6 @@ func (r *Runner) Choose(ctx context.Context, given *spec.Spec, code int) (Choice
 		return Choice{}, blame(err)
 	}
 	c.chooseValidation()
-	c.chooseScaling()
 	c.chooseNetwork()
 	c.choosePretraining()
 	c.chooseFineTuning()

@@ -9,23 +9,6 @@ import (
 	"github.com/strata/strata/models/spec"
 )
 
-// chooseScaling keeps a column's outliers from hiding each other from the
-// anomaly score, as they do by inflating its standard deviation.
-func (c *chooser) chooseScaling() {
-	const mostListed = 32
-	s, names := c.Spec, c.data.LongTailed
-	if !c.scores() || c.start != nil || s.Network.Visible != "" || s.Data.Scale != "" || len(names) == 0 || len(names) > mostListed {
-		return
-	}
-	if s.Data.Columns == nil {
-		s.Data.Columns = map[string]prep.ColumnOptions{}
-	}
-	for _, name := range names {
-		s.Data.Columns[name] = prep.ColumnOptions{Scale: "robust"}
-	}
-	c.because("data.columns", "these have long tails; on this scale their outliers stay far out")
-}
-
 // scores tells a table's autoencoder that must also find anomalies from one
 // that was asked for codes of a certain size.
 func (c *chooser) scores() bool {

@@ -74,7 +74,11 @@ func (c *chooser) chooseFineTuning() {
 	} else {
 		c.regulariseAutoencoder()
 	}
-	if v := c.Spec.Data.Validation; !v.None && v != (spec.Validation{}) {
+	switch v := c.Spec.Data.Validation; {
+	case v.None || v == spec.Validation{}:
+	case c.scores() && c.Spec.Data.Group == "":
+		c.because("data.validation", "these rows set the threshold for anomalies; one outlier among them would stop training too soon")
+	default:
 		f.Patience = new(max(*f.Epochs/2, 5))
 		c.because("finetune.patience", "keep the best epoch; long, because the falling rate brings gains late")
 	}
