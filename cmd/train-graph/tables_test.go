@@ -337,11 +337,10 @@ func TestTablePublicPredictors(t *testing.T) {
 }
 
 func TestTablePublicAnomalies(t *testing.T) {
-	labelColumns := map[string]string{"cardio": "22", "annthyroid": "7"}
 	for name, least := range map[string]float64{"cardio": 0.93, "annthyroid": 0.92} {
 		t.Run(name, func(t *testing.T) {
 			tableEverySecondNormal(t, tablePublic(t, name+"/"+name+".npz"))
-			s := tableTrain(t, "-data train.npy -test test.npy -set network.head=decoder -target "+labelColumns[name])
+			s := tableTrain(t, "-data train.npy -test test.npy -set network.head=decoder -target 1")
 			if got := s.Test.Overall["auc"]; got < least {
 				t.Errorf("the AUC is %v; want at least %v", got, least)
 			}
@@ -349,7 +348,7 @@ func TestTablePublicAnomalies(t *testing.T) {
 	}
 }
 
-// tableEverySecondNormal writes those rows to train.npy, and the rest to test.npy.
+// tableEverySecondNormal writes those rows to train.npy and the rest to test.npy, with the label first.
 func tableEverySecondNormal(t *testing.T, path string) {
 	reader, err := files.Open(t.Context(), path, files.Options{})
 	if err != nil {
