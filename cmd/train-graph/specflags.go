@@ -34,7 +34,7 @@ func defineSpecFlags(f *flag.FlagSet, withModel bool) *specFlags {
 	if withModel {
 		f.StringVar(&s.model, "model", "", "the `SPEC`: a YAML file, or a preset's name; without it, one is chosen from the data")
 	}
-	f.StringVar(&s.data, "data", "", "the training rows: a `PATH`, - for standard input, mnist or curves")
+	f.StringVar(&s.data, "data", "", "the training rows: a `PATH`, a quoted pattern of shards, - for standard input, mnist or curves")
 	f.StringVar(&s.test, "test", "", "the `PATH` of the test rows")
 	f.Var(&s.targets, "target", "the `COLUMN` to predict, by name or by number from 1; repeat it, or use commas, for several")
 	f.IntVar(&s.code, "code", 0, "the `SIZE` of the top hidden layer")
@@ -128,7 +128,8 @@ func findBeside(c *console, s *spec.Spec, dir string) {
 	exists := func(address string) bool {
 		path, _, _ := strings.Cut(address, ":")
 		_, err := os.Stat(path)
-		return err == nil
+		shards, _ := filepath.Glob(path)
+		return err == nil || len(shards) > 0
 	}
 	for _, path := range []*string{&s.Data.Source, &s.Data.Test, &s.Data.Validation.File, &s.Network.From} {
 		if beside := filepath.Join(dir, *path); *path != "" && !filepath.IsAbs(*path) && !known.Has(*path) && !exists(*path) && exists(beside) {

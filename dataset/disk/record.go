@@ -41,10 +41,10 @@ func appendField(record []byte, field dataset.Rows, i int, row []float32) []byte
 }
 
 // readField fills dst, unless that is nil, from the start of a record. A row that
-// was read alone has no checksum, so it reports whether the field was sound.
-func readField(record []byte, width int, dst []float32) (rest []byte, ok bool) {
+// was read alone has no checksum, so the rest is nil where the field is unsound.
+func readField(record []byte, width int, dst []float32) (rest []byte) {
 	if len(record) < wordBytes {
-		return nil, false
+		return nil
 	}
 	kind, record := native.Uint32(record), record[wordBytes:]
 	size := 2 * wordBytes * int64(kind)
@@ -55,7 +55,7 @@ func readField(record []byte, width int, dst []float32) (rest []byte, ok bool) {
 		size = wordBytes + int64(width)
 	}
 	if size > int64(len(record)) {
-		return nil, false
+		return nil
 	}
 	content, rest := record[:size], record[size:]
 	switch {
@@ -69,10 +69,10 @@ func readField(record []byte, width int, dst []float32) (rest []byte, ok bool) {
 		for ; len(content) > 0; content = content[2*wordBytes:] {
 			j := native.Uint32(content)
 			if j >= uint32(width) {
-				return nil, false
+				return nil
 			}
 			dst[j] = math.Float32frombits(native.Uint32(content[wordBytes:]))
 		}
 	}
-	return rest, true
+	return rest
 }

@@ -121,13 +121,13 @@ func (s *Set) decode(fields []dataset.Matrix, first, from, to int) error {
 	var damaged atomic.Bool
 	kernel.Parallel(to-from, grain, func(start, end int) {
 		for position := from + start; position < from+end; position++ {
-			record, ok := s.present.record(position), true
+			record := s.present.record(position)
 			for k, m := range fields {
 				var row []float32
 				if position-first < m.Rows {
 					row = m.Row(position - first)
 				}
-				if record, ok = readField(record, s.entry.Widths[k], row); !ok {
+				if record = readField(record, s.entry.Widths[k], row); record == nil {
 					damaged.Store(true)
 				}
 			}
