@@ -22,6 +22,8 @@ const (
 	shownWords   = 8
 	shownUnits   = 50
 	shownClasses = 30
+	// With fewer validation rows than this, the training rows make the better map of codes.
+	fewestShown = 200
 )
 
 // exhibit gathers what shows a trained model at work.
@@ -35,6 +37,9 @@ type exhibit struct {
 
 func (j *Job) samples() (report.Samples, error) {
 	split, all := j.Tables.fairest()
+	if split == "validation" && all.Len() < fewestShown && len(j.Model.Decoder()) > 0 {
+		split, all = "train", j.Tables.Train
+	}
 	e := exhibit{model: tabular.Model{Model: j.Model}, pipeline: j.Model.Preprocessing, table: sample(all, shownRows)}
 	e.Split = split
 	e.Image.Height, e.Image.Width, e.Image.Channels = e.pipeline.ImageShape()
