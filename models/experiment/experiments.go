@@ -18,17 +18,17 @@ type Experiment struct {
 // All returns the experiments in the papers' order.
 func All() []Experiment {
 	return []Experiment{
-		{"curves", "Images of curves in 6 numbers, against PCA and logistic PCA", "30 min", curves},
+		{"curves", "Images of curves in 6 numbers, against PCA and logistic PCA", "35 min", curves},
 		{"s1", "Pretrained against random starts on the curves, deep and shallow", "2 h", starts},
 		{"s2", "A deep against a shallow autoencoder with as many parameters", "20 min", depths},
-		{"mnist", "Digits in 30 numbers, against PCA and logistic PCA", "7 h", digits},
-		{"s3", "A map of the digits by their first two principal components", "10 s", principalMap},
-		{"s4", "A map of the digits by an autoencoder with two code units", "4 h", autoencoderMap},
-		{"faces", "Face patches in 30 numbers, against PCA", "5 h", faces},
-		{"documents", "Retrieval and a map of Reuters R8, against LSA", "10 min", reuters},
+		{"mnist", "Digits in 30 numbers, against PCA and logistic PCA", "8 h", digits},
+		{"s3", "A map of the digits by their first two principal components", "2 s", principalMap},
+		{"s4", "A map of the digits by an autoencoder with two code units", "5 h", autoencoderMap},
+		{"faces", "Face patches in 30 numbers, against PCA", "4 h", faces},
+		{"documents", "Retrieval and a map of Reuters R8, against LSA", "12 min", reuters},
 		{"rcv1", "The same on the paper's own corpus, RCV1", "15 h", rcv1},
 		{"s5", "Retrieval on 20 Newsgroups, against LSA and LLE", "30 min", newsgroups},
-		{"classifier", "Permuted digits, fine-tuned by gradient descent and by conjugate gradients", "5 h", classifier},
+		{"classifier", "Permuted digits, fine-tuned by gradient descent and by conjugate gradients", "4 h", classifier},
 		{"greedy", "Three kinds of greedy pretraining against none, on the digits", "2 h", greedy},
 		{"abalone", "Three kinds of input unit, with and without partial supervision", "1 min", abalone},
 	}

@@ -61,12 +61,15 @@ func (l *lab) mapImages(n *network, name, squaredError string, encode encoder) e
 	return l.draw("images", "The same images, each shown unless it overlaps an earlier one.", figure.ImageMap{Scatter: points, Shape: shape, Images: images})
 }
 
+// shuffled returns the numbers below n in a fixed random order.
+func shuffled(n int) []int { return rand.New(rand.NewPCG(1, 1)).Perm(n) }
+
 // scatter places some rows of each class, in random order, by their first two codes.
 func scatter(title string, rows dataset.Rows, labels []int, classes []string, encode encoder) (figure.Scatter, dataset.Rows, error) {
 	s := figure.Scatter{Title: title, XLabel: "code 1", YLabel: "code 2", Classes: classes[:min(len(classes), mappedClasses)]}
 	var chosen []int
 	taken := make([]int, len(classes))
-	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(len(labels)) {
+	for _, i := range shuffled(len(labels)) {
 		if taken[labels[i]]++; labels[i] < mappedClasses && taken[labels[i]] <= mappedPerClass {
 			chosen, s.Labels = append(chosen, i), append(s.Labels, labels[i])
 		}

@@ -45,10 +45,14 @@ func metric(m *tabular.Metrics, name string) string {
 	if m == nil {
 		return absent
 	}
-	if name == "error_rate" {
-		return fmt.Sprintf("%.2f%%", 100*m.Overall[name])
+	value, ok := m.Overall[name]
+	switch {
+	case !ok:
+		return absent
+	case name == "error_rate":
+		return fmt.Sprintf("%.2f%%", 100*value)
 	}
-	return fmt.Sprintf("%.2f", m.Overall[name])
+	return fmt.Sprintf("%.2f", value)
 }
 
 // history returns a metric on the validation rows after each epoch of a stage.

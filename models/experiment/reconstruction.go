@@ -13,16 +13,16 @@ import (
 const shownImages = 10
 
 // quickAdam gets further in a minute than conjugate gradients do.
-func quickAdam(rows, pretraining, fineTuning int, more ...string) []string {
-	return append([]string{
+func quickAdam(rows, pretraining, fineTuning int, rate float64) []string {
+	return []string{
 		fmt.Sprint("data.rows=", rows), fmt.Sprint("pretrain.epochs=", pretraining),
-		"finetune.method=adam", "finetune.batch=100", "finetune.rate=0.002", fmt.Sprint("finetune.epochs=", fineTuning),
-	}, more...)
+		"finetune.method=adam", "finetune.batch=100", fmt.Sprint("finetune.rate=", rate), fmt.Sprint("finetune.epochs=", fineTuning),
+	}
 }
 
 var (
-	deepCurves = variant{name: "curves", preset: "curves", quick: quickAdam(5000, 15, 40), watched: true}
-	deepDigits = variant{name: "mnist", preset: "mnist", quick: quickAdam(5000, 10, 15)}
+	deepCurves = variant{name: "curves", preset: "curves", quick: quickAdam(5000, 15, 40, 0.003), watched: true}
+	deepDigits = variant{name: "mnist", preset: "mnist", quick: quickAdam(5000, 10, 15, 0.002)}
 )
 
 func curves(ctx context.Context, l *lab) error {
@@ -38,7 +38,10 @@ func digits(ctx context.Context, l *lab) error {
 
 func faces(ctx context.Context, l *lab) error {
 	l.note("The patches follow the supplement, which leaves the steps and the interpolation open. Compare the two errors with each other, not with the published ones.")
-	v := variant{name: "faces", preset: "faces", quick: quickAdam(4000, 4, 6, "network.layers.0.pretrain.epochs=10", "finetune.rate=0.0005")}
+	v := variant{name: "faces", preset: "faces", quick: quickAdam(4000, 5, 8, 0.001)}
+	// So few updates cannot wear the recipe's large first weights down.
+	v.quick = append(v.quick, "network.layers.0.pretrain.epochs=10", "pretrain.rate=0.02",
+		"network.layers.0.init_scale=0.01", "network.layers.1.init_scale=0.02", "network.layers.2.init_scale=0.03")
 	return l.reconstruct(ctx, []entrant{{v, "126"}}, rival{30, false, "135"})
 }
 
@@ -95,14 +98,10 @@ func (l *lab) reconstruct(ctx context.Context, entrants []entrant, rivals ...riv
 	return l.draw("reconstructions", "From the top: test images, "+strings.Join(names, ", ")+".", sheet(shape, n.shown(), pictures))
 }
 
-// shown returns some test rows, evenly spaced.
+// shown returns some test rows, always the same ones.
 func (n *network) shown() dataset.Matrix {
 	rows, _ := n.test.Dims()
-	indices := make([]int, min(shownImages, rows))
-	for i := range indices {
-		indices[i] = i * (rows - 1) / len(indices)
-	}
-	return dataset.Dense(dataset.Select(n.test, indices))
+	return dataset.Dense(dataset.Select(n.test, shuffled(rows)[:min(shownImages, rows)]))
 }
 
 type codec interface {

@@ -38,7 +38,7 @@ func tiny(t *testing.T, name string) []string {
 	}
 	switch name {
 	case "faces":
-		return append(set, "data.scale=global", "network.layers=[{size: 12, pretrain: {rate: 0.001}}, {size: 3, units: linear, pretrain: {rate: 0.001}}]")
+		return append(set, "data.scale=global", "network.layers=[{size: 12, pretrain: {rate: 0.001}}, {size: 8}, {size: 3, units: linear, pretrain: {rate: 0.001}}]")
 	case "mnist", "s4":
 		return append(set, "network.layers.1.size=8", "network.layers.2.size=6")
 	case "classifier":

@@ -17,7 +17,7 @@ import (
 const deepest = 1023
 
 func documents(source string) variant {
-	return variant{name: source, preset: "documents", set: []string{"data.source=" + source}, quick: quickAdam(2000, 20, 20)}
+	return variant{name: source, preset: "documents", set: []string{"data.source=" + source}, quick: quickAdam(2000, 20, 20, 0.002)}
 }
 
 func reuters(ctx context.Context, l *lab) error {
@@ -38,7 +38,7 @@ func (l *lab) againstLSA(ctx context.Context, v variant) error {
 	if err := long.addLSA(ctx, 50, long.codeSize()); err != nil {
 		return err
 	}
-	if err := long.report("10 codes retrieve as well as 50 of LSA"); err != nil {
+	if err := long.report("they retrieve as well as 50 of LSA"); err != nil {
 		return err
 	}
 	short, err := l.retrieval(ctx, v.with(v.name+"-2", "network.layers.3.size=2"))
@@ -209,7 +209,7 @@ func (r *retrieval) report(published string) error {
 	for _, depth := range r.depths {
 		table.Head, x = append(table.Head, fmt.Sprint(depth)), append(x, float64(depth))
 	}
-	table.Head = append(table.Head, "Depths at which the autoencoder is ahead")
+	table.Head = append(table.Head, "Autoencoder ahead at")
 	for i, m := range r.methods {
 		row, ahead := []string{m.name}, 0
 		for d, precision := range m.precision {

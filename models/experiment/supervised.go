@@ -3,8 +3,10 @@ package experiment
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/strata/strata/internal/report/figure"
+	"github.com/strata/strata/models"
 	"github.com/strata/strata/trainers"
 )
 
@@ -21,7 +23,7 @@ func classifier(ctx context.Context, l *lab) error {
 	cg.quick = []string{"data.rows=3000", "data.validation=500", "pretrain.epochs=5", "finetune.epochs=4", "finetune.head_epochs=2"}
 	l.note("A trial without the validation rows finds the training cross-entropy at which those have the fewest errors, and the run on all rows stops there. " +
 		"The chart is the trial's. The supplement quotes 1.4%% for a support vector machine, and 1.6%% for backpropagation from a random start.")
-	_, err := l.contest(ctx, "Errors on permuted digits", "error_rate", "trial/finetune", []contender{
+	_, err := l.contest(ctx, "Percent of permuted digits misread", "error_rate", "trial/finetune", []contender{
 		{"Gradient descent", entrant{sgd, "1.17% after 77 epochs"}}, {"Conjugate gradients", entrant{cg, "1.14% after 48 epochs"}},
 	})
 	return err
@@ -43,7 +45,7 @@ func greedy(ctx context.Context, l *lab) error {
 		}
 		plain := deep("mnist-supervised", "uniform")
 		shallow := plain.with(fmt.Sprint("mnist-shallow-", top), fmt.Sprintf("network.layers=[{size: %d}]", top))
-		_, err := l.contest(ctx, fmt.Sprintf("Errors with a top layer of %d", top), "error_rate", "finetune", []contender{
+		_, err := l.contest(ctx, fmt.Sprintf("Percent of digits misread with a top layer of %d", top), "error_rate", "finetune", []contender{
 			{"Deep belief net", entrant{deep("mnist-dbn", "zero"), published[0]}},
 			{"Autoassociators", entrant{deep("mnist-autoassociators", "uniform"), published[1]}},
 			{"Greedy supervised", entrant{plain, published[2]}},
@@ -82,10 +84,7 @@ func abalone(ctx context.Context, l *lab) error {
 // validation rows during a stage. It returns the last network.
 func (l *lab) contest(ctx context.Context, title, measure, stage string, contenders []contender) (n *network, err error) {
 	table := Table{Title: title, Head: []string{"Method", "Epochs", "Training", "Validation", "Test", "Published test"}}
-	chart, drawn := figure.Lines{XLabel: "epoch of fine-tuning", YLabel: "error rate on the validation rows"}, measure
-	if measure == "mse" {
-		chart.YLabel, drawn = "validation error of the standardised target", "squared_error"
-	}
+	chart := figure.Lines{XLabel: "epoch of fine-tuning", YLabel: "lowest validation error so far", LogX: true}
 	for _, c := range contenders {
 		if n, err = l.train(ctx, c.variant); err != nil {
 			return nil, err
@@ -106,12 +105,28 @@ func (l *lab) contest(ctx context.Context, title, measure, stage string, contend
 			}
 		}
 		table.Rows = append(table.Rows, []string{c.label, fmt.Sprint(epochs), metric(s.Train, measure), validation, metric(s.Test, measure), c.published})
-		series, err := n.history(c.label, stage, drawn)
+		series, err := n.lowestErrors(c.label, stage)
 		if err != nil {
 			return nil, err
 		}
 		chart.Series = append(chart.Series, series)
 	}
 	l.table(table)
-	return n, l.draw(slug(title), title+", on the validation rows during fine-tuning.", chart)
+	return n, l.draw(slug(title), title+": the lowest on the validation rows so far.", chart)
+}
+
+// lowestErrors follows the validation error in its table's units: percent, or the target's squared.
+func (n *network) lowestErrors(label, stage string) (figure.Series, error) {
+	name, unit := "error_rate", 100.0
+	if n.model.Head() == models.Regressor {
+		scale := n.model.Preprocessing.TargetSteps()[0].Scale
+		name, unit = "squared_error", scale*scale
+	}
+	series, err := n.history(label, stage, name)
+	lowest := math.Inf(1)
+	for i, value := range series.Y {
+		lowest = min(lowest, unit*value)
+		series.Y[i] = lowest
+	}
+	return series, err
 }
