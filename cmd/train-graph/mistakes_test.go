@@ -26,6 +26,7 @@ func TestALayersNameStaysText(t *testing.T) {
 		}
 	}
 	refuse(t, exitBadInput, `two layers are named "layer2"`, "check", "-model", "small.yaml", "-set", "network.layers.0.name=layer2")
+	refuse(t, exitBadInput, "choose another", "check", "-model", "small.yaml", "-set", "network.layers.0.name=cost")
 }
 
 func TestThePictureNamesTheInputsUnits(t *testing.T) {

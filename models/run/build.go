@@ -63,6 +63,9 @@ func refuseUseless(s *spec.Spec) error {
 	}
 	multiple := 0.0
 	for i, l := range s.Network.Layers {
+		if l.Name == "cost" || l.Name == "penalty" || l.Name == "result" {
+			return s.Errorf(fmt.Sprintf("network.layers.%d.name", i), "pictures use the name %q for another part of the graph; choose another", l.Name)
+		}
 		if p := l.Pretrain; spec.Value(s.Pretrain.Together) && p.BiasRate != nil {
 			if multiple = cmp.Or(multiple, *p.BiasRate/p.Rate); math.Abs(*p.BiasRate/p.Rate-multiple) > 1e-9*multiple {
 				return s.Errorf(fmt.Sprintf("network.layers.%d.pretrain.bias_rate", i),

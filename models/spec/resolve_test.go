@@ -95,6 +95,7 @@ finetune:
   beta2: 0.999
   schedule: linear
   warmup: 0.05
+  cost: cross_entropy
   dropout: 0
   input_dropout: 0
   refit: none
@@ -144,13 +145,13 @@ func TestResolveErrors(t *testing.T) {
 		{withNetwork("from: r, layers: [{size: 1, frozen: true}]") + "pretrain: {epochs: 1}", "3:12", "frozen"},
 		{withNetwork("layers: [{size: 1, init: zero}]"), "2:30", "sample_statistics"},
 		{withNetwork("layers: [{size: 1, init_scale: 1}]") + "pretrain: {method: supervised}", "2:30", "init is uniform"},
-		{withNetwork("layers: [{size: 1, pretrain: {beta1: 0.5}}]"), "2:41", "it is for adam, and the optimizer is sgd"},
+		{withNetwork("layers: [{size: 1, pretrain: {beta1: 0.5}}]"), "2:41", "it is for adam or soap, and the optimizer is sgd"},
 		{withNetwork("layers: [{size: 1, pretrain: {epochs: 2}}]") + "pretrain: {epochs: 3}", "3:12", "has its own"},
 		{withNetwork("layers: [{size: 1, pretrain: {optimizer: adam}}]") + "pretrain: {rate: 1}", "3:12", "the layers use adam"},
 		{withNetwork("layers: [{size: 1}, {size: 1, pretrain: {epochs: 2}}]") + "pretrain: {together: true}", "2:52", "share the top block's schedule"},
 		{withNetwork("layers: [{size: 1}]") + "pretrain: {propagate: sample}", "3:12", "no layer above the first"},
 		{withNetwork("head: none, layers: [{size: 1}]") + "finetune: {method: sgd}", "3:12", "the head is none"},
-		{withNetwork("head: regressor, layers: [{size: 1}]") + "finetune: {head_rate: 2, method: cg}", "3:12", "it is for sgd or adam"},
+		{withNetwork("head: regressor, layers: [{size: 1}]") + "finetune: {head_rate: 2, method: cg}", "3:12", "it is for sgd, adam or soap"},
 		{base + "pretrain: {optimizer: cg}", "3:12", "cg needs a cost"},
 		{base + "pretrain: {gibbs_steps: 2, method: autoassociator}", "3:12", "it is for rbm or partially-supervised"},
 		{base + "pretrain: {supervised_rate: 2}", "3:12", "the method is rbm"},
