@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -46,7 +47,7 @@ func launch(t *testing.T, ranks int, args ...string) *job {
 func (j *job) end(t *testing.T) outcome {
 	t.Helper()
 	if _ = j.Wait(); j.ctx.Err() != nil {
-		t.Fatalf("the job hung:\n%s", &j.log)
+		t.Fatalf("the job hung:\n%.2000s", &j.log)
 	}
 	return outcome{j.ProcessState.ExitCode(), j.stdout.String(), j.log.String()}
 }
@@ -105,7 +106,12 @@ func TestMPIRecoversFromAKilledRank(t *testing.T) {
 		t.Fatalf("killing rank 1 gave %v, and the job ended with %d", err, o.status)
 	}
 	succeed(t, append(args, "-out", "whole")...)
-	for _, ranks := range []int{1, 3} {
+	counts := []int{1}
+	// MPICH never yields while it waits, so it crawls without a processor for each rank.
+	if version, _ := exec.CommandContext(t.Context(), "mpirun", "--version").Output(); !bytes.Contains(version, []byte("HYDRA")) || runtime.NumCPU() > 3 {
+		counts = append(counts, 3)
+	}
+	for _, ranks := range counts {
 		dir := fmt.Sprint("resumed-", ranks)
 		if err := os.CopyFS(dir, os.DirFS("killed")); err != nil {
 			t.Fatal(err)

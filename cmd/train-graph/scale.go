@@ -11,8 +11,12 @@ import (
 	"github.com/strata/strata/internal/mpi"
 )
 
-// rankZeroFirst is how long other ranks keep an error to themselves, so that one which all meet is logged once.
-const rankZeroFirst = 3 * time.Second
+const (
+	// rankZeroFirst is how long other ranks keep an error to themselves, so that one which all meet is logged once.
+	rankZeroFirst = 3 * time.Second
+	// logDelivery lets the launcher pass the last lines on, which MPICH's drops when the job aborts.
+	logDelivery = time.Second
+)
 
 // joinWorld makes this process a rank, if it was started as one. Only rank 0 logs its progress.
 func (c *console) joinWorld() (err error) {
@@ -39,6 +43,7 @@ func (c *console) leaveWorld(err error) int {
 		err = fmt.Errorf("rank %d: %w", rank, err)
 	}
 	status := c.exitStatus(err)
+	time.Sleep(logDelivery)
 	c.world.Abort(status)
 	return status
 }

@@ -210,6 +210,8 @@ func (j *Job) checkStages() error {
 			return j.Spec.Errorf(key, "%s has nothing to train", stage.Name)
 		case monitor != "" && !slices.Contains(program.Metrics(), monitor):
 			return j.Spec.Errorf(key+".monitor", "%s has no metric %q, only %q", stage.Name, monitor, program.Metrics())
+		case min(stage.Schedule.Batch, j.data.Train.Len()) < j.runner.ranks() && j.runner.ranks() > 1:
+			return j.Spec.Errorf(key+".batch", "a batch of %s cannot be shared among %d ranks; use a larger batch, or fewer ranks", stage.Name, j.runner.ranks())
 		case searchesLines(stage) && !program.HasCost():
 			return j.Spec.Errorf(key+".optimizer", "%s follows directions that are the gradient of no cost, so conjugate gradients cannot train it; use sgd or adam", stage.Name)
 		}

@@ -3,6 +3,7 @@ package array
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -70,6 +71,17 @@ func (d *dense) next(rows int) (dataset.Rows, error) {
 
 // toFloat32 returns how many values it converted before one that is infinite.
 func (d *dense) toFloat32(dst []float32, src []byte) int {
+	if d.Element == (Element{Kind: 'f', Size: 4}) { // the usual type of large arrays
+		const sign, infinity = 1 << 31, 0xff << 23
+		for i := range dst {
+			bits := binary.LittleEndian.Uint32(src[4*i:])
+			if bits&^sign == infinity {
+				return i
+			}
+			dst[i] = math.Float32frombits(bits)
+		}
+		return len(dst)
+	}
 	for i := range dst {
 		value := d.Element.Value(src[i*d.Element.Size:])
 		if math.Abs(value) > math.MaxFloat32 {
