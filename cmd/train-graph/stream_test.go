@@ -128,3 +128,10 @@ func TestStreamedRunIsChosenRefittedAndRepeated(t *testing.T) {
 	sameModels(t, "a", "b")
 	refuse(t, exitBadInput, "remove data.stream", streaming("-model", "small.yaml", "-data", "curves")...)
 }
+
+func TestStreamedRunSurvivesKills(t *testing.T) {
+	workshop(t, 400, 9)
+	if hit := killAndResume(t, 3, 3, "data.stream=true", "data.cache=cache"); len(hit) == 0 {
+		t.Skip("the run finished before any kill")
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/disk"
 	"github.com/strata/strata/dataset/files"
 	"github.com/strata/strata/dataset/known"
 	"github.com/strata/strata/dataset/prep"
@@ -78,7 +79,12 @@ func (r *Runner) source(ctx context.Context, s *spec.Spec) (train, test *dataset
 // load reads and splits the data of a resolved spec. Rows of one class are
 // spread evenly over the parts, unless a group column says otherwise.
 func (r *Runner) load(ctx context.Context, s *spec.Spec) (t Tables, err error) {
-	defer func() { t.streamed, r.streamed, r.tables = r.streamed, nil, nil }()
+	defer func() {
+		maps.DeleteFunc(r.streamed, func(sample *dataset.Table, _ *disk.Table) bool {
+			return !slices.Contains([]*dataset.Table{t.Train, t.Validation, t.Test, t.whole}, sample)
+		})
+		t.streamed, r.streamed, r.tables = r.streamed, nil, nil
+	}()
 	d := s.Data
 	if t.Train, t.Test, err = r.source(ctx, s); err != nil {
 		return t, err
