@@ -40,14 +40,11 @@ func (j *Job) streamOf(ctx context.Context, name string, weights []float64, tabl
 	if err != nil {
 		return nil, err
 	}
-	// The spec also decides which fields there are, as a few rows show.
-	quiet, few := *j, j.Tables.Train
-	quiet.runner = &Runner{}
-	fields, err := quiet.setOf(&few)
-	if err != nil {
+	masked := dataset.Set{}
+	if err := j.mask(masked, j.Tables.Train); err != nil {
 		return nil, err
 	}
-	stamp := stampOf(program(), j.Model.Preprocessing, weights, fields.Widths())
+	stamp := stampOf(program(), j.Model.Preprocessing, weights, len(masked))
 	for _, t := range tables {
 		stamp = stampOf(stamp, j.Tables.streamed.digest(t))
 	}
