@@ -203,6 +203,11 @@ func idleUnits(r Run, a Activity) *Warning {
 	if a.Rows < 20 || dead+saturated == 0 || 2*(dead+saturated) < len(a.Min) {
 		return nil
 	}
+	// Where the living units are still several times the next layer's, that one is the bottleneck.
+	living := len(a.Min) - dead - saturated
+	if slices.ContainsFunc(r.Activity, func(next Activity) bool { return next.Layer == a.Layer+1 && living >= 3*len(next.Min) }) {
+		return nil
+	}
 	var rates []string
 	for _, s := range stagesOf(r.Epochs) {
 		if rate := s.setting("rate"); r.hasRate(s) && !slices.Contains(rates, rate) {

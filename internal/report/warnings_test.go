@@ -43,6 +43,11 @@ func TestWarnings(t *testing.T) {
 		}
 		return with(stage("pretrain-1", "mse", falling, nil), func(r *Run) { r.Activity = []Activity{Measure(1, bounded, outputs)} })
 	}
+	sixOfSixteenFeed := func(units int) Run {
+		r := layer(false, 50, make([]float32, 16), append(make([]float32, 10), 1, 1, 1, 1, 1, 1))
+		next := Activity{Layer: 2, Rows: 50, Min: make([]float32, units), Max: []float32{1, 1, 1}[:units]}
+		return with(r, func(r *Run) { r.Activity = append(r.Activity, next) })
+	}
 	scheduled := stage("finetune", "mse", over(40, func(e float64) float64 { return 10 - 0.01*(e-e*e/80) }), nil)
 	for i := range scheduled.Epochs {
 		scheduled.Epochs[i].Rate = 1 - float64(i)/40
@@ -75,6 +80,8 @@ func TestWarnings(t *testing.T) {
 		"idle units":            {layer(true, 50, []float32{0, 1, 0, 0}, []float32{0, 1, 1, 0.001}), "2 dead and 1 saturated. Lower pretrain.rate. If the results are good as they are, lower network.layers.1.size"},
 		"a few idle units":      {layer(true, 50, []float32{0, 0, 0}, []float32{0, 1, 0.5}), ""},
 		"dead rectifiers":       {layer(false, 50, []float32{0, 5}, []float32{0, 6}), "1 dead and 0 saturated"},
+		"enough for the code":   {sixOfSixteenFeed(2), ""},
+		"few for the code":      {sixOfSixteenFeed(3), "10 dead"},
 		"too few rows":          {layer(true, 4, []float32{0}, []float32{0}), ""},
 		"beaten":                {against("mse", 9, 4), "mean squared error is 9, against 4 (linear)"},
 		"one more mistake":      {against("error_rate", 2.0/60, 1.0/60), ""},
