@@ -1,6 +1,10 @@
 package prep
 
-import "github.com/strata/strata/dataset"
+import (
+	"slices"
+
+	"github.com/strata/strata/dataset"
+)
 
 // Values says what a table's inputs are, before any scaling. One-hot categories
 // count as binary.
@@ -99,6 +103,8 @@ func describeTarget(c cells) (TargetProfile, error) {
 	switch {
 	case distinct <= 2:
 		p.Either = true
+	case !s.fractions && 2*distinct <= filled && (paddedCodes(c) || marked && holdsFilesOrDocuments(c.table)):
+		p.Either = true
 	case s.fractions, 2*distinct > filled, distinct > maxCategories && (!labels || !marked):
 		p.Kind, p.Classes, p.Counts = Numbers, nil, nil
 	case labels && (distinct <= 10 || balanced(t.counts)), marked && distinct <= 10:
@@ -107,6 +113,12 @@ func describeTarget(c cells) (TargetProfile, error) {
 		p.Kind, p.Either = Numbers, true
 	}
 	return p, nil
+}
+
+// holdsFilesOrDocuments tells the tables whose labels are names of folders or
+// topics, even where those are numbers.
+func holdsFilesOrDocuments(t *dataset.Table) bool {
+	return slices.ContainsFunc(t.Columns, func(c dataset.Column) bool { return c.Documents || c.Name == "file" })
 }
 
 // balanced reports whether no class is rare, as the ends of a measurement are.

@@ -78,8 +78,8 @@ func guessNumbers(c cells) guess {
 	case s.max-s.min <= 1e-14*math.Abs(s.max):
 		return guess{kindIgnore, constantReason, kindNumber}
 	case s.fractions:
-	case identifierName.MatchString(c.Name) || paddedCodes(c.Text):
-		return guessCategories(tallyOf(c), s.count)
+	case identifierName.MatchString(c.Name) || paddedCodes(c):
+		return guessCategories(c.Name, tallyOf(c), s.count)
 	case countsRows(values, &s):
 		return guess{kindIgnore, "it counts the rows", kindNumber}
 	}
@@ -103,19 +103,20 @@ func countsRows(values []float64, s *summary) bool {
 }
 
 // paddedCodes recognises codes such as 00501: equally long, and some with a
-// leading zero. Two digits are more often an hour or a month.
-func paddedCodes(text []string) bool {
+// leading zero. Two digits are more often an hour or a month, and three with
+// many values a day of the year or a bearing.
+func paddedCodes(c cells) bool {
 	length, padded := 0, false
-	for _, cell := range text {
+	for _, cell := range c.Text {
 		if cell == "" {
 			continue
 		}
-		if len(cell) < 4 || length != 0 && len(cell) != length || strings.Trim(cell, "0123456789") != "" {
+		if len(cell) < 3 || length != 0 && len(cell) != length || strings.Trim(cell, "0123456789") != "" {
 			return false
 		}
 		length, padded = len(cell), padded || cell[0] == '0'
 	}
-	return padded
+	return padded && (length > 3 || len(tallyOf(c).labels) <= maxCategories/2)
 }
 
 func guessText(c cells, filled, numeric int) guess {
@@ -151,11 +152,11 @@ func guessText(c cells, filled, numeric int) guess {
 	case words >= 4*filled && 2*len(t.labels) > filled:
 		return guess{kindIgnore, "it holds free text (`kind: text` counts its words)", kindText}
 	}
-	return guessCategories(t, filled)
+	return guessCategories(c.Name, t, filled)
 }
 
-func guessCategories(t tally, filled int) guess {
-	if filled >= fewestToJudge && 10*len(t.labels) > 9*filled {
+func guessCategories(name string, t tally, filled int) guess {
+	if (filled >= fewestToJudge || identifierName.MatchString(name)) && 10*len(t.labels) > 9*filled {
 		return leaveOut("it identifies the rows")
 	}
 	covered := 0

@@ -196,12 +196,12 @@ func (m *matched) target(t *target) (cells, bool) {
 
 // lacking reports columns that the model needs.
 func (m *matched) lacking(what string, names []string) error {
-	if len(names) > 1 {
-		return errorIn(m.table, "the model needs the %ss %s, which are missing", what, listed(names))
-	}
 	hint := ""
 	if others := columnNames(m.table); !m.table.NoHeader && len(others) > 0 {
 		hint = "; " + strings.Replace(suggest(names[0], others), "did you mean", "is it", 1)
+	}
+	if len(names) > 1 {
+		return errorIn(m.table, "the model needs the %ss %s, which are missing%s", what, listed(names), strings.Replace(hint, "is it", "is the first", 1))
 	}
 	return errorIn(m.table, "the model needs the %s %q, which is missing%s", what, names[0], hint)
 }

@@ -36,7 +36,7 @@ func (f *fitter) fitTargets(kind Kind) error {
 				f.remarks.add(c.Name, fmt.Sprintf("the target, with %d classes", len(t.Classes.Labels)))
 			}
 		case Numbers:
-			t.Step, err = fitNumericTarget(c, f.totals[at])
+			t.Step, err = fitNumericTarget(c, f.totals[at], len(f.targets) == 1)
 			f.remarks.add(c.Name, "a numeric target, standardised for training")
 		default:
 			err = fmt.Errorf("the task's kind is %d; expected None, Classes or Numbers", kind)
@@ -56,15 +56,19 @@ func fitClasses(c cells, all *total) (*categories, error) {
 		return nil, errorIn(c.table, "the target %q is empty", c.Name)
 	case classes == 1:
 		return nil, errorIn(c.table, "the target %q is %s in every training row, but a classifier needs 2 classes or more", c.Name, listed(t.labels))
+	case classes > maxCategories && 2*classes > rows && t.values == nil:
+		return nil, errorIn(c.table, "the target %q has %d different values in %d rows, too many to be classes, and they are not all numbers; name another column", c.Name, classes, rows)
 	case classes > maxCategories && 2*classes > rows:
 		return nil, errorIn(c.table, "the target %q has %d different values in %d rows, too many to be classes; for numbers use `head: regressor`", c.Name, classes, rows)
 	}
 	return &categories{Labels: t.labels, Values: t.values}, nil
 }
 
-func fitNumericTarget(c cells, all *total) (*Step, error) {
+func fitNumericTarget(c cells, all *total, alone bool) (*Step, error) {
 	s, err := all.summary(c, kindNumber)
 	switch {
+	case err != nil && guessKind(c).kind == kindCategory && !alone:
+		return nil, errorIn(c.table, "the target %q holds labels, but several targets must all be numbers; train a model for that column alone", c.Name)
 	case err != nil && guessKind(c).kind == kindCategory:
 		return nil, errorIn(c.table, "the target %q holds labels and not numbers; use `head: classifier`", c.Name)
 	case err != nil:

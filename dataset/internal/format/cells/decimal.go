@@ -102,8 +102,16 @@ func (r *reader) settle(e evidence) error {
 		return nil
 	case e.eitherComma.count == 0 && r.origin.Delimiter == ',':
 		r.decimalComma = false
-	case len(expect.Columns) > 0:
+	// Between semicolons a comma is too often decimal for a training file with points to say otherwise.
+	case len(expect.Columns) > 0 && (expect.DecimalComma || e.eitherComma.count == 0 || r.origin.Delimiter != ';'):
 		r.decimalComma = expect.DecimalComma
+		thousands := e.eitherComma
+		if r.decimalComma {
+			thousands = e.eitherPoint
+		}
+		if thousands.count > 0 {
+			r.request.Note("took %s on line %d to be in thousands, going by the training file; if not, set data.decimal", format.Excerpt(thousands.cell), thousands.line)
+		}
 	case e.eitherComma.count == 0 && r.origin.Delimiter != ';':
 		r.decimalComma = false
 	case r.origin.Delimiter == ',':

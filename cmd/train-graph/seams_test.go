@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const seamsBriefly = " -set finetune.epochs=2 -set pretrain.method=none"
+
+func TestSeamsPaddedNumbersAreLabels(t *testing.T) {
+	t.Chdir(t.TempDir())
+	text := "agent,day,x\n"
+	for i := range 180 {
+		text += fmt.Sprintf("%s,%03d,%d.5\n", []string{"007", "012", "120"}[i%3], i*7%83, i%3)
+	}
+	put(t, "rows.csv", text)
+	_, log := tableDo(t, exitDone, "-data rows.csv -target x -out x"+seamsBriefly)
+	tableSays(t, log, `"agent": 3 categories`, `"day": standardised`)
+	tableTrain(t, "-data rows.csv -target agent -out agent -set finetune.epochs=20")
+	if got := tableApply(t, "predict -run agent -in rows.csv")["prediction"][:3]; !slices.Equal(got, []string{"007", "012", "120"}) {
+		t.Errorf("predicted %q", got)
+	}
+}
+
+func TestSeamsNumberedTopicsAreClasses(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var text strings.Builder
+	for i := range 120 {
+		fmt.Fprintf(&text, "%d\tthe ship sailed into the harbour with %s on board\n", 10*min(i/2, 12), strings.Repeat("ab", 1+i%9))
+	}
+	put(t, "topics.txt", text.String())
+	spec, _ := tableDo(t, exitDone, "init -data topics.txt -target label")
+	tableSays(t, spec, "head: classifier")
+}
+
+func TestSeamsFewRowsLoseTheirIdentifier(t *testing.T) {
+	t.Chdir(t.TempDir())
+	put(t, "rows.csv", "id,area,price\na,50,101.5\nb,80,160.5\nc,60,122.5\nd,95,190.5\ne,70,139.5\n")
+	_, log := tableDo(t, exitDone, "-data rows.csv -target price"+seamsBriefly)
+	tableSays(t, log, `"id": left out`)
+}
+
+func TestSeamsRemediesLeadSomewhere(t *testing.T) {
+	tableHouses(t)
+	refuse(t, 2, "several targets must all be numbers", "-data", "houses.csv", "-target", "price,size")
+	refuse(t, 2, "name another column", "-data", "houses.csv", "-target", "id")
+	tableTrain(t, tablePrice+" -out price"+seamsBriefly)
+	put(t, "capitals.csv", "Area,Garden,Place\n70,210,town\n")
+	refuse(t, 2, `is the first "Area"`, "predict", "-run", "price", "-in", "capitals.csv")
+}
+
+func TestSeamsThousandsAreNeverASilentGuess(t *testing.T) {
+	tableHouses(t)
+	tableTrain(t, tablePrice+" -out price"+seamsBriefly)
+	put(t, "semicolons.csv", "area;garden;place\n70,125;210;town\n")
+	refuse(t, 2, "data.decimal=comma", "predict", "-run", "price", "-in", "semicolons.csv")
+	put(t, "tabs.csv", "area\tgarden\tplace\n70\t1,210\ttown\n")
+	_, log := tableDo(t, exitDone, "predict -run price -in tabs.csv")
+	tableSays(t, log, `"1,210" on line 2 to be in thousands`)
+}
