@@ -18,6 +18,8 @@ const (
 	longestWord = 40
 	// documentGrain is the fewest documents that are worth a thread.
 	documentGrain = 64
+	// mostRemembered words keep the memory for a long file constant.
+	mostRemembered = 1 << 18
 )
 
 // eachWord calls visit with every run of two or more letters, in lower case.
@@ -109,6 +111,7 @@ type vocabulary struct {
 
 	once  sync.Once
 	index map[string]int32
+	known sync.Pool // of maps from words to their stems' indices, for a file that comes in runs
 }
 
 // count returns a row of counts for each document.
@@ -122,7 +125,11 @@ func (v *vocabulary) count(c cells) dataset.Sparse {
 	found := make([][]int32, c.len())
 	kernel.Parallel(len(found), max(documentGrain, len(found)/4), func(first, end int) {
 		// Stemming costs far more than remembering its results.
-		known := make(map[string]int32)
+		known, _ := v.known.Get().(map[string]int32)
+		if known == nil || len(known) > mostRemembered {
+			known = make(map[string]int32)
+		}
+		defer v.known.Put(known)
 		for i := first; i < end; i++ {
 			eachWord(c.text(i), func(word []byte) {
 				j, ok := known[string(word)]
