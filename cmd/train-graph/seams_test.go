@@ -2,6 +2,9 @@ package main
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -59,4 +62,44 @@ func TestSeamsThousandsAreNeverASilentGuess(t *testing.T) {
 	put(t, "tabs.csv", "area\tgarden\tplace\n70\t1,210\ttown\n")
 	_, log := tableDo(t, exitDone, "predict -run price -in tabs.csv")
 	tableSays(t, log, `"1,210" on line 2 to be in thousands`)
+}
+
+func TestSeamsFewPhotographsComeCloseToPCA(t *testing.T) {
+	t.Chdir(t.TempDir())
+	random := rand.New(rand.NewPCG(1, 2))
+	if err := os.Mkdir("waves", 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for i := range 150 {
+		pixels := slices.Repeat([]float64{128}, 256)
+		for k := range 20 {
+			height := 25 * random.NormFloat64() / float64(2+k/4)
+			for j := range pixels {
+				pixels[j] += height * math.Cos(float64(k%5*(j%16))/5) * math.Cos(float64(k/5*(j/16))/5)
+			}
+		}
+		picture := []byte("P5 16 16 255\n")
+		for _, shade := range pixels {
+			picture = append(picture, byte(min(max(shade+5*random.NormFloat64(), 0), 255)))
+		}
+		put(t, fmt.Sprintf("waves/%d.pgm", i), string(picture))
+	}
+	s := tableTrain(t, "-data waves")
+	if got, pca := s.Validation.Overall["squared_error"], s.Baselines[0]; got > 1.2*pca.Value {
+		t.Errorf("the validation error is %v, against %v", got, pca)
+	}
+	spec, _ := tableDo(t, exitDone, "init -data waves -code 2")
+	tableSays(t, spec, "units: rectified")
+}
+
+func TestSeamsEmptyColumnsBuyNoWork(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var text strings.Builder
+	for i := range 1500 {
+		fmt.Fprintf(&text, "%d %d:0.5 %d:0.25\n", i%2, 1+i%10, 50000-i)
+	}
+	put(t, "wide.svm", text.String())
+	// 8e11 operations, at 6 × (1 + 20/32) for each of 1,500 rows and 3.2 million weights.
+	spec, _ := tableDo(t, exitDone, "init -data wide.svm")
+	tableSays(t, spec, "epochs: 17 ")
 }

@@ -148,9 +148,9 @@ func guessText(c cells, filled, numeric int) guess {
 	case numeric > 0 && (mistakes || infinite == stray) && !identifierName.MatchString(c.Name):
 		return guess{kind: kindNumber}
 	case 10*dates >= 9*filled:
-		return leaveOut("it holds dates or times (`kind: date` uses them)")
+		return leaveOut("it holds dates or times (-set data.columns.NAME.kind=date uses them)")
 	case words >= 4*filled && 2*len(t.labels) > filled:
-		return guess{kindIgnore, "it holds free text (`kind: text` counts its words)", kindText}
+		return guess{kindIgnore, "it holds free text (-set data.columns.NAME.kind=text counts its words)", kindText}
 	}
 	return guessCategories(c.Name, t, filled)
 }

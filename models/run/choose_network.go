@@ -15,6 +15,9 @@ func (c *chooser) scores() bool {
 	return c.Spec.Network.Head == "decoder" && c.code == 0 && c.measurements()
 }
 
+// photographs tells images of shades from those that are mostly black.
+func (c *chooser) photographs() bool { return c.data.Values == prep.Pixels && c.data.Density > 0.5 }
+
 func (c *chooser) chooseNetwork() {
 	if c.start != nil {
 		c.inheritLayers()
@@ -56,7 +59,7 @@ func (c *chooser) chooseVisible() {
 	switch n.Visible = "gaussian"; {
 	case c.leavesUnitInterval():
 		reason = "these units take numbers on any scale"
-	case c.data.Values == prep.Pixels && c.data.Density > 0.5 && c.Spec.Data.Scale == "":
+	case c.photographs() && c.Spec.Data.Scale == "":
 		c.Spec.Data.Scale, reason = "global", "the pixels are shades, as in photographs"
 		c.because("data.scale", "centres the pixels; a bright background would turn most rectified units off")
 	case c.data.Values == prep.Pixels:
@@ -94,6 +97,12 @@ func (c *chooser) predictorLayers(size int) []spec.Layer {
 func (c *chooser) encoderLayers(size int) []spec.Layer {
 	root := int(math.Round(math.Sqrt(float64(c.data.Width))))
 	code, first := cmp.Or(c.code, min(max(root, min(c.data.Width-1, 4)), 32)), "rectified"
+	const rowsPerCodeUnit = 50
+	few, n := c.data.Rows < min(rowsPerCodeUnit*code, c.data.Width), c.Spec.Network
+	if few && c.photographs() && n.Visible == "gaussian" && n.Head == "decoder" && c.Spec.Pretrain.Method == "" {
+		c.because("network.layers", "one linear layer, much as in PCA: deeper ones would learn so few photographs by heart")
+		return []spec.Layer{hidden(code, "linear")}
+	}
 	c.because("network.layers.0.units", "rectified units learn fastest")
 	if c.measurements() {
 		first = "binary"

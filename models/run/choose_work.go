@@ -27,7 +27,9 @@ func (c *chooser) affordableEpochs() int {
 	// A weight costs 6 operations for each row, and its update as much as 20 rows.
 	perWeight := 6 * (1 + 20/float64(c.batch()))
 	rows := float64(c.data.Rows)
-	budget := min(max(workPerValue*rows*float64(c.data.Width), leastWork), mostWork)
+	// Very sparse rows hold less to learn than their width suggests.
+	values := rows * float64(c.data.Width) * min(100*c.data.Density, 1)
+	budget := min(max(workPerValue*values, leastWork), mostWork)
 	return int(budget / (perWeight * c.weights() * rows))
 }
 
