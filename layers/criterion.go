@@ -43,7 +43,7 @@ func crossEntropy(g *graph.Graph, out Output, target *graph.Node) *graph.Node {
 	state, _ := State(g, out.Units, target)
 	if missing := g.Missing(target); missing != nil {
 		op := perRow("cross-entropy", out.Input, func(i int, in []graph.Matrix) float64 {
-			return presentCost(out.Units, in[0].Row(i), in[1].Row(i), in[2].Row(i))
+			return PresentCost(out.Units, in[0].Row(i), in[1].Row(i), in[2].Row(i))
 		})
 		op.Gradients = []graph.Gradient{func(_, grad *graph.Node) *graph.Node {
 			return g.Residual(out.Mean, g.Where(missing, out.Mean, state), grad)

@@ -6,8 +6,9 @@ type positional interface {
 	costFrom(first int, a, x []float32) float64
 }
 
-// presentCost adds up the costs of the runs of units that are not missing.
-func presentCost(u Units, a, x, missing []float32) (cost float64) {
+// PresentCost is [Units.Cost] of the units where missing is 0. It takes each run
+// of them by itself, so a softmax must be missing as a whole.
+func PresentCost(u Units, a, x, missing []float32) (cost float64) {
 	for first := 0; first < len(a); first++ {
 		end := first
 		for end < len(a) && missing[end] == 0 {

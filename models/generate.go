@@ -56,11 +56,10 @@ func (m *Model) FreeEnergies(rows dataset.Rows) (dataset.Matrix, error) {
 // fillRounds is how often an autoencoder reconstructs a row to fill it in.
 const fillRounds = 10
 
-// Impute returns x with an estimate in each entry where missing is not 0. What x
-// holds there is only the first guess, and should be a typical value. An RBM, or
+// Impute returns x with an estimate in each entry where missing is not 0. An RBM, or
 // the first of a deep belief net, gives the expected value by Gibbs sampling with
-// the other entries clamped. An autoencoder feeds its reconstructions back, and
-// has no use for the sampler.
+// the other entries clamped. An autoencoder starts from what x holds there, which
+// should be a typical value, and feeds its reconstructions back. It has no use for the sampler.
 func (m *Model) Impute(ctx context.Context, x, missing dataset.Matrix, sampler rbmgraph.Gibbs) (dataset.Matrix, error) {
 	if m.checkRBMs() == nil && rbmgraph.CheckModel(m.Encoder[:1]) == nil {
 		sampler.Means = true

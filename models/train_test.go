@@ -107,7 +107,12 @@ func everyKindOfJob() map[string]job {
 	recipe := func(p trainers.Pretraining, f *trainers.FineTuning) models.Recipe {
 		return models.Recipe{Pretraining: p, FineTuning: f}
 	}
+	tempered := trainers.RBM{CD: rbmgraph.CD{Chains: 3, Temperatures: 2, SampleVisible: true, Centre: true, Sparsity: 0.2}, SampleInput: true}
+	tracked := pretrainBy(tempered, withMomentum)
+	tracked.Track, tracked.Lessons[0].BiasFromData = trainers.TrackLikelihood, true
 	return map[string]job{
+		"tempered chains":      {head: models.NoHead, recipe: recipe(tracked, nil)},
+		"denoising":            {recipe: recipe(pretrainBy(trainers.Autoassociator{Corruption: 0.3, Noise: 0.1, Contraction: 0.1}, optimize.CG{}), nil)},
 		"rbm, cg":              {recipe: recipe(pretrainBy(trainers.RBM{}, withMomentum), tune(optimize.CG{}))},
 		"sampled and shared":   {recipe: recipe(shared, tune(withAdam))},
 		"together":             {recipe: recipe(together, nil)},

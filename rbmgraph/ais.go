@@ -16,8 +16,8 @@ import (
 // AIS estimates an RBM's log Z by annealed importance sampling (Neal 2001;
 // Salakhutdinov and Murray 2008). The zero value works.
 //
-// The chains move in even steps from independent units to the RBM. Those units
-// have the means that a short pilot run finds in the RBM, so no data is needed.
+// The chains move in small steps to the RBM from a base of independent units,
+// without weights or biases. So no data is needed.
 type AIS struct {
 	// Chains is 100 if zero, and Temperatures 10,000.
 	Chains, Temperatures int
@@ -60,10 +60,7 @@ func (a AIS) Forward(ctx context.Context, l *layers.Dense) (Estimate, error) {
 	if err != nil {
 		return Estimate{}, err
 	}
-	c, err := annealable(ctx, l, a.Chains, graph.Noise(a.Seed))
-	if err != nil {
-		return Estimate{}, err
-	}
+	c := annealable(l, a.Chains)
 	c.seed(graph.Noise(a.Seed).Named("forward"), 0)
 	weights, err := c.warm(ctx, a.Temperatures)
 	if err != nil {
@@ -99,10 +96,7 @@ func (a AIS) Reverse(ctx context.Context, stack layers.Stack, rows dataset.Rows)
 	for i := range spaced {
 		spaced[i] = i * total / len(spaced)
 	}
-	c, err := annealable(ctx, top, a.Chains, noise)
-	if err != nil {
-		return Estimate{}, err
-	}
+	c := annealable(top, a.Chains)
 	c.visible.state, err = compute(dataset.Dense(dataset.Select(rows, spaced)), noise, func(g *graph.Graph, x *graph.Node) *graph.Node {
 		x = layers.DrawBits(g, stack[0].Visible, x)
 		for _, l := range stack[:len(stack)-1] {
@@ -140,31 +134,20 @@ func meanAndError(values []float64) (mean, standardError float64) {
 	return mean, math.Sqrt(squares / (n - 1) / n)
 }
 
-// annealable returns chains whose base has about the RBM's own means.
-func annealable(ctx context.Context, l *layers.Dense, rows int, noise graph.Noise) (*chains, error) {
-	const pilots, rounds, temperatures, caution = 64, 2, 100, 0.02
-	pilot := newChains(l, pilots)
-	pilot.seed(noise.Named("pilot"), 0)
-	fit := func(u layers.Units, s *side) {
-		means := make([]float32, s.mean.Cols)
-		kernel.ColumnSums(means, s.mean)
-		kernel.Scale(means, 1.0/pilots, means)
-		s.base = layers.BiasFor(u, means, caution)
-	}
-	for range rounds {
-		if _, err := pilot.warm(ctx, temperatures); err != nil {
-			return nil, err
-		}
-		fit(l.Visible, &pilot.visible)
-		fit(l.Hidden, &pilot.hidden)
-	}
+// annealable returns chains whose base favours no mode of the RBM.
+func annealable(l *layers.Dense, rows int) *chains {
 	c := newChains(l, rows)
-	c.visible.base, c.hidden.base = pilot.visible.base, pilot.hidden.base
-	return c, nil
+	c.coverAllModes()
+	return c
 }
 
 func (c *chains) baseLogPartition() float64 {
-	return c.layer.Visible.LogPartition(c.visible.base) + c.layer.Hidden.LogPartition(c.hidden.base)
+	total := c.layer.Visible.LogPartition(c.visible.base) + c.layer.Hidden.LogPartition(c.hidden.base)
+	for _, w := range c.widths {
+		input := float64(c.visible.base[w.unit])
+		total += (input*input*(1/w.precision-1) - math.Log(w.precision)) / 2
+	}
+	return total
 }
 
 // warm draws from the base, and anneals to the RBM.
@@ -174,13 +157,19 @@ func (c *chains) warm(ctx context.Context, steps int) (logWeights []float64, err
 	return c.anneal(ctx, 0, 1, steps)
 }
 
-// anneal moves beta in even steps, with a Gibbs step after each. A chain's log weight
+// anneal moves beta in steps, with a Gibbs step after each. A chain's log weight
 // sums what each move adds to the unnormalised log probability of its visible state.
 func (c *chains) anneal(ctx context.Context, from, to float64, steps int) (logWeights []float64, err error) {
 	h, units := c.hidden, c.layer.Hidden
 	logWeights, c.beta = make([]float64, h.input.Rows), make([]float32, h.input.Rows)
 	defer func() { c.beta = nil }()
-	at := func(step int) float32 { return float32(from + (to-from)*float64(step)/float64(steps)) }
+	at := func(step int) float32 {
+		beta := from + (to-from)*float64(step)/float64(steps)
+		if c.widths != nil { // these change fastest near 0
+			beta *= beta
+		}
+		return float32(beta)
+	}
 	for step := 0; step < steps && ctx.Err() == nil; step++ {
 		old, beta := at(step), at(step+1)
 		c.drive()

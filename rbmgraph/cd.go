@@ -52,6 +52,7 @@ type CD struct {
 //
 // Entries that [graph.Graph.MarkMissing] marks are drawn from the model, given
 // the rest of their row. So the rule raises the probability of what is known.
+// What x holds there should be a typical value, since it helps to start the chains.
 func (cd CD) Train(g *graph.Graph, l *layers.Dense, x *graph.Node, hidden layers.Output) layers.Output {
 	defer l.Scope(g)()
 	if err := cd.Check(l); err != nil {

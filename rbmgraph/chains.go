@@ -18,7 +18,8 @@ type chains struct {
 	turn  uint64
 
 	// beta, unless nil, moves each row's model from the base (0) to the RBM itself (1).
-	beta []float32
+	beta   []float32
+	widths []width
 	// gain, unless nil, multiplies each row's visible state on the way up, into upward.
 	gain    []float32
 	upward  graph.Matrix
@@ -63,6 +64,9 @@ func (c *chains) down(sample bool) {
 			counted.SampleAverage(v.state.Row(i), v.mean.Row(i), int(math.Round(float64(c.gain[i]))), c.noise(i).Split(c.turn))
 		default:
 			units.Sample(v.state.Row(i), v.input.Row(i), v.mean.Row(i), c.noise(i).Split(c.turn))
+		}
+		if c.beta != nil {
+			c.widen(i)
 		}
 		if c.gain != nil {
 			kernel.Scale(c.upward.Row(i), c.gain[i], v.state.Row(i))
@@ -111,10 +115,14 @@ func temper(dst, input, base []float32, beta float32) {
 	kernel.AddScaled(dst, dst, 1-beta, base)
 }
 
-// visibleGain is what the visible biases add to the log probability of row i, over the base's.
+// visibleGain is what the visible units by themselves add to the log probability of row i, over the base's.
 func (c *chains) visibleGain(i int) float64 {
 	v := c.visible.state.Row(i)
-	return kernel.Dot(c.layer.VisibleBias.Value.Data, v) - kernel.Dot(c.visible.base, v)
+	gain := kernel.Dot(c.layer.VisibleBias.Value.Data, v) - kernel.Dot(c.visible.base, v)
+	for _, w := range c.widths {
+		gain -= (1 - w.precision) * float64(v[w.unit]) * float64(v[w.unit]) / 2
+	}
+	return gain
 }
 
 // packer cuts the one result of an op into several matrices.

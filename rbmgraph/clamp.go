@@ -20,20 +20,35 @@ type clamped struct {
 	rows []int
 }
 
-// start gives a chain to each of the listed rows. There must be enough.
-func (c *clamped) start(rows []int, noise func(row int) graph.Noise) {
+// start gives a chain to each of the listed rows. There must be enough. Chains
+// hardly ever leave a narrow mode, so each starts from one of the candidates, which
+// are visible inputs of typical hidden states, drawn by how well it explains the row.
+func (c *clamped) start(rows []int, candidates graph.Matrix, noise func(row int) graph.Noise) {
 	for _, m := range []*graph.Matrix{&c.visible.input, &c.visible.mean, &c.visible.state, &c.hidden.input, &c.hidden.mean, &c.hidden.state} {
 		m.Rows, m.Data = len(rows), m.Data[:len(rows)*m.Cols]
 	}
 	c.rows, c.turn, c.noise = rows, 0, func(i int) graph.Noise { return noise(rows[i]) }
+	v, units, odds, choice := c.visible, c.layer.Visible, make([]float32, candidates.Rows), make([]float32, candidates.Rows)
 	for i, row := range rows {
-		copy(c.visible.state.Row(i), c.given.Row(row))
+		for k := range odds {
+			choice[k] = -float32(layers.PresentCost(units, candidates.Row(k), c.given.Row(row), c.missing.Row(row)))
+		}
+		layers.Categorical{}.Mean(odds, choice)
+		layers.Categorical{}.Sample(choice, nil, odds, c.noise(i).Named("start"))
+		input := candidates.Row(slices.Index(choice, 1))
+		units.Mean(v.mean.Row(i), input)
+		units.Sample(v.state.Row(i), input, v.mean.Row(i), c.noise(i).Split(0))
 	}
+	c.clamp()
 }
 
 func (c *clamped) step() {
 	c.up(true)
 	c.down(true)
+	c.clamp()
+}
+
+func (c *clamped) clamp() {
 	for i, row := range c.rows {
 		state, given := c.visible.state.Row(i), c.given.Row(row)
 		for j, free := range c.missing.Row(row) {
@@ -60,9 +75,9 @@ func incompleteRows(missing graph.Matrix) (rows []int) {
 }
 
 // Complete draws the entries of x where missing is not 0 from an RBM, with all
-// the others clamped. What x holds there only starts the chain. With Means, it
-// gives their expected values instead, averaged over all but the first fifth of
-// the steps. A softmax must be missing as a whole.
+// the others clamped. What x holds there does not matter, if it is in range. With
+// Means, it gives their expected values instead, averaged over all but the first
+// fifth of the steps. A softmax must be missing as a whole.
 func (s Gibbs) Complete(ctx context.Context, l *layers.Dense, x, missing dataset.Matrix) (dataset.Matrix, error) {
 	steps, err := s.steps()
 	if err = cmp.Or(err, CheckModel(layers.Stack{l})); err != nil {
@@ -77,8 +92,13 @@ func (s Gibbs) Complete(ctx context.Context, l *layers.Dense, x, missing dataset
 		return dataset.Matrix{}, err
 	}
 	states, skipped, noise := dataset.NewMatrix(x.Dims()), steps/5, graph.Noise(s.Seed).Named("complete")
+	typical := annealable(l, chainsAtOnce)
+	typical.seed(noise.Named("typical"), 0)
+	if _, err := typical.warm(ctx, steps); err != nil {
+		return dataset.Matrix{}, err
+	}
 	for rows := range slices.Chunk(incompleteRows(missing), chainsAtOnce) {
-		c.start(rows, func(row int) graph.Noise { return noise.Split(uint64(s.FirstRow + row)) })
+		c.start(rows, typical.visible.input, func(row int) graph.Noise { return noise.Split(uint64(s.FirstRow + row)) })
 		sum := make([]float32, len(c.visible.mean.Data))
 		for step := 0; step < steps && ctx.Err() == nil; step++ {
 			if c.step(); step >= skipped {
@@ -105,22 +125,33 @@ func (s Gibbs) Complete(ctx context.Context, l *layers.Dense, x, missing dataset
 // fillIn adds the op that draws the missing entries of a batch in training, and
 // returns the completed states with the hidden units' response.
 func fillIn(g *graph.Graph, l *layers.Dense, state, gain, missing *graph.Node) (*graph.Node, layers.Output) {
-	const steps = 10
+	const steps, candidates = 10, 16
 	if gain != nil {
 		g.Fail(fmt.Errorf("%s units cannot have missing entries, since they need each row's total", l.Visible.Name()))
 	}
 	rows, cols := graph.Dims(state)
 	var c clamped
+	var typical *chains // those of some of the batch's rows, as they stand
 	filled := g.Apply(graph.Op{
 		Name: "fill in", Steps: []string{fmt.Sprintf("%d × { h ~ p(h | v), missing v ~ p(v | h) }", steps)}, Rows: rows, Cols: cols,
 		Run: func(out graph.Matrix, in []graph.Matrix, draws graph.Draws) {
 			if c.chains == nil {
-				c.chains = newChains(l, rows)
+				c.chains, typical = newChains(l, rows), newChains(l, min(rows, candidates))
 			}
 			c.given, c.missing = in[0], in[1]
 			copy(out.Data, c.given.Data)
-			c.start(incompleteRows(c.missing), draws.Row)
-			for step := 0; step < steps && len(c.rows) > 0; step++ {
+			incomplete, states := incompleteRows(c.missing), typical.visible.state
+			if incomplete == nil {
+				return
+			}
+			for k := range states.Rows {
+				copy(states.Row(k), c.given.Row(k*rows/states.Rows))
+			}
+			typical.seed(draws.Row(0).Named("typical"), 0)
+			typical.up(true)
+			typical.down(false)
+			c.start(incomplete, typical.visible.input, draws.Row)
+			for range steps {
 				c.step()
 			}
 			c.store(out)

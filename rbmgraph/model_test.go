@@ -229,6 +229,18 @@ func TestAnnealingIsWithinATenthOfANatOfEnumeration(t *testing.T) {
 	}
 }
 
+// Two equally heavy modes stand 30 deviations apart, and one of them far from 0.
+func TestAnnealingFindsBothOfTwoNarrowGaussians(t *testing.T) {
+	l := randomRBM("rbm", layers.Gaussian{}, 1, 1, 0)
+	l.Weights.Value.Data[0], l.Bias.Value.Data[0] = 30, -450
+	if got := must(rbmgraph.AIS{Temperatures: 1000}.Forward(t.Context(), l)); !(math.Abs(got.Value-math.Log(2)) < 0.1) {
+		t.Errorf("log Z is %+v; expected log 2", got)
+	}
+	if got := average(must(rbmgraph.Gibbs{Steps: 200}.Sample(t.Context(), layers.Stack{l}, 1000)).Data); !(math.Abs(got-15) < 2) {
+		t.Errorf("the samples' mean is %g; expected 15", got)
+	}
+}
+
 func TestHastyAnnealingErrsLowForwardAndHighInReverse(t *testing.T) {
 	l := randomRBM("rbm", nil, 40, 12, 1.5)
 	want, rows := must(rbmgraph.ExactLogPartition(t.Context(), l)), must(rbmgraph.Gibbs{}.Sample(t.Context(), layers.Stack{l}, 20))

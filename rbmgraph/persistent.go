@@ -25,7 +25,7 @@ func (cd CD) persistent(g *graph.Graph, l *layers.Dense, x *graph.Node) phase {
 	return modelPhase(g, l, x, op, cd.Chains, func(v, h graph.Matrix, shares []float32, draws graph.Draws) {
 		if c == nil {
 			c = newChains(l, levels*cd.Chains)
-			c.beta = ladder(levels, cd.Chains)
+			c.beta, c.widths = ladder(levels, cd.Chains), widths(l)
 		}
 		c.hidden.state, c.noise, c.turn = kept.Value, draws.Own, 0
 		for range steps {

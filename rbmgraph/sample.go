@@ -45,13 +45,8 @@ func (s Gibbs) Sample(ctx context.Context, stack layers.Stack, n int) (dataset.M
 		return dataset.Matrix{}, fmt.Errorf("%d rows were asked for; expected from 1 to %d at once", n, most)
 	}
 	noise, out := graph.Noise(s.Seed), dataset.NewMatrix(n, stack[0].Inputs())
-	based, err := annealable(ctx, stack[len(stack)-1], 1, noise)
-	if err != nil {
-		return dataset.Matrix{}, err
-	}
 	for first := 0; first < n; first += chainsAtOnce {
-		c := newChains(based.layer, min(chainsAtOnce, n-first))
-		c.visible.base, c.hidden.base = based.visible.base, based.hidden.base
+		c := annealable(stack[len(stack)-1], min(chainsAtOnce, n-first))
 		c.seed(noise.Named("top"), s.FirstRow+first)
 		_, err := c.warm(ctx, (steps+1)/2)
 		for step := 0; step < steps/2 && err == nil; step, err = step+1, ctx.Err() {

@@ -64,6 +64,9 @@ func allCases() (cases []testCase) {
 			}
 		}
 	}
+	for _, name := range []string{"mixed(1 learned-gaussian, 3 categorical, 1 binary)", "mixed(2 gaussian, 3 categorical)"} {
+		cases = append(cases, bareCases(random, name, must(layers.Named(name)), layers.Binary{}, models.Decoder)...)
+	}
 	for _, scale := range []string{"none", "standard", "minmax", "maxabs", "log", "global"} {
 		cases = append(cases, mixedTable(random).cases(random, layers.Gaussian{}, models.Decoder, prep.Options{Scale: scale})...)
 	}
@@ -135,6 +138,8 @@ func bareCases(random *rand.Rand, name string, visible, hidden layers.Units, hea
 		switch row := rows.Row(i); visible.(type) {
 		case layers.Categorical:
 			row[i%len(row)] = 1
+		case layers.Mixed:
+			row[0], row[2+i%2] = float32(random.NormFloat64()), 1
 		case layers.Softmax:
 			for range i { // the first document is empty
 				row[random.IntN(len(row))]++

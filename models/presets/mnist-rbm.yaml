@@ -13,9 +13,9 @@ pretrain:
   sample_input: true
   bias_from_data: true
   chains: 100
-  gibbs_steps: 2
+  gibbs_steps: 3
   centre: true
-  epochs: 40
+  epochs: 120
   batch: 100
   rate: 0.06
   schedule: linear

@@ -29,6 +29,10 @@ func (r *Runner) Choose(ctx context.Context, given *spec.Spec, code int) (Choice
 		return Choice{}, blame(err)
 	}
 	c.chooseValidation()
+	if c.modelsTable() {
+		c.chooseTableRBM()
+		return c.Choice, nil
+	}
 	c.chooseNetwork()
 	c.choosePretraining()
 	c.chooseFineTuning()

@@ -80,6 +80,17 @@ func (m Model) squaredErrors(set dataset.Set) (dataset.Matrix, error) {
 	return squares, err
 }
 
+// freeEnergies fills in missing entries, since a column's mean may be an odd value for the row.
+func (m Model) freeEnergies(set dataset.Set) (energies dataset.Matrix, err error) {
+	rows := set[dataset.Input]
+	if missing := set[dataset.Missing]; missing != nil && m.Model.CheckGenerative() == nil {
+		if rows, err = m.Model.Impute(context.Background(), dataset.Dense(rows), dataset.Dense(missing), rbmgraph.Gibbs{Steps: 100}); err != nil {
+			return energies, err
+		}
+	}
+	return m.Model.FreeEnergies(rows)
+}
+
 // completeRows returns the inputs that have no missing entry.
 func completeRows(set dataset.Set) dataset.Rows {
 	if set[dataset.Missing] == nil {

@@ -20,7 +20,7 @@ type ScoreOptions struct {
 	Threshold float64
 	// Shares adds a column "share_NAME" with each original column's part of the score, from 0 to 1.
 	Shares bool
-	// FreeEnergy scores by the first RBM's free energy. An empty cell counts as a typical value.
+	// FreeEnergy scores by the first RBM's free energy. Empty cells are filled in first.
 	FreeEnergy bool
 }
 
@@ -64,7 +64,7 @@ func (m Model) scoreTerms(t *dataset.Table, o ScoreOptions) (dataset.Matrix, err
 	case o.FreeEnergy && o.Shares:
 		return dataset.Matrix{}, errors.New("the free energy belongs to a row as a whole, so its columns have no shares; ask for one of the two")
 	case o.FreeEnergy:
-		return m.Model.FreeEnergies(set[dataset.Input])
+		return m.freeEnergies(set)
 	}
 	return m.squaredErrors(set)
 }
