@@ -18,9 +18,12 @@ func (c *chooser) chooseTableRBM() {
 	// With filling in, a step has 45 products, where an autoencoder's has 6.
 	const gibbsSteps, costlier = 10, 8
 	n, p := &c.Spec.Network, &c.Spec.Pretrain
+	if c.Reasons["data.validation"] != "" {
+		c.because("data.validation", "the free energy of these rows shows overfitting")
+	}
 	n.Visible = mixedVisible
 	c.because("network.visible", "Gaussians with a variance of their own for numbers, binary units for flags, a softmax for each category")
-	n.Layers = []spec.Layer{{Size: cmp.Or(c.code, powerOfTwo(2*float64(c.data.Width), 64, 512))}}
+	n.Layers = []spec.Layer{{Size: cmp.Or(c.code, powerOfTwo(2*float64(c.data.Width), 64, 512)), Units: "binary"}}
 	c.because("network.layers", "one RBM, which gives likelihoods and samples, and fills in empty cells")
 	p.Method, p.Optimizer, p.Batch, p.Rate = "rbm", "adam", max(c.batch(), 64), c.rate()
 	p.Epochs = new(max(min(2*c.wantedEpochs(), c.affordableEpochs()/costlier), 1))
