@@ -36,6 +36,7 @@ type lab struct {
 
 // Reproduce carries the experiment out, and writes results.md and its figures.
 // Runs and slow baselines that Dir already holds are reused, and unfinished runs resumed.
+// After an interruption or a failure, results.md holds the tables that were complete.
 func (e Experiment) Reproduce(ctx context.Context, o Options) (*Result, error) {
 	if e.conduct == nil {
 		return nil, fmt.Errorf("the experiment %q is not one of All", e.Name)
@@ -49,10 +50,15 @@ func (e Experiment) Reproduce(ctx context.Context, o Options) (*Result, error) {
 		folder += "-" + fingerprint(o.Set...)
 	}
 	l := &lab{o, &Result{Title: e.Summary, Dir: filepath.Join(o.Dir, folder), Reduced: o.Quick, Changes: o.Set}}
+	path := filepath.Join(l.result.Dir, "results.md")
 	if err := e.conduct(ctx, l); err != nil {
+		if len(l.result.Tables) > 0 {
+			l.result.Title += " (unfinished)"
+			_ = writeFile(path, []byte(l.result.Markdown())) // the first error matters more
+		}
 		return nil, err
 	}
-	return l.result, writeFile(filepath.Join(l.result.Dir, "results.md"), []byte(l.result.Markdown()))
+	return l.result, writeFile(path, []byte(l.result.Markdown()))
 }
 
 func (l *lab) progress(format string, args ...any) {

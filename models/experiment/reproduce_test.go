@@ -204,6 +204,25 @@ func TestResumingAndSharing(t *testing.T) {
 	}
 }
 
+func TestAnInterruptionKeepsTheCompleteTables(t *testing.T) {
+	t.Parallel()
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	o := Options{Dir: t.TempDir(), Set: tiny(t, "documents"), Runner: &run.Runner{Note: func(message string) {
+		if strings.Contains(message, "reuters-r8-2-") {
+			interrupt()
+		}
+	}}}
+	e, _ := Named("documents")
+	if _, err := e.Reproduce(ctx, o); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	page, err := os.ReadFile(filepath.Join(o.Dir, "documents-"+fingerprint(o.Set...), "results.md"))
+	if text := string(page); !strings.Contains(text, "(unfinished)") || !strings.Contains(text, "LSA-10") || strings.Contains(text, "LSA-2") {
+		t.Errorf("%v\n%s", err, page)
+	}
+}
+
 func TestChangesThatAreRefused(t *testing.T) {
 	for _, c := range []struct{ name, change, want string }{
 		{"s2", "finetune.patience=3", "decide nothing"},
