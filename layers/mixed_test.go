@@ -56,7 +56,7 @@ func TestCostsLeaveMissingEntriesOut(t *testing.T) {
 		for j, absent := range missing {
 			kept, deviation := float64(1-absent), math.Exp(float64(l.Params()[3].Value.Data[j]))
 			want["cross_entropy"] += kept * entropies[j]
-			want["squared_error"] += kept * math.Pow(residuals[j]*deviation, 2)
+			want["squared_error"] += kept * residuals[j] * residuals[j] * deviation * deviation
 			if !(math.Abs(float64(gradient[j])-kept*residuals[j]) < 1e-5) {
 				t.Errorf("missing %v: the gradient of unit %d is %g; expected %g", missing, j+1, gradient[j], kept*residuals[j])
 			}
