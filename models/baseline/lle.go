@@ -29,7 +29,8 @@ type LLE struct {
 }
 
 // ErrDisconnected is wrapped by the error of [FitLLE] when some rows are linked
-// to the others by no chain of neighbours.
+// to the others by no chain of neighbours, or when several groups of rows have no
+// neighbour outside themselves.
 var ErrDisconnected = errors.New("the neighbours do not connect all rows")
 
 // FitLLE embeds the rows, which it keeps for [LLE.Encode]: they must not change.
@@ -53,6 +54,9 @@ func FitLLE(ctx context.Context, rows dataset.Rows, components, neighbours int) 
 	if groups, outside := connectedGroups(near); groups > 1 {
 		return nil, fmt.Errorf("%w: with %d neighbours they form %d groups, and %d rows lie outside the largest; use more neighbours",
 			ErrDisconnected, neighbours, groups, outside)
+	}
+	if groups := closedGroups(near); groups > 1 {
+		return nil, fmt.Errorf("%w: with %d neighbours, %d groups of rows have none outside themselves; use more neighbours", ErrDisconnected, neighbours, groups)
 	}
 	weights, err := l.weights(ctx, x, near)
 	if err != nil {

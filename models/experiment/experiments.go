@@ -27,7 +27,7 @@ func All() []Experiment {
 		{"faces", "Face patches in 30 numbers, against PCA", "4 h", faces},
 		{"documents", "Retrieval and a map of Reuters R8, against LSA", "12 min", reuters},
 		{"rcv1", "The same on the paper's own corpus, RCV1", "15 h", rcv1},
-		{"s5", "Retrieval on 20 Newsgroups, against LSA and LLE", "30 min", newsgroups},
+		{"s5", "Retrieval on 20 Newsgroups, against LSA and LLE", "35 min", newsgroups},
 		{"classifier", "Permuted digits, fine-tuned by gradient descent and by conjugate gradients", "4 h", classifier},
 		{"greedy", "Three kinds of greedy pretraining against none, on the digits", "2 h", greedy},
 		{"abalone", "Three kinds of input unit, with and without partial supervision", "1 min", abalone},
