@@ -36,14 +36,18 @@ func TestEachMethodsFrozenFeaturesBeatUntrainedOnes(t *testing.T) {
 	}
 }
 
-func TestPretrainingAloneBeatsPCAOnTheCurves(t *testing.T) {
-	t.Chdir(t.TempDir())
-	succeed(t, "-model", "deepae.yaml", "-out", "unrolled", "-set", "finetune.method=none")
-	summary, err := run.ReadSummary("unrolled")
-	if err != nil {
-		t.Fatal(err)
+// The main job, cut short.
+func TestPretrainingHelpsTheDeepAutoencoder(t *testing.T) {
+	testError := func(sets ...string) float64 {
+		dir := t.TempDir()
+		succeed(t, withSets(withSets([]string{"-model", "deepae.yaml", "-out", dir}, "data.rows=5000", "finetune.epochs=3"), sets...)...)
+		summary, err := run.ReadSummary(dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return summary.Test.Overall["squared_error"]
 	}
-	if got, pca := summary.Test.Overall["squared_error"], summary.Baselines[0].Value; got >= pca {
-		t.Errorf("the unrolled stack's error is %g, and PCA's %g", got, pca)
+	if with, without := testError(), testError("pretrain.method=none"); with > 0.7*without {
+		t.Errorf("the test error is %g with pretraining, and %g without", with, without)
 	}
 }
