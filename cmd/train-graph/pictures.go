@@ -61,11 +61,8 @@ func findGraphs(ctx context.Context, c *console, flags *specFlags, from string, 
 	if from != "" && flags.anyGiven() {
 		return nil, usagef("-run has its own spec; give either -run, or -model and its flags")
 	}
-	if info, err := os.Stat(from); from != "" {
-		if _, err := os.Stat(filepath.Join(from, models.FileName)); err == nil && !withData {
-			return run.ReadGraphs(from)
-		}
-		if (err != nil || !info.IsDir()) && !withData {
+	if from != "" {
+		if !withData && !isFolderWithoutModel(from) {
 			return run.ReadGraphs(from)
 		}
 		if _, err := run.ReadSpec(from); err != nil {
@@ -86,6 +83,13 @@ func findGraphs(ctx context.Context, c *console, flags *specFlags, from string, 
 		return nil, err
 	}
 	return job.Graphs()
+}
+
+// isFolderWithoutModel tells an unfinished run, which only its spec describes.
+func isFolderWithoutModel(path string) bool {
+	info, err := os.Stat(path)
+	_, missing := os.Stat(filepath.Join(path, models.FileName))
+	return err == nil && info.IsDir() && missing != nil
 }
 
 var reportCommand = command{
