@@ -23,7 +23,7 @@ DATA ramp<>+60(SB)/4, $0x0000000f
 GLOBL ramp<>(SB), RODATA|NOPTR, $64
 
 // func denseAVX512(c []float32, from []float32, a []float32, b []float32, cStride int, fromStride int, aStride int, bStride int, rows int, cols int, depth int)
-// Requires: AVX, AVX512F, MMX+
+// Requires: AVX, AVX512F
 TEXT ·denseAVX512(SB), NOSPLIT, $56-152
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -94,19 +94,16 @@ tile:
 	MOVQ    depth+144(FP), R8
 	ADDQ    DX, DI
 	LEAQ    (AX)(AX*2), R9
-	LEAQ    (SI)(R9*1), R10
+	LEAQ    (SI)(R9*1), R9
+	LEAQ    (CX)(CX*2), R10
 	CMPQ    R8, $+8
 	JL      done6
 
 loop5:
-	LEAQ         (SI)(R9*2), R11
-	LEAQ         (R10)(R9*2), R12
-	PREFETCHT1   (R11)
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
 	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
@@ -122,27 +119,25 @@ loop5:
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS (R10), Z28
+	VBROADCASTSS (R9), Z28
 	VFMADD231PS  Z24, Z28, Z12
 	VFMADD231PS  Z25, Z28, Z13
 	VFMADD231PS  Z26, Z28, Z14
 	VFMADD231PS  Z27, Z28, Z15
-	VBROADCASTSS (R10)(AX*1), Z28
+	VBROADCASTSS (R9)(AX*1), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS (R10)(AX*2), Z28
+	VBROADCASTSS (R9)(AX*2), Z28
 	VFMADD231PS  Z24, Z28, Z20
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
-	PREFETCHT1   (R11)(AX*1)
-	VMOVUPS      (DI), Z24
-	VMOVUPS      64(DI), Z25
-	VMOVUPS      128(DI), Z26
-	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
+	VMOVUPS      (DI)(CX*1), Z24
+	VMOVUPS      64(DI)(CX*1), Z25
+	VMOVUPS      128(DI)(CX*1), Z26
+	VMOVUPS      192(DI)(CX*1), Z27
 	VBROADCASTSS 4(SI), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
@@ -158,27 +153,25 @@ loop5:
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS 4(R10), Z28
+	VBROADCASTSS 4(R9), Z28
 	VFMADD231PS  Z24, Z28, Z12
 	VFMADD231PS  Z25, Z28, Z13
 	VFMADD231PS  Z26, Z28, Z14
 	VFMADD231PS  Z27, Z28, Z15
-	VBROADCASTSS 4(R10)(AX*1), Z28
+	VBROADCASTSS 4(R9)(AX*1), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS 4(R10)(AX*2), Z28
+	VBROADCASTSS 4(R9)(AX*2), Z28
 	VFMADD231PS  Z24, Z28, Z20
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
-	PREFETCHT1   (R11)(AX*2)
-	VMOVUPS      (DI), Z24
-	VMOVUPS      64(DI), Z25
-	VMOVUPS      128(DI), Z26
-	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
+	VMOVUPS      (DI)(CX*2), Z24
+	VMOVUPS      64(DI)(CX*2), Z25
+	VMOVUPS      128(DI)(CX*2), Z26
+	VMOVUPS      192(DI)(CX*2), Z27
 	VBROADCASTSS 8(SI), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
@@ -194,27 +187,25 @@ loop5:
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS 8(R10), Z28
+	VBROADCASTSS 8(R9), Z28
 	VFMADD231PS  Z24, Z28, Z12
 	VFMADD231PS  Z25, Z28, Z13
 	VFMADD231PS  Z26, Z28, Z14
 	VFMADD231PS  Z27, Z28, Z15
-	VBROADCASTSS 8(R10)(AX*1), Z28
+	VBROADCASTSS 8(R9)(AX*1), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS 8(R10)(AX*2), Z28
+	VBROADCASTSS 8(R9)(AX*2), Z28
 	VFMADD231PS  Z24, Z28, Z20
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
-	PREFETCHT1   (R12)
-	VMOVUPS      (DI), Z24
-	VMOVUPS      64(DI), Z25
-	VMOVUPS      128(DI), Z26
-	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
+	VMOVUPS      (DI)(R10*1), Z24
+	VMOVUPS      64(DI)(R10*1), Z25
+	VMOVUPS      128(DI)(R10*1), Z26
+	VMOVUPS      192(DI)(R10*1), Z27
 	VBROADCASTSS 12(SI), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
@@ -230,27 +221,26 @@ loop5:
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS 12(R10), Z28
+	VBROADCASTSS 12(R9), Z28
 	VFMADD231PS  Z24, Z28, Z12
 	VFMADD231PS  Z25, Z28, Z13
 	VFMADD231PS  Z26, Z28, Z14
 	VFMADD231PS  Z27, Z28, Z15
-	VBROADCASTSS 12(R10)(AX*1), Z28
+	VBROADCASTSS 12(R9)(AX*1), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS 12(R10)(AX*2), Z28
+	VBROADCASTSS 12(R9)(AX*2), Z28
 	VFMADD231PS  Z24, Z28, Z20
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
-	PREFETCHT1   (R12)(AX*1)
+	LEAQ         (DI)(CX*4), DI
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
 	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
 	VBROADCASTSS 16(SI), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
@@ -266,27 +256,25 @@ loop5:
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS 16(R10), Z28
+	VBROADCASTSS 16(R9), Z28
 	VFMADD231PS  Z24, Z28, Z12
 	VFMADD231PS  Z25, Z28, Z13
 	VFMADD231PS  Z26, Z28, Z14
 	VFMADD231PS  Z27, Z28, Z15
-	VBROADCASTSS 16(R10)(AX*1), Z28
+	VBROADCASTSS 16(R9)(AX*1), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS 16(R10)(AX*2), Z28
+	VBROADCASTSS 16(R9)(AX*2), Z28
 	VFMADD231PS  Z24, Z28, Z20
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
-	PREFETCHT1   (R12)(AX*2)
-	VMOVUPS      (DI), Z24
-	VMOVUPS      64(DI), Z25
-	VMOVUPS      128(DI), Z26
-	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
+	VMOVUPS      (DI)(CX*1), Z24
+	VMOVUPS      64(DI)(CX*1), Z25
+	VMOVUPS      128(DI)(CX*1), Z26
+	VMOVUPS      192(DI)(CX*1), Z27
 	VBROADCASTSS 20(SI), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
@@ -302,26 +290,25 @@ loop5:
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS 20(R10), Z28
+	VBROADCASTSS 20(R9), Z28
 	VFMADD231PS  Z24, Z28, Z12
 	VFMADD231PS  Z25, Z28, Z13
 	VFMADD231PS  Z26, Z28, Z14
 	VFMADD231PS  Z27, Z28, Z15
-	VBROADCASTSS 20(R10)(AX*1), Z28
+	VBROADCASTSS 20(R9)(AX*1), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS 20(R10)(AX*2), Z28
+	VBROADCASTSS 20(R9)(AX*2), Z28
 	VFMADD231PS  Z24, Z28, Z20
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
-	VMOVUPS      (DI), Z24
-	VMOVUPS      64(DI), Z25
-	VMOVUPS      128(DI), Z26
-	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
+	VMOVUPS      (DI)(CX*2), Z24
+	VMOVUPS      64(DI)(CX*2), Z25
+	VMOVUPS      128(DI)(CX*2), Z26
+	VMOVUPS      192(DI)(CX*2), Z27
 	VBROADCASTSS 24(SI), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
@@ -337,26 +324,25 @@ loop5:
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS 24(R10), Z28
+	VBROADCASTSS 24(R9), Z28
 	VFMADD231PS  Z24, Z28, Z12
 	VFMADD231PS  Z25, Z28, Z13
 	VFMADD231PS  Z26, Z28, Z14
 	VFMADD231PS  Z27, Z28, Z15
-	VBROADCASTSS 24(R10)(AX*1), Z28
+	VBROADCASTSS 24(R9)(AX*1), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS 24(R10)(AX*2), Z28
+	VBROADCASTSS 24(R9)(AX*2), Z28
 	VFMADD231PS  Z24, Z28, Z20
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
-	VMOVUPS      (DI), Z24
-	VMOVUPS      64(DI), Z25
-	VMOVUPS      128(DI), Z26
-	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
+	VMOVUPS      (DI)(R10*1), Z24
+	VMOVUPS      64(DI)(R10*1), Z25
+	VMOVUPS      128(DI)(R10*1), Z26
+	VMOVUPS      192(DI)(R10*1), Z27
 	VBROADCASTSS 28(SI), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
@@ -372,23 +358,24 @@ loop5:
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS 28(R10), Z28
+	VBROADCASTSS 28(R9), Z28
 	VFMADD231PS  Z24, Z28, Z12
 	VFMADD231PS  Z25, Z28, Z13
 	VFMADD231PS  Z26, Z28, Z14
 	VFMADD231PS  Z27, Z28, Z15
-	VBROADCASTSS 28(R10)(AX*1), Z28
+	VBROADCASTSS 28(R9)(AX*1), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS 28(R10)(AX*2), Z28
+	VBROADCASTSS 28(R9)(AX*2), Z28
 	VFMADD231PS  Z24, Z28, Z20
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
+	LEAQ         (DI)(CX*4), DI
 	ADDQ         $+32, SI
-	ADDQ         $+32, R10
+	ADDQ         $+32, R9
 	SUBQ         $+8, R8
 	CMPQ         R8, $+8
 	JGE          loop5
@@ -402,7 +389,6 @@ loop7:
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
 	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
@@ -418,23 +404,24 @@ loop7:
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS (R10), Z28
+	VBROADCASTSS (R9), Z28
 	VFMADD231PS  Z24, Z28, Z12
 	VFMADD231PS  Z25, Z28, Z13
 	VFMADD231PS  Z26, Z28, Z14
 	VFMADD231PS  Z27, Z28, Z15
-	VBROADCASTSS (R10)(AX*1), Z28
+	VBROADCASTSS (R9)(AX*1), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS (R10)(AX*2), Z28
+	VBROADCASTSS (R9)(AX*2), Z28
 	VFMADD231PS  Z24, Z28, Z20
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
-	ADDQ         $+4, R10
+	ADDQ         $+4, R9
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
 	JGE          loop7
@@ -514,7 +501,6 @@ loop10:
 	VMOVUPS      (DI), Z18
 	VMOVUPS      64(DI), Z19
 	VMOVUPS      128(DI), Z20
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z21
 	VFMADD231PS  Z18, Z21, Z0
 	VFMADD231PS  Z19, Z21, Z1
@@ -539,6 +525,7 @@ loop10:
 	VFMADD231PS  Z18, Z21, Z15
 	VFMADD231PS  Z19, Z21, Z16
 	VFMADD231PS  Z20, Z21, Z17
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -607,7 +594,6 @@ skip9:
 loop13:
 	VMOVUPS      (DI), Z12
 	VMOVUPS      64(DI), Z13
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z14
 	VFMADD231PS  Z12, Z14, Z0
 	VFMADD231PS  Z13, Z14, Z1
@@ -626,6 +612,7 @@ loop13:
 	VBROADCASTSS (R9)(AX*2), Z14
 	VFMADD231PS  Z12, Z14, Z10
 	VFMADD231PS  Z13, Z14, Z11
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -679,7 +666,6 @@ skip12:
 
 loop15:
 	VMOVUPS      (DI), Z6
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z7
 	VFMADD231PS  Z6, Z7, Z0
 	VBROADCASTSS (SI)(AX*1), Z7
@@ -692,6 +678,7 @@ loop15:
 	VFMADD231PS  Z6, Z7, Z4
 	VBROADCASTSS (R9)(AX*2), Z7
 	VFMADD231PS  Z6, Z7, Z5
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -761,7 +748,6 @@ loop20:
 	VMOVUPS      64(DI), Z21
 	VMOVUPS      128(DI), Z22
 	VMOVUPS      192(DI), Z23
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z24
 	VFMADD231PS  Z20, Z24, Z0
 	VFMADD231PS  Z21, Z24, Z1
@@ -787,6 +773,7 @@ loop20:
 	VFMADD231PS  Z21, Z24, Z17
 	VFMADD231PS  Z22, Z24, Z18
 	VFMADD231PS  Z23, Z24, Z19
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -859,7 +846,6 @@ loop23:
 	VMOVUPS      (DI), Z15
 	VMOVUPS      64(DI), Z16
 	VMOVUPS      128(DI), Z17
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z18
 	VFMADD231PS  Z15, Z18, Z0
 	VFMADD231PS  Z16, Z18, Z1
@@ -880,6 +866,7 @@ loop23:
 	VFMADD231PS  Z15, Z18, Z12
 	VFMADD231PS  Z16, Z18, Z13
 	VFMADD231PS  Z17, Z18, Z14
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -941,7 +928,6 @@ skip22:
 loop26:
 	VMOVUPS      (DI), Z10
 	VMOVUPS      64(DI), Z11
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z12
 	VFMADD231PS  Z10, Z12, Z0
 	VFMADD231PS  Z11, Z12, Z1
@@ -957,6 +943,7 @@ loop26:
 	VBROADCASTSS (R9)(AX*1), Z12
 	VFMADD231PS  Z10, Z12, Z8
 	VFMADD231PS  Z11, Z12, Z9
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1005,7 +992,6 @@ skip25:
 
 loop28:
 	VMOVUPS      (DI), Z5
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z6
 	VFMADD231PS  Z5, Z6, Z0
 	VBROADCASTSS (SI)(AX*1), Z6
@@ -1016,6 +1002,7 @@ loop28:
 	VFMADD231PS  Z5, Z6, Z3
 	VBROADCASTSS (R9)(AX*1), Z6
 	VFMADD231PS  Z5, Z6, Z4
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1078,7 +1065,6 @@ loop33:
 	VMOVUPS      64(DI), Z17
 	VMOVUPS      128(DI), Z18
 	VMOVUPS      192(DI), Z19
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z20
 	VFMADD231PS  Z16, Z20, Z0
 	VFMADD231PS  Z17, Z20, Z1
@@ -1099,6 +1085,7 @@ loop33:
 	VFMADD231PS  Z17, Z20, Z13
 	VFMADD231PS  Z18, Z20, Z14
 	VFMADD231PS  Z19, Z20, Z15
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1162,7 +1149,6 @@ loop36:
 	VMOVUPS      (DI), Z12
 	VMOVUPS      64(DI), Z13
 	VMOVUPS      128(DI), Z14
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z15
 	VFMADD231PS  Z12, Z15, Z0
 	VFMADD231PS  Z13, Z15, Z1
@@ -1179,6 +1165,7 @@ loop36:
 	VFMADD231PS  Z12, Z15, Z9
 	VFMADD231PS  Z13, Z15, Z10
 	VFMADD231PS  Z14, Z15, Z11
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1233,7 +1220,6 @@ skip35:
 loop39:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z10
 	VFMADD231PS  Z8, Z10, Z0
 	VFMADD231PS  Z9, Z10, Z1
@@ -1246,6 +1232,7 @@ loop39:
 	VBROADCASTSS (R9), Z10
 	VFMADD231PS  Z8, Z10, Z6
 	VFMADD231PS  Z9, Z10, Z7
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1289,7 +1276,6 @@ skip38:
 
 loop41:
 	VMOVUPS      (DI), Z4
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z5
 	VFMADD231PS  Z4, Z5, Z0
 	VBROADCASTSS (SI)(AX*1), Z5
@@ -1298,6 +1284,7 @@ loop41:
 	VFMADD231PS  Z4, Z5, Z2
 	VBROADCASTSS (R9), Z5
 	VFMADD231PS  Z4, Z5, Z3
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1353,7 +1340,6 @@ loop46:
 	VMOVUPS      64(DI), Z13
 	VMOVUPS      128(DI), Z14
 	VMOVUPS      192(DI), Z15
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z16
 	VFMADD231PS  Z12, Z16, Z0
 	VFMADD231PS  Z13, Z16, Z1
@@ -1369,6 +1355,7 @@ loop46:
 	VFMADD231PS  Z13, Z16, Z9
 	VFMADD231PS  Z14, Z16, Z10
 	VFMADD231PS  Z15, Z16, Z11
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1423,7 +1410,6 @@ loop49:
 	VMOVUPS      (DI), Z9
 	VMOVUPS      64(DI), Z10
 	VMOVUPS      128(DI), Z11
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z12
 	VFMADD231PS  Z9, Z12, Z0
 	VFMADD231PS  Z10, Z12, Z1
@@ -1436,6 +1422,7 @@ loop49:
 	VFMADD231PS  Z9, Z12, Z6
 	VFMADD231PS  Z10, Z12, Z7
 	VFMADD231PS  Z11, Z12, Z8
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1483,7 +1470,6 @@ skip48:
 loop52:
 	VMOVUPS      (DI), Z6
 	VMOVUPS      64(DI), Z7
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z8
 	VFMADD231PS  Z6, Z8, Z0
 	VFMADD231PS  Z7, Z8, Z1
@@ -1493,6 +1479,7 @@ loop52:
 	VBROADCASTSS (SI)(AX*2), Z8
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z7, Z8, Z5
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1531,13 +1518,13 @@ skip51:
 
 loop54:
 	VMOVUPS      (DI), Z3
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z4
 	VFMADD231PS  Z3, Z4, Z0
 	VBROADCASTSS (SI)(AX*1), Z4
 	VFMADD231PS  Z3, Z4, Z1
 	VBROADCASTSS (SI)(AX*2), Z4
 	VFMADD231PS  Z3, Z4, Z2
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1586,7 +1573,6 @@ loop59:
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
 	VMOVUPS      192(DI), Z11
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z12
 	VFMADD231PS  Z8, Z12, Z0
 	VFMADD231PS  Z9, Z12, Z1
@@ -1597,6 +1583,7 @@ loop59:
 	VFMADD231PS  Z9, Z12, Z5
 	VFMADD231PS  Z10, Z12, Z6
 	VFMADD231PS  Z11, Z12, Z7
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1642,7 +1629,6 @@ loop62:
 	VMOVUPS      (DI), Z6
 	VMOVUPS      64(DI), Z7
 	VMOVUPS      128(DI), Z8
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z9
 	VFMADD231PS  Z6, Z9, Z0
 	VFMADD231PS  Z7, Z9, Z1
@@ -1651,6 +1637,7 @@ loop62:
 	VFMADD231PS  Z6, Z9, Z3
 	VFMADD231PS  Z7, Z9, Z4
 	VFMADD231PS  Z8, Z9, Z5
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1691,13 +1678,13 @@ skip61:
 loop65:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      64(DI), Z5
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z6
 	VFMADD231PS  Z4, Z6, Z0
 	VFMADD231PS  Z5, Z6, Z1
 	VBROADCASTSS (SI)(AX*1), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFMADD231PS  Z5, Z6, Z3
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1731,11 +1718,11 @@ skip64:
 
 loop67:
 	VMOVUPS      (DI), Z2
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z3
 	VFMADD231PS  Z2, Z3, Z0
 	VBROADCASTSS (SI)(AX*1), Z3
 	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1775,12 +1762,12 @@ loop71:
 	VMOVUPS      64(DI), Z5
 	VMOVUPS      128(DI), Z6
 	VMOVUPS      192(DI), Z7
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z8
 	VFMADD231PS  Z4, Z8, Z0
 	VFMADD231PS  Z5, Z8, Z1
 	VFMADD231PS  Z6, Z8, Z2
 	VFMADD231PS  Z7, Z8, Z3
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1817,11 +1804,11 @@ loop74:
 	VMOVUPS      (DI), Z3
 	VMOVUPS      64(DI), Z4
 	VMOVUPS      128(DI), Z5
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z6
 	VFMADD231PS  Z3, Z6, Z0
 	VFMADD231PS  Z4, Z6, Z1
 	VFMADD231PS  Z5, Z6, Z2
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1855,10 +1842,10 @@ skip73:
 loop77:
 	VMOVUPS      (DI), Z2
 	VMOVUPS      64(DI), Z3
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z4
 	VFMADD231PS  Z2, Z4, Z0
 	VFMADD231PS  Z3, Z4, Z1
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -1887,9 +1874,9 @@ skip76:
 
 loop79:
 	VMOVUPS      (DI), Z1
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z2
 	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -3016,7 +3003,7 @@ done2:
 	RET
 
 // func densePairsAVX512(c []float32, from []float32, a []float32, b []float32, cStride int, fromStride int, aStride int, bStride int, rows int, cols int, depth int, scale float32)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·densePairsAVX512(SB), NOSPLIT, $56-156
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -3080,19 +3067,16 @@ tile:
 	MOVQ   depth+144(FP), R8
 	ADDQ   DX, DI
 	LEAQ   (AX)(AX*2), R9
-	LEAQ   (SI)(R9*1), R10
+	LEAQ   (SI)(R9*1), R9
+	LEAQ   (CX)(CX*2), R10
 	CMPQ   R8, $+8
 	JL     done6
 
 loop5:
-	LEAQ         (SI)(R9*2), R11
-	LEAQ         (R10)(R9*2), R12
-	PREFETCHT1   (R11)
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
 	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z28
 	LONG $0x401e9262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm0
 	LONG $0x401e9262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm1
@@ -3108,27 +3092,25 @@ loop5:
 	LONG $0x401e1262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm9
 	LONG $0x401e1262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm10
 	LONG $0x401e1262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm11
-	VBROADCASTSS (R10), Z28
+	VBROADCASTSS (R9), Z28
 	LONG $0x401e1262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm12
 	LONG $0x401e1262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm13
 	LONG $0x401e1262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm14
 	LONG $0x401e1262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm15
-	VBROADCASTSS (R10)(AX*1), Z28
+	VBROADCASTSS (R9)(AX*1), Z28
 	LONG $0x401e8262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm16
 	LONG $0x401e8262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm17
 	LONG $0x401e8262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm18
 	LONG $0x401e8262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm19
-	VBROADCASTSS (R10)(AX*2), Z28
+	VBROADCASTSS (R9)(AX*2), Z28
 	LONG $0x401e8262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm20
 	LONG $0x401e8262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm21
 	LONG $0x401e8262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm22
 	LONG $0x401e8262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm23
-	PREFETCHT1   (R11)(AX*1)
-	VMOVUPS      (DI), Z24
-	VMOVUPS      64(DI), Z25
-	VMOVUPS      128(DI), Z26
-	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
+	VMOVUPS      (DI)(CX*1), Z24
+	VMOVUPS      64(DI)(CX*1), Z25
+	VMOVUPS      128(DI)(CX*1), Z26
+	VMOVUPS      192(DI)(CX*1), Z27
 	VBROADCASTSS 4(SI), Z28
 	LONG $0x401e9262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm0
 	LONG $0x401e9262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm1
@@ -3144,27 +3126,25 @@ loop5:
 	LONG $0x401e1262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm9
 	LONG $0x401e1262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm10
 	LONG $0x401e1262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm11
-	VBROADCASTSS 4(R10), Z28
+	VBROADCASTSS 4(R9), Z28
 	LONG $0x401e1262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm12
 	LONG $0x401e1262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm13
 	LONG $0x401e1262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm14
 	LONG $0x401e1262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm15
-	VBROADCASTSS 4(R10)(AX*1), Z28
+	VBROADCASTSS 4(R9)(AX*1), Z28
 	LONG $0x401e8262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm16
 	LONG $0x401e8262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm17
 	LONG $0x401e8262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm18
 	LONG $0x401e8262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm19
-	VBROADCASTSS 4(R10)(AX*2), Z28
+	VBROADCASTSS 4(R9)(AX*2), Z28
 	LONG $0x401e8262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm20
 	LONG $0x401e8262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm21
 	LONG $0x401e8262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm22
 	LONG $0x401e8262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm23
-	PREFETCHT1   (R11)(AX*2)
-	VMOVUPS      (DI), Z24
-	VMOVUPS      64(DI), Z25
-	VMOVUPS      128(DI), Z26
-	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
+	VMOVUPS      (DI)(CX*2), Z24
+	VMOVUPS      64(DI)(CX*2), Z25
+	VMOVUPS      128(DI)(CX*2), Z26
+	VMOVUPS      192(DI)(CX*2), Z27
 	VBROADCASTSS 8(SI), Z28
 	LONG $0x401e9262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm0
 	LONG $0x401e9262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm1
@@ -3180,27 +3160,25 @@ loop5:
 	LONG $0x401e1262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm9
 	LONG $0x401e1262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm10
 	LONG $0x401e1262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm11
-	VBROADCASTSS 8(R10), Z28
+	VBROADCASTSS 8(R9), Z28
 	LONG $0x401e1262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm12
 	LONG $0x401e1262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm13
 	LONG $0x401e1262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm14
 	LONG $0x401e1262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm15
-	VBROADCASTSS 8(R10)(AX*1), Z28
+	VBROADCASTSS 8(R9)(AX*1), Z28
 	LONG $0x401e8262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm16
 	LONG $0x401e8262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm17
 	LONG $0x401e8262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm18
 	LONG $0x401e8262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm19
-	VBROADCASTSS 8(R10)(AX*2), Z28
+	VBROADCASTSS 8(R9)(AX*2), Z28
 	LONG $0x401e8262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm20
 	LONG $0x401e8262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm21
 	LONG $0x401e8262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm22
 	LONG $0x401e8262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm23
-	PREFETCHT1   (R12)
-	VMOVUPS      (DI), Z24
-	VMOVUPS      64(DI), Z25
-	VMOVUPS      128(DI), Z26
-	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
+	VMOVUPS      (DI)(R10*1), Z24
+	VMOVUPS      64(DI)(R10*1), Z25
+	VMOVUPS      128(DI)(R10*1), Z26
+	VMOVUPS      192(DI)(R10*1), Z27
 	VBROADCASTSS 12(SI), Z28
 	LONG $0x401e9262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm0
 	LONG $0x401e9262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm1
@@ -3216,27 +3194,26 @@ loop5:
 	LONG $0x401e1262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm9
 	LONG $0x401e1262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm10
 	LONG $0x401e1262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm11
-	VBROADCASTSS 12(R10), Z28
+	VBROADCASTSS 12(R9), Z28
 	LONG $0x401e1262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm12
 	LONG $0x401e1262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm13
 	LONG $0x401e1262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm14
 	LONG $0x401e1262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm15
-	VBROADCASTSS 12(R10)(AX*1), Z28
+	VBROADCASTSS 12(R9)(AX*1), Z28
 	LONG $0x401e8262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm16
 	LONG $0x401e8262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm17
 	LONG $0x401e8262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm18
 	LONG $0x401e8262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm19
-	VBROADCASTSS 12(R10)(AX*2), Z28
+	VBROADCASTSS 12(R9)(AX*2), Z28
 	LONG $0x401e8262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm20
 	LONG $0x401e8262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm21
 	LONG $0x401e8262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm22
 	LONG $0x401e8262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm23
-	PREFETCHT1   (R12)(AX*1)
+	LEAQ         (DI)(CX*4), DI
 	VMOVUPS      (DI), Z24
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
 	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
 	VBROADCASTSS 16(SI), Z28
 	LONG $0x401e9262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm0
 	LONG $0x401e9262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm1
@@ -3252,27 +3229,25 @@ loop5:
 	LONG $0x401e1262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm9
 	LONG $0x401e1262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm10
 	LONG $0x401e1262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm11
-	VBROADCASTSS 16(R10), Z28
+	VBROADCASTSS 16(R9), Z28
 	LONG $0x401e1262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm12
 	LONG $0x401e1262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm13
 	LONG $0x401e1262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm14
 	LONG $0x401e1262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm15
-	VBROADCASTSS 16(R10)(AX*1), Z28
+	VBROADCASTSS 16(R9)(AX*1), Z28
 	LONG $0x401e8262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm16
 	LONG $0x401e8262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm17
 	LONG $0x401e8262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm18
 	LONG $0x401e8262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm19
-	VBROADCASTSS 16(R10)(AX*2), Z28
+	VBROADCASTSS 16(R9)(AX*2), Z28
 	LONG $0x401e8262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm20
 	LONG $0x401e8262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm21
 	LONG $0x401e8262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm22
 	LONG $0x401e8262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm23
-	PREFETCHT1   (R12)(AX*2)
-	VMOVUPS      (DI), Z24
-	VMOVUPS      64(DI), Z25
-	VMOVUPS      128(DI), Z26
-	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
+	VMOVUPS      (DI)(CX*1), Z24
+	VMOVUPS      64(DI)(CX*1), Z25
+	VMOVUPS      128(DI)(CX*1), Z26
+	VMOVUPS      192(DI)(CX*1), Z27
 	VBROADCASTSS 20(SI), Z28
 	LONG $0x401e9262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm0
 	LONG $0x401e9262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm1
@@ -3288,26 +3263,25 @@ loop5:
 	LONG $0x401e1262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm9
 	LONG $0x401e1262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm10
 	LONG $0x401e1262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm11
-	VBROADCASTSS 20(R10), Z28
+	VBROADCASTSS 20(R9), Z28
 	LONG $0x401e1262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm12
 	LONG $0x401e1262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm13
 	LONG $0x401e1262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm14
 	LONG $0x401e1262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm15
-	VBROADCASTSS 20(R10)(AX*1), Z28
+	VBROADCASTSS 20(R9)(AX*1), Z28
 	LONG $0x401e8262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm16
 	LONG $0x401e8262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm17
 	LONG $0x401e8262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm18
 	LONG $0x401e8262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm19
-	VBROADCASTSS 20(R10)(AX*2), Z28
+	VBROADCASTSS 20(R9)(AX*2), Z28
 	LONG $0x401e8262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm20
 	LONG $0x401e8262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm21
 	LONG $0x401e8262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm22
 	LONG $0x401e8262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm23
-	VMOVUPS      (DI), Z24
-	VMOVUPS      64(DI), Z25
-	VMOVUPS      128(DI), Z26
-	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
+	VMOVUPS      (DI)(CX*2), Z24
+	VMOVUPS      64(DI)(CX*2), Z25
+	VMOVUPS      128(DI)(CX*2), Z26
+	VMOVUPS      192(DI)(CX*2), Z27
 	VBROADCASTSS 24(SI), Z28
 	LONG $0x401e9262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm0
 	LONG $0x401e9262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm1
@@ -3323,26 +3297,25 @@ loop5:
 	LONG $0x401e1262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm9
 	LONG $0x401e1262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm10
 	LONG $0x401e1262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm11
-	VBROADCASTSS 24(R10), Z28
+	VBROADCASTSS 24(R9), Z28
 	LONG $0x401e1262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm12
 	LONG $0x401e1262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm13
 	LONG $0x401e1262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm14
 	LONG $0x401e1262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm15
-	VBROADCASTSS 24(R10)(AX*1), Z28
+	VBROADCASTSS 24(R9)(AX*1), Z28
 	LONG $0x401e8262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm16
 	LONG $0x401e8262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm17
 	LONG $0x401e8262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm18
 	LONG $0x401e8262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm19
-	VBROADCASTSS 24(R10)(AX*2), Z28
+	VBROADCASTSS 24(R9)(AX*2), Z28
 	LONG $0x401e8262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm20
 	LONG $0x401e8262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm21
 	LONG $0x401e8262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm22
 	LONG $0x401e8262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm23
-	VMOVUPS      (DI), Z24
-	VMOVUPS      64(DI), Z25
-	VMOVUPS      128(DI), Z26
-	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
+	VMOVUPS      (DI)(R10*1), Z24
+	VMOVUPS      64(DI)(R10*1), Z25
+	VMOVUPS      128(DI)(R10*1), Z26
+	VMOVUPS      192(DI)(R10*1), Z27
 	VBROADCASTSS 28(SI), Z28
 	LONG $0x401e9262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm0
 	LONG $0x401e9262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm1
@@ -3358,23 +3331,24 @@ loop5:
 	LONG $0x401e1262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm9
 	LONG $0x401e1262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm10
 	LONG $0x401e1262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm11
-	VBROADCASTSS 28(R10), Z28
+	VBROADCASTSS 28(R9), Z28
 	LONG $0x401e1262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm12
 	LONG $0x401e1262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm13
 	LONG $0x401e1262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm14
 	LONG $0x401e1262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm15
-	VBROADCASTSS 28(R10)(AX*1), Z28
+	VBROADCASTSS 28(R9)(AX*1), Z28
 	LONG $0x401e8262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm16
 	LONG $0x401e8262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm17
 	LONG $0x401e8262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm18
 	LONG $0x401e8262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm19
-	VBROADCASTSS 28(R10)(AX*2), Z28
+	VBROADCASTSS 28(R9)(AX*2), Z28
 	LONG $0x401e8262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm20
 	LONG $0x401e8262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm21
 	LONG $0x401e8262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm22
 	LONG $0x401e8262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm23
+	LEAQ         (DI)(CX*4), DI
 	ADDQ         $+32, SI
-	ADDQ         $+32, R10
+	ADDQ         $+32, R9
 	SUBQ         $+8, R8
 	CMPQ         R8, $+8
 	JGE          loop5
@@ -3388,7 +3362,6 @@ loop7:
 	VMOVUPS      64(DI), Z25
 	VMOVUPS      128(DI), Z26
 	VMOVUPS      192(DI), Z27
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z28
 	LONG $0x401e9262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm0
 	LONG $0x401e9262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm1
@@ -3404,23 +3377,24 @@ loop7:
 	LONG $0x401e1262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm9
 	LONG $0x401e1262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm10
 	LONG $0x401e1262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm11
-	VBROADCASTSS (R10), Z28
+	VBROADCASTSS (R9), Z28
 	LONG $0x401e1262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm12
 	LONG $0x401e1262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm13
 	LONG $0x401e1262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm14
 	LONG $0x401e1262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm15
-	VBROADCASTSS (R10)(AX*1), Z28
+	VBROADCASTSS (R9)(AX*1), Z28
 	LONG $0x401e8262; WORD $0xc052 // vdpbf16ps %zmm24, %zmm28, %zmm16
 	LONG $0x401e8262; WORD $0xc952 // vdpbf16ps %zmm25, %zmm28, %zmm17
 	LONG $0x401e8262; WORD $0xd252 // vdpbf16ps %zmm26, %zmm28, %zmm18
 	LONG $0x401e8262; WORD $0xdb52 // vdpbf16ps %zmm27, %zmm28, %zmm19
-	VBROADCASTSS (R10)(AX*2), Z28
+	VBROADCASTSS (R9)(AX*2), Z28
 	LONG $0x401e8262; WORD $0xe052 // vdpbf16ps %zmm24, %zmm28, %zmm20
 	LONG $0x401e8262; WORD $0xe952 // vdpbf16ps %zmm25, %zmm28, %zmm21
 	LONG $0x401e8262; WORD $0xf252 // vdpbf16ps %zmm26, %zmm28, %zmm22
 	LONG $0x401e8262; WORD $0xfb52 // vdpbf16ps %zmm27, %zmm28, %zmm23
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
-	ADDQ         $+4, R10
+	ADDQ         $+4, R9
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
 	JGE          loop7
@@ -3526,7 +3500,6 @@ loop10:
 	VMOVUPS      (DI), Z18
 	VMOVUPS      64(DI), Z19
 	VMOVUPS      128(DI), Z20
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z21
 	LONG $0x4056b262; WORD $0xc252 // vdpbf16ps %zmm18, %zmm21, %zmm0
 	LONG $0x4056b262; WORD $0xcb52 // vdpbf16ps %zmm19, %zmm21, %zmm1
@@ -3551,6 +3524,7 @@ loop10:
 	LONG $0x40563262; WORD $0xfa52 // vdpbf16ps %zmm18, %zmm21, %zmm15
 	LONG $0x4056a262; WORD $0xc352 // vdpbf16ps %zmm19, %zmm21, %zmm16
 	LONG $0x4056a262; WORD $0xcc52 // vdpbf16ps %zmm20, %zmm21, %zmm17
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -3639,7 +3613,6 @@ skip9:
 loop13:
 	VMOVUPS      (DI), Z12
 	VMOVUPS      64(DI), Z13
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z14
 	LONG $0x480ed262; WORD $0xc452 // vdpbf16ps %zmm12, %zmm14, %zmm0
 	LONG $0x480ed262; WORD $0xcd52 // vdpbf16ps %zmm13, %zmm14, %zmm1
@@ -3658,6 +3631,7 @@ loop13:
 	VBROADCASTSS (R9)(AX*2), Z14
 	LONG $0x480e5262; WORD $0xd452 // vdpbf16ps %zmm12, %zmm14, %zmm10
 	LONG $0x480e5262; WORD $0xdd52 // vdpbf16ps %zmm13, %zmm14, %zmm11
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -3725,7 +3699,6 @@ skip12:
 
 loop15:
 	VMOVUPS      (DI), Z6
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z7
 	LONG $0x4846f262; WORD $0xc652 // vdpbf16ps %zmm6, %zmm7, %zmm0
 	VBROADCASTSS (SI)(AX*1), Z7
@@ -3738,6 +3711,7 @@ loop15:
 	LONG $0x4846f262; WORD $0xe652 // vdpbf16ps %zmm6, %zmm7, %zmm4
 	VBROADCASTSS (R9)(AX*2), Z7
 	LONG $0x4846f262; WORD $0xee52 // vdpbf16ps %zmm6, %zmm7, %zmm5
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -3816,7 +3790,6 @@ loop20:
 	VMOVUPS      64(DI), Z21
 	VMOVUPS      128(DI), Z22
 	VMOVUPS      192(DI), Z23
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z24
 	LONG $0x403eb262; WORD $0xc452 // vdpbf16ps %zmm20, %zmm24, %zmm0
 	LONG $0x403eb262; WORD $0xcd52 // vdpbf16ps %zmm21, %zmm24, %zmm1
@@ -3842,6 +3815,7 @@ loop20:
 	LONG $0x403ea262; WORD $0xcd52 // vdpbf16ps %zmm21, %zmm24, %zmm17
 	LONG $0x403ea262; WORD $0xd652 // vdpbf16ps %zmm22, %zmm24, %zmm18
 	LONG $0x403ea262; WORD $0xdf52 // vdpbf16ps %zmm23, %zmm24, %zmm19
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -3936,7 +3910,6 @@ loop23:
 	VMOVUPS      (DI), Z15
 	VMOVUPS      64(DI), Z16
 	VMOVUPS      128(DI), Z17
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z18
 	LONG $0x406ed262; WORD $0xc752 // vdpbf16ps %zmm15, %zmm18, %zmm0
 	LONG $0x406eb262; WORD $0xc852 // vdpbf16ps %zmm16, %zmm18, %zmm1
@@ -3957,6 +3930,7 @@ loop23:
 	LONG $0x406e5262; WORD $0xe752 // vdpbf16ps %zmm15, %zmm18, %zmm12
 	LONG $0x406e3262; WORD $0xe852 // vdpbf16ps %zmm16, %zmm18, %zmm13
 	LONG $0x406e3262; WORD $0xf152 // vdpbf16ps %zmm17, %zmm18, %zmm14
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4035,7 +4009,6 @@ skip22:
 loop26:
 	VMOVUPS      (DI), Z10
 	VMOVUPS      64(DI), Z11
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z12
 	LONG $0x481ed262; WORD $0xc252 // vdpbf16ps %zmm10, %zmm12, %zmm0
 	LONG $0x481ed262; WORD $0xcb52 // vdpbf16ps %zmm11, %zmm12, %zmm1
@@ -4051,6 +4024,7 @@ loop26:
 	VBROADCASTSS (R9)(AX*1), Z12
 	LONG $0x481e5262; WORD $0xc252 // vdpbf16ps %zmm10, %zmm12, %zmm8
 	LONG $0x481e5262; WORD $0xcb52 // vdpbf16ps %zmm11, %zmm12, %zmm9
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4111,7 +4085,6 @@ skip25:
 
 loop28:
 	VMOVUPS      (DI), Z5
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z6
 	LONG $0x484ef262; WORD $0xc552 // vdpbf16ps %zmm5, %zmm6, %zmm0
 	VBROADCASTSS (SI)(AX*1), Z6
@@ -4122,6 +4095,7 @@ loop28:
 	LONG $0x484ef262; WORD $0xdd52 // vdpbf16ps %zmm5, %zmm6, %zmm3
 	VBROADCASTSS (R9)(AX*1), Z6
 	LONG $0x484ef262; WORD $0xe552 // vdpbf16ps %zmm5, %zmm6, %zmm4
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4192,7 +4166,6 @@ loop33:
 	VMOVUPS      64(DI), Z17
 	VMOVUPS      128(DI), Z18
 	VMOVUPS      192(DI), Z19
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z20
 	LONG $0x405eb262; WORD $0xc052 // vdpbf16ps %zmm16, %zmm20, %zmm0
 	LONG $0x405eb262; WORD $0xc952 // vdpbf16ps %zmm17, %zmm20, %zmm1
@@ -4213,6 +4186,7 @@ loop33:
 	LONG $0x405e3262; WORD $0xe952 // vdpbf16ps %zmm17, %zmm20, %zmm13
 	LONG $0x405e3262; WORD $0xf252 // vdpbf16ps %zmm18, %zmm20, %zmm14
 	LONG $0x405e3262; WORD $0xfb52 // vdpbf16ps %zmm19, %zmm20, %zmm15
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4294,7 +4268,6 @@ loop36:
 	VMOVUPS      (DI), Z12
 	VMOVUPS      64(DI), Z13
 	VMOVUPS      128(DI), Z14
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z15
 	LONG $0x4806d262; WORD $0xc452 // vdpbf16ps %zmm12, %zmm15, %zmm0
 	LONG $0x4806d262; WORD $0xcd52 // vdpbf16ps %zmm13, %zmm15, %zmm1
@@ -4311,6 +4284,7 @@ loop36:
 	LONG $0x48065262; WORD $0xcc52 // vdpbf16ps %zmm12, %zmm15, %zmm9
 	LONG $0x48065262; WORD $0xd552 // vdpbf16ps %zmm13, %zmm15, %zmm10
 	LONG $0x48065262; WORD $0xde52 // vdpbf16ps %zmm14, %zmm15, %zmm11
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4379,7 +4353,6 @@ skip35:
 loop39:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z10
 	LONG $0x482ed262; WORD $0xc052 // vdpbf16ps %zmm8, %zmm10, %zmm0
 	LONG $0x482ed262; WORD $0xc952 // vdpbf16ps %zmm9, %zmm10, %zmm1
@@ -4392,6 +4365,7 @@ loop39:
 	VBROADCASTSS (R9), Z10
 	LONG $0x482ed262; WORD $0xf052 // vdpbf16ps %zmm8, %zmm10, %zmm6
 	LONG $0x482ed262; WORD $0xf952 // vdpbf16ps %zmm9, %zmm10, %zmm7
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4445,7 +4419,6 @@ skip38:
 
 loop41:
 	VMOVUPS      (DI), Z4
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z5
 	LONG $0x4856f262; WORD $0xc452 // vdpbf16ps %zmm4, %zmm5, %zmm0
 	VBROADCASTSS (SI)(AX*1), Z5
@@ -4454,6 +4427,7 @@ loop41:
 	LONG $0x4856f262; WORD $0xd452 // vdpbf16ps %zmm4, %zmm5, %zmm2
 	VBROADCASTSS (R9), Z5
 	LONG $0x4856f262; WORD $0xdc52 // vdpbf16ps %zmm4, %zmm5, %zmm3
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4516,7 +4490,6 @@ loop46:
 	VMOVUPS      64(DI), Z13
 	VMOVUPS      128(DI), Z14
 	VMOVUPS      192(DI), Z15
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z16
 	LONG $0x407ed262; WORD $0xc452 // vdpbf16ps %zmm12, %zmm16, %zmm0
 	LONG $0x407ed262; WORD $0xcd52 // vdpbf16ps %zmm13, %zmm16, %zmm1
@@ -4532,6 +4505,7 @@ loop46:
 	LONG $0x407e5262; WORD $0xcd52 // vdpbf16ps %zmm13, %zmm16, %zmm9
 	LONG $0x407e5262; WORD $0xd652 // vdpbf16ps %zmm14, %zmm16, %zmm10
 	LONG $0x407e5262; WORD $0xdf52 // vdpbf16ps %zmm15, %zmm16, %zmm11
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4600,7 +4574,6 @@ loop49:
 	VMOVUPS      (DI), Z9
 	VMOVUPS      64(DI), Z10
 	VMOVUPS      128(DI), Z11
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z12
 	LONG $0x481ed262; WORD $0xc152 // vdpbf16ps %zmm9, %zmm12, %zmm0
 	LONG $0x481ed262; WORD $0xca52 // vdpbf16ps %zmm10, %zmm12, %zmm1
@@ -4613,6 +4586,7 @@ loop49:
 	LONG $0x481ed262; WORD $0xf152 // vdpbf16ps %zmm9, %zmm12, %zmm6
 	LONG $0x481ed262; WORD $0xfa52 // vdpbf16ps %zmm10, %zmm12, %zmm7
 	LONG $0x481e5262; WORD $0xc352 // vdpbf16ps %zmm11, %zmm12, %zmm8
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4671,7 +4645,6 @@ skip48:
 loop52:
 	VMOVUPS      (DI), Z6
 	VMOVUPS      64(DI), Z7
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z8
 	LONG $0x483ef262; WORD $0xc652 // vdpbf16ps %zmm6, %zmm8, %zmm0
 	LONG $0x483ef262; WORD $0xcf52 // vdpbf16ps %zmm7, %zmm8, %zmm1
@@ -4681,6 +4654,7 @@ loop52:
 	VBROADCASTSS (SI)(AX*2), Z8
 	LONG $0x483ef262; WORD $0xe652 // vdpbf16ps %zmm6, %zmm8, %zmm4
 	LONG $0x483ef262; WORD $0xef52 // vdpbf16ps %zmm7, %zmm8, %zmm5
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4727,13 +4701,13 @@ skip51:
 
 loop54:
 	VMOVUPS      (DI), Z3
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z4
 	LONG $0x485ef262; WORD $0xc352 // vdpbf16ps %zmm3, %zmm4, %zmm0
 	VBROADCASTSS (SI)(AX*1), Z4
 	LONG $0x485ef262; WORD $0xcb52 // vdpbf16ps %zmm3, %zmm4, %zmm1
 	VBROADCASTSS (SI)(AX*2), Z4
 	LONG $0x485ef262; WORD $0xd352 // vdpbf16ps %zmm3, %zmm4, %zmm2
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4788,7 +4762,6 @@ loop59:
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
 	VMOVUPS      192(DI), Z11
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z12
 	LONG $0x481ed262; WORD $0xc052 // vdpbf16ps %zmm8, %zmm12, %zmm0
 	LONG $0x481ed262; WORD $0xc952 // vdpbf16ps %zmm9, %zmm12, %zmm1
@@ -4799,6 +4772,7 @@ loop59:
 	LONG $0x481ed262; WORD $0xe952 // vdpbf16ps %zmm9, %zmm12, %zmm5
 	LONG $0x481ed262; WORD $0xf252 // vdpbf16ps %zmm10, %zmm12, %zmm6
 	LONG $0x481ed262; WORD $0xfb52 // vdpbf16ps %zmm11, %zmm12, %zmm7
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4854,7 +4828,6 @@ loop62:
 	VMOVUPS      (DI), Z6
 	VMOVUPS      64(DI), Z7
 	VMOVUPS      128(DI), Z8
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z9
 	LONG $0x4836f262; WORD $0xc652 // vdpbf16ps %zmm6, %zmm9, %zmm0
 	LONG $0x4836f262; WORD $0xcf52 // vdpbf16ps %zmm7, %zmm9, %zmm1
@@ -4863,6 +4836,7 @@ loop62:
 	LONG $0x4836f262; WORD $0xde52 // vdpbf16ps %zmm6, %zmm9, %zmm3
 	LONG $0x4836f262; WORD $0xe752 // vdpbf16ps %zmm7, %zmm9, %zmm4
 	LONG $0x4836d262; WORD $0xe852 // vdpbf16ps %zmm8, %zmm9, %zmm5
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4911,13 +4885,13 @@ skip61:
 loop65:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      64(DI), Z5
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z6
 	LONG $0x484ef262; WORD $0xc452 // vdpbf16ps %zmm4, %zmm6, %zmm0
 	LONG $0x484ef262; WORD $0xcd52 // vdpbf16ps %zmm5, %zmm6, %zmm1
 	VBROADCASTSS (SI)(AX*1), Z6
 	LONG $0x484ef262; WORD $0xd452 // vdpbf16ps %zmm4, %zmm6, %zmm2
 	LONG $0x484ef262; WORD $0xdd52 // vdpbf16ps %zmm5, %zmm6, %zmm3
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -4957,11 +4931,11 @@ skip64:
 
 loop67:
 	VMOVUPS      (DI), Z2
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z3
 	LONG $0x4866f262; WORD $0xc252 // vdpbf16ps %zmm2, %zmm3, %zmm0
 	VBROADCASTSS (SI)(AX*1), Z3
 	LONG $0x4866f262; WORD $0xca52 // vdpbf16ps %zmm2, %zmm3, %zmm1
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -5006,12 +4980,12 @@ loop71:
 	VMOVUPS      64(DI), Z5
 	VMOVUPS      128(DI), Z6
 	VMOVUPS      192(DI), Z7
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z8
 	LONG $0x483ef262; WORD $0xc452 // vdpbf16ps %zmm4, %zmm8, %zmm0
 	LONG $0x483ef262; WORD $0xcd52 // vdpbf16ps %zmm5, %zmm8, %zmm1
 	LONG $0x483ef262; WORD $0xd652 // vdpbf16ps %zmm6, %zmm8, %zmm2
 	LONG $0x483ef262; WORD $0xdf52 // vdpbf16ps %zmm7, %zmm8, %zmm3
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -5054,11 +5028,11 @@ loop74:
 	VMOVUPS      (DI), Z3
 	VMOVUPS      64(DI), Z4
 	VMOVUPS      128(DI), Z5
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z6
 	LONG $0x484ef262; WORD $0xc352 // vdpbf16ps %zmm3, %zmm6, %zmm0
 	LONG $0x484ef262; WORD $0xcc52 // vdpbf16ps %zmm4, %zmm6, %zmm1
 	LONG $0x484ef262; WORD $0xd552 // vdpbf16ps %zmm5, %zmm6, %zmm2
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -5097,10 +5071,10 @@ skip73:
 loop77:
 	VMOVUPS      (DI), Z2
 	VMOVUPS      64(DI), Z3
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z4
 	LONG $0x485ef262; WORD $0xc252 // vdpbf16ps %zmm2, %zmm4, %zmm0
 	LONG $0x485ef262; WORD $0xcb52 // vdpbf16ps %zmm3, %zmm4, %zmm1
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8
@@ -5133,9 +5107,9 @@ skip76:
 
 loop79:
 	VMOVUPS      (DI), Z1
-	ADDQ         CX, DI
 	VBROADCASTSS (SI), Z2
 	LONG $0x486ef262; WORD $0xc152 // vdpbf16ps %zmm1, %zmm2, %zmm0
+	ADDQ         CX, DI
 	ADDQ         $+4, SI
 	ADDQ         $+4, R9
 	SUBQ         $+1, R8

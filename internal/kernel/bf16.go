@@ -4,6 +4,9 @@ package kernel
 // index are rounded and joined in pairs, with a zero after an odd one out. A pair takes
 // the place of a float32, with the earlier value in its low half.
 
+// blockPairs are summed from zero at a time, so unlike the other sizes it shows in the results.
+const blockPairs = 128
+
 var forcedBF16 bool
 
 // HasBF16 reports whether the kernels in use have a faster product for [Product.BF16].
@@ -46,10 +49,10 @@ func (t *term) pairRight(s *scratch, b []float32, k, steps, col, cols int) {
 		pairRows(b, t.B.Data[2*k*t.B.Cols+col:], t.bStride, t.B.Cols, depth, cols)
 		return
 	}
-	s.piece = aligned(s.piece, pieceCols*denseDepth)
+	s.piece = aligned(s.piece, pieceCols*blockPairs)
 	for j := 0; j < cols; j += pieceCols {
-		pairCols(s.piece, t.B.Data[(col+j)*t.depth+2*k:], denseDepth, t.depth, min(pieceCols, cols-j), depth)
+		pairCols(s.piece, t.B.Data[(col+j)*t.depth+2*k:], blockPairs, t.depth, min(pieceCols, cols-j), depth)
 		// What a short piece leaves stale goes to the padding of b.
-		transposeAny(b[j:], s.piece, t.bStride, denseDepth, pieceCols, steps)
+		transposeAny(b[j:], s.piece, t.bStride, blockPairs, pieceCols, steps)
 	}
 }

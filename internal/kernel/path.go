@@ -22,6 +22,7 @@ type traits struct {
 	name        string
 	lanes       int // floats in a vector
 	tileCols    int // of the dense register tile
+	denseDepth  int // rows of a packed strip of B
 	sparseCols  int // that the sparse routine holds in registers
 	sparseDepth int // rows of such a strip that fit the first-level cache
 	// sparseEntries in a row of a block pay for loading and storing its sums.
@@ -31,10 +32,10 @@ type traits struct {
 }
 
 var paths = [...]traits{
-	pathGo:     {name: "go", lanes: 4, tileCols: 4, sparseCols: 64, sparseDepth: 96, sparseEntries: 24, sparseCost: 1.3},
-	pathAVX2:   {name: "avx2", lanes: 8, tileCols: 16, sparseCols: 64, sparseDepth: 96, sparseEntries: 24, sparseCost: 1.5},
-	pathAVX512: {name: "avx512", lanes: 16, tileCols: 64, sparseCols: 128, sparseDepth: 64, sparseEntries: 16, sparseCost: 2},
-	pathNEON:   {name: "neon", lanes: 4, tileCols: 16, sparseCols: 64, sparseDepth: 128, sparseEntries: 24, sparseCost: 2},
+	pathGo:     {name: "go", lanes: 4, tileCols: 4, denseDepth: 128, sparseCols: 64, sparseDepth: 96, sparseEntries: 24, sparseCost: 1.3},
+	pathAVX2:   {name: "avx2", lanes: 8, tileCols: 16, denseDepth: 256, sparseCols: 64, sparseDepth: 96, sparseEntries: 24, sparseCost: 1.5},
+	pathAVX512: {name: "avx512", lanes: 16, tileCols: 64, denseDepth: 128, sparseCols: 128, sparseDepth: 64, sparseEntries: 16, sparseCost: 2},
+	pathNEON:   {name: "neon", lanes: 4, tileCols: 16, denseDepth: 128, sparseCols: 64, sparseDepth: 128, sparseEntries: 24, sparseCost: 2},
 }
 
 var active, errPath = choosePath(os.Getenv("STRATA_KERNEL"), availablePaths())

@@ -8,15 +8,15 @@ import (
 
 // None of these sizes changes a float32 result.
 const (
-	tileRows   = 6   // of the dense register tile
-	stripCols  = 64  // of a packed strip of B
-	denseDepth = 128 // and its rows: 32 KB, the size of a first-level cache
-	colUnit    = 16  // tiles start at multiples of a cache line
+	tileRows  = 6  // of the dense register tile
+	stripCols = 64 // of a packed strip of B
+	colUnit   = 16 // tiles start at multiples of a cache line
 
 	tallRows    = 192       // of a tile that goes to Out
 	sinkRows    = 48        // of a tile that goes to a sink
 	sinkCols    = 2048      // and its columns, at most
 	panelFloats = 200 << 10 // of op(B) packed for such tiles
+	deepSteps   = 768       // from which the product's time outweighs the sink's
 	runFloats   = 2048      // of short rows handed to a sink at a time
 
 	slabFloats = 1 << 21 // of op(A) prepared at a time, which bounds the scratch memory
@@ -147,7 +147,7 @@ func (p *plan) planTiles() {
 		strip, steps = max(strip, p.terms[i].strip), steps+p.terms[i].steps
 	}
 	height, width := tallRows, strip
-	if p.product.Sink != nil {
+	if p.product.Sink != nil && steps < deepSteps {
 		// An optimiser's state is seldom in the cache, and arrives fastest in long runs.
 		height, width = sinkRows, min(max(panelFloats/max(steps, 1)/strip, 1)*strip, sinkCols)
 	}

@@ -7,6 +7,9 @@ import "sync/atomic"
 // cross between their caches, which can take longer than one thread needs for all of it.
 // So here too each takes a range of B's rows, and they hand on the sums strip by strip.
 
+// shortestLeg is the fewest rows of B that are worth a thread.
+const shortestLeg = 128
+
 // A leg is one thread's part of the relay.
 type leg struct {
 	done atomic.Int64 // columns
@@ -21,7 +24,7 @@ func (p *plan) planRelay() bool {
 	t, cols := &p.terms[0], p.product.Out.Cols
 	block := ceilDiv(t.depth, p.threads)
 	// With few strips, the later legs would mostly wait.
-	if !t.inPlace || block > t.block || block < denseDepth || cols < 2*p.threads*t.strip {
+	if !t.inPlace || block > t.block || block < shortestLeg || cols < 2*p.threads*t.strip {
 		return false
 	}
 	t.block = block

@@ -39,7 +39,7 @@ type term struct {
 func (t *term) choose(first, rows int) bool {
 	allRows, _, cols := t.shape()
 	t.method, t.inPlace = byDense, false
-	t.block, t.strip = denseDepth, stripCols
+	t.block, t.strip = paths[active].denseDepth, stripCols
 	if t.TransB && allRows <= 3 && t.depth >= 16 {
 		t.method = byDots
 	} else if t.depth < 1<<22 { // positions are 32 bits wide
@@ -47,7 +47,7 @@ func (t *term) choose(first, rows int) bool {
 	}
 	t.steps = t.depth
 	if t.bf16 && t.method == byDense && t.depth > 1 {
-		t.method, t.steps = byPairs, ceilDiv(t.depth, 2)
+		t.method, t.steps, t.block = byPairs, ceilDiv(t.depth, 2), blockPairs
 	}
 	t.block = ceilDiv(t.steps, ceilDiv(t.steps, t.block))
 	t.bStride = t.strip

@@ -1,6 +1,10 @@
 package kernel
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+	"slices"
+)
 
 // The functions here run on the calling thread. Their slices must have equal
 // lengths, and dst may be one of the sources. An element's result does not
@@ -157,3 +161,9 @@ func Adam(w, m, v, g []float32, s *AdamStep) {
 	sameLength(len(w), len(m), len(v), len(g))
 	adam(w, m, v, g, s.Rate, s.Beta1, 1-s.Beta1, s.Beta2, 1-s.Beta2, s.Epsilon, s.Shrink)
 }
+
+// Largest returns the place of the first of the largest values, or -1 if there is a NaN.
+func Largest(x []float32) int { return slices.Index(x, slices.Max(x)) }
+
+// Finite reports whether x is neither infinite nor NaN.
+func Finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -44,18 +44,17 @@ func (x *x86) dense(pairs bool) {
 		x.ADDQ(column, b)
 		triple := x.address(indexed(aStride, aStride, 2))
 		lower := x.address(indexed(a, triple, 1))
-		row := func(i int, upper, lower gp) mem {
-			base := []gp{upper, lower}[i/3]
+		row := func(i int) mem {
+			base := []gp{a, lower}[i/3]
 			return []mem{at(base, 0), indexed(base, aStride, 1), indexed(base, aStride, 2)}[i%3]
 		}
-		step := func(k int) {
+		step := func(k int, bRow mem) {
 			var right []reg.VecVirtual
 			for j := range vectors {
-				right = append(right, x.read(at(b, j*x.bytes()), nil))
+				right = append(right, x.read(bRow.Offset(j*x.bytes()), nil))
 			}
-			x.ADDQ(bStride, b)
 			for i := range sums {
-				left := x.broadcast(row(i, a, lower).Offset(4 * k))
+				left := x.broadcast(row(i).Offset(4 * k))
 				for j, sum := range sums[i] {
 					if pairs {
 						x.addPairProducts(right[j], left, sum)
@@ -70,19 +69,21 @@ func (x *x86) dense(pairs bool) {
 			x.ADDQ(imm(4*k), lower)
 		}
 		if rows == tileRows && vectors == tileVectors {
+			// As few instructions as can be: a second thread on the core leaves us half of its issue slots.
+			bTriple := x.address(indexed(bStride, bStride, 2))
+			bRows := []mem{at(b, 0), indexed(b, bStride, 1), indexed(b, bStride, 2), indexed(b, bTriple, 1)}
 			x.countDown(depth, denseUnroll, func() {
-				nextUpper, nextLower := x.address(indexed(a, triple, 2)), x.address(indexed(lower, triple, 2))
 				for k := range denseUnroll {
-					if k < tileRows {
-						x.PREFETCHT1(row(k, nextUpper, nextLower))
+					if step(k, bRows[k%4]); k%4 == 3 {
+						x.LEAQ(indexed(b, bStride, 4), b)
 					}
-					step(k)
 				}
 				advance(denseUnroll)
 			})
 		}
 		x.countDown(depth, 1, func() {
-			step(0)
+			step(0, at(b, 0))
+			x.ADDQ(bStride, b)
 			advance(1)
 		})
 		if pairs {
