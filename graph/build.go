@@ -43,7 +43,7 @@ func newGraph(rows int, widths map[string]int, scratch map[string]*Param, trains
 }
 
 // differentiate adds the gradient of the summed costs to the directions. It is
-// the graph's only call of Grad: a second one would silently repeat the first.
+// the only call of Grad for the parameters: a second one would silently repeat the first.
 func (g *Graph) differentiate() {
 	if len(g.costs) == 0 {
 		return

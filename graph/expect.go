@@ -2,7 +2,6 @@ package graph
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/internal/kernel"
@@ -40,7 +39,7 @@ func (p *Program) Check(batch dataset.Batch, first int) error {
 }
 
 func (p *Program) checkRow(field string, row []float32) error {
-	if total := kernel.Sum(row); math.IsNaN(total) || math.IsInf(total, 0) {
+	if !kernel.Finite(kernel.Sum(row)) {
 		for j, value := range row {
 			if value-value != 0 {
 				return fmt.Errorf("column %d holds %g; fill in or drop missing and infinite values", j+1, value)

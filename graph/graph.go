@@ -50,6 +50,7 @@ type Graph struct {
 	constraints []func()
 	expected    []expectation
 	state       []*Param
+	inexact     bool // a cost may depend on a Derivative
 
 	scope      scope
 	inGradient bool

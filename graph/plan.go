@@ -52,7 +52,8 @@ type planner struct {
 // needs, and outputs that keep does not want, are left behind.
 func newPlan(g *Graph, train bool, keep func(output string) bool) *plan {
 	directions := map[*Param]*Node{}
-	exact := len(g.costs) > 0 && !slices.ContainsFunc(g.params, func(p *Param) bool { return !p.Frozen && len(g.directions[p]) > 0 })
+	exact := len(g.costs) > 0 && !g.inexact &&
+		!slices.ContainsFunc(g.params, func(p *Param) bool { return !p.Frozen && len(g.directions[p]) > 0 })
 	if train {
 		g.differentiate()
 		for _, p := range g.params {

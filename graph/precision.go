@@ -21,7 +21,8 @@ const (
 // does not, float32 runs in its place.
 func (p Precision) Available() bool { return p != BF16 || kernel.HasBF16() }
 
-func (p Precision) check() error {
+// Check refuses a precision that does not exist.
+func (p Precision) Check() error {
 	if p != "" && p != Float32 && p != BF16 {
 		return fmt.Errorf("there is no precision %q, only %s and %s", p, Float32, BF16)
 	}

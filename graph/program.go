@@ -134,7 +134,7 @@ func (p *Program) Constrain() {
 
 // Run computes the graph on a batch. The results hold until the next call.
 func (p *Program) Run(batch dataset.Batch, step Step) (Results, error) {
-	if err := step.Precision.check(); err != nil {
+	if err := step.Precision.Check(); err != nil {
 		return Results{}, err
 	}
 	for _, field := range p.inputs {

@@ -2,9 +2,9 @@ package layers
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/kernel"
 )
 
 // Criterion measures how far a layer's output is from a target. The built-in costs
@@ -72,11 +72,9 @@ func squaredError(g *graph.Graph, out Output, target *graph.Node) *graph.Node {
 
 func errorRate(g *graph.Graph, out Output, target *graph.Node) *graph.Node {
 	return g.Apply(perRow("wrong class", out.Input, func(i int, in []graph.Matrix) float64 {
-		if largest(in[0].Row(i)) == largest(in[1].Row(i)) {
+		if kernel.Largest(in[0].Row(i)) == kernel.Largest(in[1].Row(i)) {
 			return 0
 		}
 		return 1
 	}), out.Input, target)
 }
-
-func largest(row []float32) int { return slices.Index(row, slices.Max(row)) }

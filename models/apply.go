@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/strata/strata/dataset"
@@ -128,11 +127,9 @@ func checkWidths(program *graph.Program, want map[string]int, source dataset.Sou
 	return nil
 }
 
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
 func checkResult(m dataset.Matrix, first int) error {
 	for i := range m.Rows {
-		if !finite(kernel.Sum(m.Row(i))) {
+		if !kernel.Finite(kernel.Sum(m.Row(i))) {
 			return fmt.Errorf("row %d has values so large that the result overflows", first+i+1)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/rbmgraph"
 )
@@ -89,7 +90,7 @@ func (l *Likelihood) Metrics(ctx context.Context, ais rbmgraph.AIS) (map[string]
 	}
 	metrics, stack := map[string]float64{}, l.model.Encoder
 	for name, sum := range l.sums {
-		if metrics[name] = sum / float64(l.rows); !finite(sum) {
+		if metrics[name] = sum / float64(l.rows); !kernel.Finite(sum) {
 			return nil, fmt.Errorf("the rows have values so large that the %s overflows", name)
 		}
 	}

@@ -158,7 +158,7 @@ func shapeOf(p *graph.Param) []int {
 }
 
 func checkFinite(name string, values []float32) error {
-	if !finite(kernel.Sum(values)) {
+	if !kernel.Finite(kernel.Sum(values)) {
 		return fmt.Errorf("%s holds values that are not finite", name)
 	}
 	return nil

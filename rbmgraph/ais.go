@@ -117,7 +117,7 @@ func (a AIS) Reverse(ctx context.Context, stack layers.Stack, rows dataset.Rows)
 }
 
 func checked(e Estimate) (Estimate, error) {
-	if sum := e.Value + e.Error; math.IsNaN(sum) || math.IsInf(sum, 0) {
+	if !kernel.Finite(e.Value + e.Error) {
 		return Estimate{}, errors.New("annealing overflowed; the weights are too large to give probabilities")
 	}
 	return e, nil

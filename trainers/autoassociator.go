@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/layers"
 )
 
@@ -23,7 +24,7 @@ type Autoassociator struct {
 // Train implements [Method].
 func (m Autoassociator) Train(g *graph.Graph, l *layers.Dense, x *graph.Node) layers.Output {
 	defer l.Scope(g)()
-	if m.Contraction < 0 || !finite(m.Contraction) {
+	if m.Contraction < 0 || !kernel.Finite(m.Contraction) {
 		g.Fail(fmt.Errorf("the contraction is %g; expected 0 or more", m.Contraction))
 	}
 	hidden := l.Output(g, x)

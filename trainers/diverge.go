@@ -32,17 +32,15 @@ func (l *loop) measureInitialCost() error {
 	if err != nil {
 		return err
 	}
-	if l.initialCost = results.Metric(l.result.Cost); !finite(l.initialCost) {
+	if l.initialCost = results.Metric(l.result.Cost); !kernel.Finite(l.initialCost) {
 		return fmt.Errorf("the %s is %g before the first step; scale the data, or start from smaller weights", l.result.Cost, l.initialCost)
 	}
 	return nil
 }
 
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
 func (l *loop) checkFinite(metrics map[string]float64, rows string) error {
 	for _, name := range l.metrics {
-		if !finite(metrics[name]) {
+		if !kernel.Finite(metrics[name]) {
 			return l.diverged("the %s %s is %g", rows, name, metrics[name])
 		}
 	}
@@ -50,7 +48,7 @@ func (l *loop) checkFinite(metrics map[string]float64, rows string) error {
 }
 
 func (l *loop) checkWeights() error {
-	if !finite(kernel.Sum(l.weights)) {
+	if !kernel.Finite(kernel.Sum(l.weights)) {
 		return l.diverged("the weights are no longer finite")
 	}
 	return nil
@@ -77,7 +75,7 @@ func (l *loop) remeasureInitialCost(ctx context.Context) error {
 	defer copy(l.weights, present)
 	copy(l.weights, l.finite)
 	metrics, err := l.evaluate(ctx, l.data.Train)
-	if cost := metrics[l.result.Cost]; err == nil && finite(cost) {
+	if cost := metrics[l.result.Cost]; err == nil && kernel.Finite(cost) {
 		l.initialCost = cost
 	}
 	return err

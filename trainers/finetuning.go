@@ -19,7 +19,7 @@ type FineTuning struct {
 	Criterion layers.Criterion
 
 	// HeadEpochs come first, as a stage that trains the head alone. Of the schedule it
-	// takes the optimiser, the batch and the order. InputDropout and InputNoise spare it.
+	// takes the optimiser, the batch and the order. What changes the inputs spares it.
 	HeadEpochs int
 	// HeadRate multiplies the optimiser's rates for the head. Zero means 1.
 	HeadRate float64
@@ -31,6 +31,9 @@ type FineTuning struct {
 	InputDropout, Dropout float64
 	// InputNoise is the deviation of normal noise that training adds to the inputs.
 	InputNoise float64
+	// Adversarial is the Euclidean distance that training moves each row's inputs,
+	// in the direction that raises its cost fastest (Goodfellow et al. 2015).
+	Adversarial float64
 }
 
 // Stages returns the stage "finetune", after "finetune-head" if there are head
@@ -58,7 +61,7 @@ func (f FineTuning) Stages(network layers.Stack, target string) ([]Stage, error)
 	if target == dataset.Input {
 		return nil, errors.New("an autoencoder has no head to train alone")
 	}
-	f.InputDropout, f.InputNoise = f.Dropout, 0 // the head's inputs are hidden units
+	f.InputDropout, f.InputNoise, f.Adversarial = f.Dropout, 0, 0 // the head's inputs are hidden units
 	alone := Stage{
 		Name: "finetune-head", Rates: whole.Rates,
 		Schedule: Schedule{Optimizer: f.Schedule.Optimizer, Batch: f.Schedule.Batch, InOrder: f.Schedule.InOrder, Epochs: f.HeadEpochs},
@@ -76,22 +79,27 @@ func (f FineTuning) graph(network layers.Stack, target string) graph.Definition 
 			code = i
 		}
 	}
-	return func(g *graph.Graph) {
-		layers.State(g, network[0].Visible, g.Input(dataset.Input)) // checks the data, which dropout would hide
-		x := corrupt(g, network[0].Visible, g.Input(dataset.Input), f.InputDropout, f.InputNoise)
+	cost := func(g *graph.Graph, x *graph.Node, dropout float64) *graph.Node {
 		for i, l := range body {
 			end := l.Scope(g)
 			if x = l.Mean(g, x); i != code {
-				x = g.Dropout(x, f.Dropout)
+				x = g.Dropout(x, dropout)
 			}
 			end()
 		}
 		if target == dataset.Input {
 			markMissing(g)
-			g.Minimize(judgeReconstruction(g, f.Criterion, head.Output(g, x), g.Input(target)))
-		} else {
-			g.Minimize(judge(g, f.Criterion, head.Output(g, x), g.Input(target)))
+			return judgeReconstruction(g, f.Criterion, head.Output(g, x), g.Input(target))
 		}
+		return judge(g, f.Criterion, head.Output(g, x), g.Input(target))
+	}
+	return func(g *graph.Graph) {
+		visible, input := network[0].Visible, g.Input(dataset.Input)
+		x := worsen(g, visible, input, f.Adversarial, func(x *graph.Node) *graph.Node { return cost(g, x, 0) })
+		if x = corrupt(g, visible, x, f.InputDropout, f.InputNoise); x != input {
+			layers.State(g, visible, input) // checks the data, which the first layer does not see
+		}
+		g.Minimize(cost(g, x, f.Dropout))
 		if f.HeadPenalty > 0 {
 			penalise(g, head, f.HeadPenalty)
 		}

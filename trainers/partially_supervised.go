@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/layers"
 )
 
@@ -20,7 +21,7 @@ type PartiallySupervised struct {
 
 // Train implements [Method].
 func (m PartiallySupervised) Train(g *graph.Graph, l *layers.Dense, x *graph.Node) layers.Output {
-	if !(m.Ratio >= 0) || !finite(m.Ratio) {
+	if !(m.Ratio >= 0) || !kernel.Finite(m.Ratio) {
 		g.Fail(fmt.Errorf("the ratio of the supervised rate is %g; expected more than 0", m.Ratio))
 	}
 	hidden := m.RBM.Train(g, l, x)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/trainers/optimize"
 )
 
@@ -101,7 +102,7 @@ func (s Stage) check(data Data) error {
 	empty := optimize.Problem{HasCost: program.HasCost()}
 	for _, p := range program.Trained() {
 		rate := s.rate(p)
-		if !(rate > 0) || !finite(rate) {
+		if !(rate > 0) || !kernel.Finite(rate) {
 			return fmt.Errorf("the rate of %s is multiplied by %g; expected more than 0", p.Name, rate)
 		}
 		empty.Blocks = append(empty.Blocks, optimize.Block{Name: p.Name, Bias: p.Bias, Rate: rate})

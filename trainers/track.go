@@ -8,6 +8,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/rbmgraph"
 )
@@ -67,7 +68,7 @@ func (t Track) measure(stack layers.Stack) func(context.Context, Data, *Epoch) e
 			if err == nil && t == TrackLikelihood {
 				measured["log_likelihood"] -= logZ.Value
 			}
-			maps.DeleteFunc(measured, func(_ string, value float64) bool { return !finite(value) })
+			maps.DeleteFunc(measured, func(_ string, value float64) bool { return !kernel.Finite(value) })
 			maps.Copy(metrics, measured)
 			return err
 		}

@@ -4,11 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"flag"
-	"slices"
-	"strings"
 
 	"github.com/strata/strata/dataset/known"
 	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/phrase"
 	"github.com/strata/strata/models/bench"
 )
 
@@ -20,16 +19,11 @@ var benchCommand = command{
 		f.BoolVar(&o.Dense, "dense", false, "lift every input off zero, so that no product can skip any")
 		f.StringVar((*string)(&o.Precision), "precision", string(graph.Float32), "multiply in the precision `P`: float32 or bf16")
 		return func(ctx context.Context, c *console, names []string) error {
-			for _, name := range names {
-				if !slices.Contains(bench.Workloads(), name) {
-					return usagef("there is no workload %q, only %s", name, strings.Join(bench.Workloads(), ", "))
-				}
+			if err := o.Check(names...); err != nil {
+				return usagef("%v", err)
 			}
-			switch {
-			case o.Precision != graph.Float32 && o.Precision != graph.BF16:
-				return usagef("-precision is %q; expected %s or %s", o.Precision, graph.Float32, graph.BF16)
-			case !o.Precision.Available():
-				c.note("this processor has no fast " + string(o.Precision) + ", so float32 runs")
+			if !o.Precision.Available() {
+				c.note(phrase.Lacking(string(o.Precision)))
 			}
 			o.Data = known.Options{Notify: c.note}
 			seconds, err := bench.Run(ctx, o, names...)

@@ -1,4 +1,4 @@
-// Package phrase words the counts and the users' names that pictures and pages show.
+// Package phrase words the counts, names and notes that pictures, pages and logs share.
 package phrase
 
 import (
@@ -30,4 +30,9 @@ func OneLine(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// Lacking says what happens when the processor lacks a precision.
+func Lacking(precision string) string {
+	return "this processor has no fast " + precision + ", so float32 runs"
 }

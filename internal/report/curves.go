@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/internal/report/figure"
 )
 
@@ -39,7 +40,7 @@ func learningCurve(st stage, m metric) *picture {
 		x, y := st.curve(split, m.key)
 		for k := range y {
 			y[k] = m.inUnit(y[k])
-			gaps = gaps || !finite(y[k])
+			gaps = gaps || !kernel.Finite(y[k])
 		}
 		if len(x) > 0 {
 			chart.Series = append(chart.Series, figure.Series{Name: split, Style: i + 1, X: x, Y: y})

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/internal/phrase"
 )
 
@@ -87,9 +88,9 @@ func (r Run) lowerRate(s stage) string {
 func diverged(r Run, s stage) *Warning {
 	last := s.epochs[len(s.epochs)-1]
 	for _, key := range s.metrics() {
-		if m := metricOf(key); m.better < 0 && !finite(last.Train[key]) {
+		if m := metricOf(key); m.better < 0 && !kernel.Finite(last.Train[key]) {
 			epochs, values := s.curve("train", key)
-			first := slices.IndexFunc(values, func(v float64) bool { return !finite(v) })
+			first := slices.IndexFunc(values, func(v float64) bool { return !kernel.Finite(v) })
 			problem := fmt.Sprintf("%s diverged: its %s was not finite in epoch %.0f.", s.title(), m.noun(), epochs[first])
 			return &Warning{problem, r.lowerRate(s)}
 		}

@@ -36,13 +36,21 @@ func Workloads() (names []string) {
 	return names
 }
 
+// Check refuses the options and the names that [Run] would.
+func (o Options) Check(names ...string) error {
+	for _, name := range names {
+		if !slices.Contains(Workloads(), name) {
+			return fmt.Errorf("there is no workload %q, only %s", name, strings.Join(Workloads(), ", "))
+		}
+	}
+	return o.Precision.Check()
+}
+
 // Run times the named workloads, or without names the five standard ones. A
 // figure is the median seconds of three runs after one to warm up.
 func Run(ctx context.Context, o Options, names ...string) (map[string]float64, error) {
-	for _, name := range names {
-		if !slices.Contains(Workloads(), name) {
-			return nil, fmt.Errorf("there is no workload %q, only %s", name, strings.Join(Workloads(), ", "))
-		}
+	if err := o.Check(names...); err != nil {
+		return nil, err
 	}
 	seconds, loaded := map[string]float64{}, map[string]dataset.Set{}
 	for _, w := range workloads {

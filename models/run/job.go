@@ -8,6 +8,7 @@ import (
 
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/phrase"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/run/internal/feed"
 	"github.com/strata/strata/models/run/internal/tables"
@@ -64,7 +65,7 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 		j.runner.notef("average_every has no effect on one process")
 	}
 	if !graph.Precision(j.Spec.Precision).Available() {
-		j.runner.notef("this processor has no fast %s, so float32 runs", j.Spec.Precision)
+		j.runner.notef("%s", phrase.Lacking(j.Spec.Precision))
 	}
 	anchor(j.Spec)
 	pipeline, err := j.fit(ctx, start)

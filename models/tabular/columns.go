@@ -65,5 +65,3 @@ func numbers(t *dataset.Table) (dataset.Rows, error) {
 	}
 	return m, nil
 }
-
-func largest(row []float32) int { return slices.Index(row, slices.Max(row)) }

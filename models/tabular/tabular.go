@@ -10,6 +10,7 @@ import (
 	"fmt"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/rbmgraph"
 )
@@ -130,7 +131,7 @@ func numberedClasses(probabilities dataset.Matrix) *dataset.Table {
 	}
 	likeliest := dataset.Column{Name: "prediction"}
 	for i := range probabilities.Rows {
-		likeliest.Numbers = append(likeliest.Numbers, float64(largest(probabilities.Row(i))))
+		likeliest.Numbers = append(likeliest.Numbers, float64(kernel.Largest(probabilities.Row(i))))
 	}
 	return &dataset.Table{Columns: append([]dataset.Column{likeliest}, named(probabilities, names).Columns...)}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/internal/kernel"
 )
 
 // mostRanked bounds the probabilities that are kept for the auc, to 1 GB.
@@ -31,9 +32,9 @@ func (c *classTally) add(_ context.Context, m Model, t *dataset.Table) error {
 		c.ranks = nil
 	}
 	for i := range probabilities.Rows {
-		row, class := probabilities.Row(i), largest(targets.Row(i))
+		row, class := probabilities.Row(i), kernel.Largest(targets.Row(i))
 		c.actual[class]++
-		if largest(row) == class {
+		if kernel.Largest(row) == class {
 			c.found[class]++
 		} else {
 			c.wrong++

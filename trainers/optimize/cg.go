@@ -24,7 +24,7 @@ type CG struct {
 func (o CG) Start(p Problem) (Stepper, error) {
 	if !p.HasCost {
 		return nil, errors.New("conjugate gradients search along a cost, but these directions, like those of " +
-			"contrastive divergence or a learned variance, are the gradient of none; use SGD or Adam")
+			"contrastive divergence, a learned variance or adversarial training, are the gradient of none; use SGD or Adam")
 	}
 	if err := check("conjugate gradients", notNegative("number of line searches", float64(o.LineSearches))); err != nil {
 		return nil, err

@@ -1,6 +1,10 @@
 package optimize
 
-import "math"
+import (
+	"math"
+
+	"github.com/strata/strata/internal/kernel"
+)
 
 // The line search ends at the strong Wolfe conditions:
 //
@@ -16,7 +20,7 @@ const (
 // point is the cost and its slope at a step along a line.
 type point struct{ step, cost, slope float64 }
 
-func (p point) finite() bool { return p.cost-p.cost == 0 && p.slope-p.slope == 0 }
+func (p point) finite() bool { return kernel.Finite(p.cost) && kernel.Finite(p.slope) }
 
 // searchLine looks for a point that meets the conditions, which is then the one
 // evaluated last. Failing that, it returns the lowest point that it saw.
@@ -65,7 +69,7 @@ func interpolate(low, high point, startCost float64) float64 {
 	if high.cost > startCost { // so far up that its slope says little: fit a parabola without it
 		step = low.step - low.slope*width*width/(2*(high.cost-low.cost-low.slope*width))
 	}
-	if math.IsNaN(step) || math.IsInf(step, 0) {
+	if !kernel.Finite(step) {
 		return low.step + width/2
 	}
 	return min(max(step, low.step+bracketMargin*width), high.step-bracketMargin*width)

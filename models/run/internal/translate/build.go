@@ -182,6 +182,7 @@ func fineTuning(f spec.Finetune) *trainers.FineTuning {
 		Schedule:   schedule(f.Method, f.Schedule),
 		HeadEpochs: spec.Value(f.HeadEpochs), HeadRate: f.HeadRate, HeadPenalty: spec.Value(f.HeadPenalty),
 		Dropout: spec.Value(f.Dropout), InputDropout: spec.Value(f.InputDropout), InputNoise: spec.Value(f.InputNoise),
+		Adversarial: spec.Value(f.Adversarial),
 	}
 }
 

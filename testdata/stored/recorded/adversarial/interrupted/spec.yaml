@@ -1,0 +1,28 @@
+seed: 1
+checkpoint: 1m
+data:
+  source: data/bits.csv
+  validation: none
+network:
+  visible: binary
+  layers:
+    - {size: 3, units: binary, init: glorot, pretrain: {method: none}}
+  head: decoder
+pretrain:
+  method: none
+finetune:
+  method: adam
+  epochs: 3
+  batch: 4
+  shuffle: true
+  rate: 0.02
+  decay: 0
+  beta1: 0.9
+  beta2: 0.999
+  schedule: linear
+  warmup: 0.05
+  cost: cross_entropy
+  dropout: 0
+  input_dropout: 0
+  adversarial: 0.3
+  refit: none
