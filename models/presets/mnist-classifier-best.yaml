@@ -1,22 +1,20 @@
-# A permutation-invariant classifier of MNIST digits: a deep belief net, fine-tuned with dropout.
+# A permutation-invariant classifier of MNIST digits: rectified units, trained on their worst inputs.
 seed: 1
 data:
   source: mnist
 network:
   visible: binary
   layers:
-    - {size: 800, init_scale: 0.02}
-    - {size: 800, init_scale: 0.02}
+    - {size: 800, units: rectified, init: glorot}
+    - {size: 400, units: rectified, init: glorot}
   head: classifier
 pretrain:
-  method: rbm
-  epochs: 25
-  initial_epochs: 2
+  method: none
 finetune:
-  method: soap
-  epochs: 60
-  batch: 500
-  rate: 0.005
-  decay: 0.02
-  input_dropout: 0.35
-  dropout: 0.35
+  method: adam
+  epochs: 80
+  batch: 200
+  rate: 0.002
+  decay: 0.05
+  adversarial: 1.3
+  input_noise: 0.2
