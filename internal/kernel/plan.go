@@ -16,8 +16,10 @@ const (
 	sinkRows    = 48        // of a tile that goes to a sink
 	sinkCols    = 2048      // and its columns, at most
 	panelFloats = 200 << 10 // of op(B) packed for such tiles
-	deepSteps   = 768       // from which the product's time outweighs the sink's
 	runFloats   = 2048      // of short rows handed to a sink at a time
+
+	shallowSteps = 32  // take less time than writing the result
+	deepSteps    = 768 // take far more than a sink
 
 	slabFloats = 1 << 21 // of op(A) prepared at a time, which bounds the scratch memory
 	bandRows   = 48      // of op(A) prepared by one task
@@ -147,8 +149,8 @@ func (p *plan) planTiles() {
 		strip, steps = max(strip, p.terms[i].strip), steps+p.terms[i].steps
 	}
 	height, width := tallRows, strip
-	if p.product.Sink != nil && steps < deepSteps {
-		// An optimiser's state is seldom in the cache, and arrives fastest in long runs.
+	if steps <= shallowSteps || p.product.Sink != nil && steps < deepSteps {
+		// The result or an optimiser's state sets the pace, and travels fastest in long runs.
 		height, width = sinkRows, min(max(panelFloats/max(steps, 1)/strip, 1)*strip, sinkCols)
 	}
 	// Each thread packs its own panels, which takes many rows to pay for.
