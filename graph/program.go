@@ -122,7 +122,7 @@ func (p *Program) Trained() []*Param { return slices.Clone(p.trained) }
 func (p *Program) State() []*Param { return slices.Clone(p.state) }
 
 // HasCost reports whether the directions are the gradient of [Results.Cost], as
-// a line search needs. They are not where the graph uses [Graph.Descend].
+// a line search needs. They are not where the graph uses [Graph.Descend] or [Graph.Derivative].
 func (p *Program) HasCost() bool { return p.hasCost }
 
 // Constrain calls the functions given to [Graph.Constrain].

@@ -64,6 +64,16 @@ func TestAnAdversarialStepRaisesTheCostUnderEveryVisibleType(t *testing.T) {
 	}
 }
 
+func TestAnAdversarialStepSurvivesAVanishingGradient(t *testing.T) {
+	l := must(layers.New(layers.Config{Name: "l", Inputs: 1, Outputs: 1, Visible: layers.Linear{}, Hidden: layers.Linear{}}))
+	l.Weights.Value.Data[0] = 1e-19
+	rows := dataset.Set{dataset.Input: dataset.Matrix{Rows: 1, Cols: 1, Data: []float32{1}}, dataset.Target: dataset.NewMatrix(1, 1)}
+	train(t, rows, must(trainers.FineTuning{Schedule: sgd(1e-9, 1, 1), Adversarial: 20}.Stages(layers.Stack{l}, dataset.Target)))
+	if !allFinite(layers.Stack{l}) {
+		t.Error("the weights are not finite")
+	}
+}
+
 func TestAdversarialSettingsThatAreRefused(t *testing.T) {
 	cg := trainers.Schedule{Optimizer: optimize.CG{}, Batch: 10, Epochs: 1}
 	for want, f := range map[string]trainers.FineTuning{

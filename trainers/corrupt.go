@@ -37,6 +37,7 @@ func worsen(g *graph.Graph, visible layers.Units, x *graph.Node, distance float6
 	if distance == 0 || !g.Training() {
 		return x
 	}
+	defer g.Scope("adversarial step", "")()
 	rows, cols := graph.Dims(x)
 	return g.Add(x, g.Apply(graph.Op{
 		Name: fmt.Sprintf("rows of length %.3g", distance), Rows: rows, Cols: cols,
@@ -44,7 +45,7 @@ func worsen(g *graph.Graph, visible layers.Units, x *graph.Node, distance float6
 			kernel.ParallelRows(out, func(i int) {
 				gradient, factor := in[0].Row(i), 0.0
 				if square := kernel.Dot(gradient, gradient); square > 0 {
-					factor = distance / math.Sqrt(square)
+					factor = min(distance/math.Sqrt(square), math.MaxFloat32) // a sure row has next to no gradient
 				}
 				kernel.Scale(out.Row(i), float32(factor), gradient)
 			})

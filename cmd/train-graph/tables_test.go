@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -164,25 +163,6 @@ func TestInitPrintsTheSpecThatTrains(t *testing.T) {
 	summaryOf(t, "-model chosen.yaml -out a")
 	summaryOf(t, flags+" -out b")
 	sameModels(t, "a", "b")
-}
-
-func TestOnlyAClassifierOfDrawingsIsTrainedAdversarially(t *testing.T) {
-	houses(t)
-	for i := range 6 {
-		pixels := make([]byte, 100)
-		pixels[i], pixels[50+i%2] = 100, 255
-		folder := fmt.Sprint("drawings/class", i%2)
-		if err := os.MkdirAll(folder, 0o755); err != nil {
-			t.Fatal(err)
-		}
-		put(t, fmt.Sprint(folder, "/", i, ".pgm"), "P5 10 10 255\n"+string(pixels))
-	}
-	const drawings = "-data drawings -target label"
-	for flags, want := range map[string]bool{drawings: true, drawings + " -set finetune.method=cg": false, "-data drawings": false, forSize: false} {
-		if text, _ := runLine(t, exitDone, "init "+flags); strings.Contains(text, "adversarial: 0.4") != want {
-			t.Errorf("%s gives\n%s", flags, text)
-		}
-	}
 }
 
 func TestChoicesTakeAnySetting(t *testing.T) {

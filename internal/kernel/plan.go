@@ -12,9 +12,9 @@ const (
 	stripCols = 64 // of a packed strip of B
 	colUnit   = 16 // tiles start at multiples of a cache line
 
-	tallRows    = 192       // of a tile that goes to Out
-	sinkRows    = 48        // of a tile that goes to a sink
-	sinkCols    = 2048      // and its columns, at most
+	tallRows    = 192       // of a tile that is one strip wide
+	wideRows    = 48        // of a tile that is cut for long runs
+	wideCols    = 2048      // and its columns, at most
 	panelFloats = 200 << 10 // of op(B) packed for such tiles
 	runFloats   = 2048      // of short rows handed to a sink at a time
 
@@ -151,10 +151,10 @@ func (p *plan) planTiles() {
 	height, width := tallRows, strip
 	if steps <= shallowSteps || p.product.Sink != nil && steps < deepSteps {
 		// The result or an optimiser's state sets the pace, and travels fastest in long runs.
-		height, width = sinkRows, min(max(panelFloats/max(steps, 1)/strip, 1)*strip, sinkCols)
+		height, width = wideRows, min(max(panelFloats/max(steps, 1)/strip, 1)*strip, wideCols)
 	}
 	// Each thread packs its own panels, which takes many rows to pay for.
-	across := max(ceilDiv(cols, width), min(ceilDiv(p.threads*2*sinkRows, p.rows), ceilDiv(cols, strip)))
+	across := max(ceilDiv(cols, width), min(ceilDiv(p.threads*2*wideRows, p.rows), ceilDiv(cols, strip)))
 	down := ceilDiv(p.rows, height)
 	// Cut more finely until the threads get nearly equal loads.
 	for down*across < 8*p.threads && down*across%p.threads != 0 {

@@ -50,7 +50,8 @@ func (r *Runner) planMemory(s *spec.Spec, data translate.Shape, t tables.Tables)
 	if spec.Value(s.Finetune.Average) > 0 {
 		copies++
 	}
-	network := 4 * (weights*copies + units*activationCopies*float64(min(batch, t.Train.Len())))
+	perRow := units*activationCopies + corruptionValues(s.Finetune, float64(data.Inputs), units)
+	network := 4 * (weights*copies + perRow*float64(min(batch, t.Train.Len())))
 	rows, avoidable := t.Bytes(data.Inputs)
 
 	limit, source := r.budget(s), "that this machine has"
@@ -70,6 +71,17 @@ func (r *Runner) planMemory(s *spec.Spec, data translate.Shape, t tables.Tables)
 	}
 	plan.cache = max(min(mostCacheBytes, (limit-int64(plan.needed))/2), 1)
 	return plan, nil
+}
+
+// corruptionValues counts what the ops that change a row's inputs hold, by their measured peaks.
+func corruptionValues(f spec.Finetune, inputs, units float64) (values float64) {
+	if spec.Value(f.InputNoise) > 0 {
+		values += 12 * inputs
+	}
+	if spec.Value(f.Adversarial) > 0 { // a second pass through the network
+		values += 2*inputs + activationCopies*units
+	}
+	return values
 }
 
 func bytesText(bytes float64) string {

@@ -96,6 +96,8 @@ func (j *Job) remedy(stage string) string {
 	block, settings := translate.BlockOf(stage), j.Spec.Flatten()
 	if rate, ok := settings[block+".rate"]; ok && block != "finetune" {
 		return fmt.Sprintf("lower pretrain.rate, or for this layer alone %s.rate (it is %s)", block, rate)
+	} else if distance := spec.Value(j.Spec.Finetune.Adversarial); ok && distance > 0 {
+		return fmt.Sprintf("lower finetune.rate (it is %s) or finetune.adversarial (it is %g)", rate, distance)
 	} else if ok {
 		return fmt.Sprintf("lower finetune.rate (it is %s)", rate)
 	} else if _, searches := settings[block+".line_searches"]; searches {

@@ -98,10 +98,6 @@ func (c *chooser) regularisePredictor() {
 	f := &c.Spec.Finetune
 	f.Decay = new(rounded(min(float64(f.Batch)/(f.Rate*memory*float64(c.data.Rows)), 1)))
 	c.because("finetune.decay", "a weight that the data does not support fades in about %d epochs", memory)
-	if c.classifiesFewDrawings() {
-		f.Adversarial = new(rounded(0.04 * math.Sqrt(float64(c.data.Width))))
-		c.because("finetune.adversarial", "a slight change of every pixel should not change the class")
-	}
 	if c.weights() < float64(c.data.Rows) {
 		return
 	}
@@ -113,13 +109,6 @@ func (c *chooser) regularisePredictor() {
 		f.InputDropout = new(0.1)
 		c.because("finetune.input_dropout", "among so many inputs, none should decide alone")
 	}
-}
-
-// classifiesFewDrawings tells where adversarial training pays for its work. On tables it often does harm.
-func (c *chooser) classifiesFewDrawings() bool {
-	const mostRows = 10_000
-	n := &c.Spec.Network
-	return n.Head == "classifier" && n.Visible == "binary" && c.data.Values == prep.Pixels && !c.photographs() && c.data.Rows <= mostRows
 }
 
 func (c *chooser) regulariseAutoencoder() {

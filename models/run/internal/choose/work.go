@@ -26,9 +26,6 @@ func (c *chooser) wantedEpochs() int {
 func (c *chooser) affordableEpochs() int {
 	// A weight costs 6 operations for each row, and its update as much as 20 rows.
 	perWeight := 6 * (1 + 20/float64(c.batch()))
-	if c.classifiesFewDrawings() {
-		perWeight += 4 // for the gradient of the inputs
-	}
 	rows := float64(c.data.Rows)
 	// Very sparse rows hold less to learn than their width suggests.
 	values := rows * float64(c.data.Width) * min(100*c.data.Density, 1)
