@@ -22,7 +22,7 @@ func All() []Experiment {
 	return []Experiment{
 		{"curves", "Images of curves in 6 numbers, against PCA and logistic PCA", "35 min", curves},
 		{"s1", "Pretrained against random starts on the curves, deep and shallow", "2 h", starts},
-		{"s2", "A deep against a shallow autoencoder with as many parameters", "20 min", depths},
+		{"s2", "A deep against a shallow autoencoder with as many parameters", "15 min", depths},
 		{"mnist", "Digits in 30 numbers, against PCA and logistic PCA", "8 h", digits},
 		{"s3", "A map of the digits by their first two principal components", "2 s", principalMap},
 		{"s4", "A map of the digits by an autoencoder with two code units", "5 h", autoencoderMap},
