@@ -17,6 +17,9 @@ type Param struct {
 	Bias bool
 	// Frozen keeps graphs compiled from now on from training the parameter.
 	Frozen bool
+	// Statistic marks a running statistic, such as batch norm's mean. A step
+	// subtracts its direction as it is, whatever the optimiser and the rates.
+	Statistic bool
 }
 
 // NewWeights returns a matrix of parameters, all zero.
