@@ -2,6 +2,9 @@ package kernel
 
 // The portable twins of the product's routines. The assembly reads and writes the
 // rows of c, from and a packed b in whole vectors, so those must be padded.
+//
+// Go may fuse a product with the sum that follows it, and does so on some processors
+// only. A conversion around the product forbids that, here and in the other twins.
 
 // denseGo sets c = from + a b, for a of rows x depth and a packed b.
 func denseGo(c, from, a, b []float32, cStride, fromStride, aStride, bStride, rows, cols, depth int) {
@@ -16,14 +19,14 @@ func denseGo(c, from, a, b []float32, cStride, fromStride, aStride, bStride, row
 			for k, x := range a0 {
 				y, r := a1[k], b[at:at+4:at+4]
 				at += bStride
-				s0 += x * r[0]
-				t0 += y * r[0]
-				s1 += x * r[1]
-				t1 += y * r[1]
-				s2 += x * r[2]
-				t2 += y * r[2]
-				s3 += x * r[3]
-				t3 += y * r[3]
+				s0 += float32(x * r[0])
+				t0 += float32(y * r[0])
+				s1 += float32(x * r[1])
+				t1 += float32(y * r[1])
+				s2 += float32(x * r[2])
+				t2 += float32(y * r[2])
+				s3 += float32(x * r[3])
+				t3 += float32(y * r[3])
 			}
 			f, g = c[i*cStride+j:][:4], c[next*cStride+j:][:4]
 			f[0], f[1], f[2], f[3] = s0, s1, s2, s3
@@ -47,17 +50,17 @@ func sparseGo(c, from, values, b []float32, offsets []int32, spans []span, cStri
 			v0, v1, v2, v3 := values[e], values[e+1], values[e+2], values[e+3]
 			r0, r1, r2, r3 := row(e), row(e+1), row(e+2), row(e+3)
 			for j, sum := range out {
-				sum += v0 * r0[j]
-				sum += v1 * r1[j]
-				sum += v2 * r2[j]
-				sum += v3 * r3[j]
+				sum += float32(v0 * r0[j])
+				sum += float32(v1 * r1[j])
+				sum += float32(v2 * r2[j])
+				sum += float32(v3 * r3[j])
 				out[j] = sum
 			}
 		}
 		for ; e < s.end; e++ {
 			v := values[e]
 			for j, r := range row(e) {
-				out[j] += v * r
+				out[j] += float32(v * r)
 			}
 		}
 	}
@@ -88,13 +91,13 @@ func dotsGo(c, a, b []float32) {
 		k := 0
 		for ; k+4 <= len(a); k += 4 {
 			x, y := a[k:k+4:k+4], row[k:k+4:k+4]
-			s0 += x[0] * y[0]
-			s1 += x[1] * y[1]
-			s2 += x[2] * y[2]
-			s3 += x[3] * y[3]
+			s0 += float32(x[0] * y[0])
+			s1 += float32(x[1] * y[1])
+			s2 += float32(x[2] * y[2])
+			s3 += float32(x[3] * y[3])
 		}
 		for ; k < len(a); k++ {
-			s0 += a[k] * row[k]
+			s0 += float32(a[k] * row[k])
 		}
 		c[j] += (s0 + s1) + (s2 + s3)
 	}

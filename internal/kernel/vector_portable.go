@@ -70,8 +70,8 @@ func outerGo(dst, x, y, u, v []float32, dstStride, xStride, yStride, rows, cols 
 		out, first, second := dst[i*dstStride:][:cols], x[i*xStride:][:cols], y[i*yStride:][:cols]
 		for j := range out {
 			var s float32
-			s += u[i] * first[j]
-			s += v[i] * second[j]
+			s += float32(u[i] * first[j])
+			s += float32(v[i] * second[j])
 			out[j] = s
 		}
 	}
@@ -97,7 +97,7 @@ func scaleGo(dst, x []float32, alpha float32) {
 
 func addScaledGo(dst, x, y []float32, alpha float32) {
 	for i, a := range x {
-		dst[i] = flush(a + alpha*y[i])
+		dst[i] = flush(a + float32(alpha*y[i]))
 	}
 }
 
@@ -135,7 +135,7 @@ func sumGo(x []float32) (s float64) {
 
 func dotGo(x, y []float32) (s float64) {
 	for i, a := range x {
-		s += float64(a) * float64(y[i])
+		s += float64(float64(a) * float64(y[i]))
 	}
 	return s
 }
@@ -143,7 +143,7 @@ func dotGo(x, y []float32) (s float64) {
 func squaredDistanceGo(x, y []float32) (s float64) {
 	for i, a := range x {
 		d := float64(a - y[i])
-		s += d * d
+		s += float64(d * d)
 	}
 	return s
 }
@@ -151,29 +151,30 @@ func squaredDistanceGo(x, y []float32) (s float64) {
 func logisticCostGo(x, y []float32) (s float64) {
 	for i := range x {
 		a := float64(x[i])
-		s += max(a, 0) - a*float64(y[i]) + math.Log1p(math.Exp(-math.Abs(a)))
+		s += max(a, 0) - float64(a*float64(y[i])) + math.Log1p(math.Exp(-math.Abs(a)))
 	}
 	return s
 }
 
 func momentumStepGo(w, velocity, grad []float32, rate, momentum, decay float32) {
 	for i, g := range grad {
-		v := flush(momentum*velocity[i] - rate*(g+decay*w[i]))
+		v := flush(float32(momentum*velocity[i]) - float32(rate*(g+float32(decay*w[i]))))
 		velocity[i], w[i] = v, flush(w[i]+v)
 	}
 }
 
 func descendGo(w, grad []float32, rate, decay float32) {
 	for i, g := range grad {
-		w[i] = flush(w[i] - rate*(g+decay*w[i]))
+		w[i] = flush(w[i] - float32(rate*(g+float32(decay*w[i]))))
 	}
 }
 
 func adamGo(w, m, v, grad []float32, rate, beta1, rest1, beta2, rest2, epsilon, shrink float32) {
 	for i, g := range grad {
-		mean, square := flush(beta1*m[i]+rest1*g), flush(beta2*v[i]+rest2*g*g)
+		mean := flush(float32(beta1*m[i]) + float32(rest1*g))
+		square := flush(float32(beta2*v[i]) + float32(rest2*g*g))
 		m[i], v[i] = mean, square
-		w[i] = flush(shrink*w[i] - rate*(mean/(float32(math.Sqrt(float64(square)))+epsilon)))
+		w[i] = flush(float32(shrink*w[i]) - float32(rate*(mean/(float32(math.Sqrt(float64(square)))+epsilon))))
 	}
 }
 
