@@ -111,17 +111,20 @@ func (c Cache) entry(ctx context.Context, name, stamp string, fill func(*entryWr
 		return nil, &Error{err}
 	}
 	lock := flock.New(filepath.Join(c.Dir, ".lock"))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+	held, err := lock.TryLockContext(ctx, 20*time.Millisecond)
+	if err != nil && !durable.Unsupported(err) { // without locks, processes only repeat each other's work
 		return nil, &Error{err}
 	}
 	defer func() { _ = lock.Unlock() }()
 	if e, err := openEntry(path, stamp); err == nil { // another process has made it
 		return e, nil
 	}
-	durable.Sweep(c.Dir)
+	if held {
+		durable.Sweep(c.Dir)
+	}
 	_ = os.Remove(path) // to make room
 	var refused error
-	err := durable.Write(path, func(to io.Writer) error {
+	err = durable.Write(path, func(to io.Writer) error {
 		w := &entryWriter{index{Version: version, Stamp: stamp, Starts: []int64{0}}, ctx, to}
 		if refused = fill(w); refused == nil && w.Rows == 0 {
 			refused = errors.New("there are no rows")

@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"syscall"
+	"time"
 )
 
 // A file is written as ".NAME.XXXXXXXX.part", with its name cut so that this fits too.
@@ -67,16 +69,44 @@ func (f *File) Commit() error {
 	if f.target == "" {
 		return f.named(f.file.Close())
 	}
-	if err := cmp.Or(f.file.Sync(), f.file.Close()); err != nil {
+	if err := cmp.Or(sync(f.file), f.file.Close()); err != nil {
 		return f.named(err)
 	}
-	if err := os.Rename(f.file.Name(), f.target); err != nil {
+	if err := renamePatiently(f.file.Name(), f.target); err != nil {
 		return f.named(err)
 	}
 	if dir, err := os.Open(filepath.Dir(f.target)); err == nil {
 		_, _ = dir.Sync(), dir.Close() // not every system can sync a folder
 	}
 	return nil
+}
+
+// sync does not fail on a file system that cannot sync.
+func sync(file *os.File) error {
+	if err := file.Sync(); !Unsupported(err) {
+		return err
+	}
+	return nil
+}
+
+// Unsupported reports whether a lock or a sync failed because the file system has none, as on some clusters.
+func Unsupported(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK) || errors.Is(err, syscall.EINVAL)
+}
+
+// rename is a variable for the tests.
+var rename = os.Rename
+
+// renamePatiently tries for two seconds. On Windows, and on its shares, a rename
+// fails for as long as a virus scanner or a reader has either file open.
+func renamePatiently(from, to string) error {
+	for pause := time.Millisecond; ; pause *= 2 {
+		err := rename(from, to)
+		if err == nil || errors.Is(err, os.ErrNotExist) || pause > 1024*time.Millisecond {
+			return err
+		}
+		time.Sleep(pause)
+	}
 }
 
 // Discard gives up the new content. After Commit it does nothing, so it can be deferred.

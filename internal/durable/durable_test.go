@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -87,4 +88,26 @@ func TestSweepRemovesOnlyOurLeftovers(t *testing.T) {
 	succeed(t, os.Rename(filepath.Join(dir, "file"), leftovers[0]))
 	Sweep(dir)
 	expectAlone(t, theirs, "theirs")
+}
+
+func TestRenameIsTriedAgain(t *testing.T) {
+	path, refusals := oldFile(t), 3
+	defer func() { rename = os.Rename }()
+	rename = func(from, to string) error {
+		if refusals--; refusals >= 0 {
+			return fs.ErrPermission
+		}
+		return os.Rename(from, to)
+	}
+	succeed(t, WriteBytes(path, []byte("new")))
+	expectAlone(t, path, "new")
+}
+
+// Lustre without its flock option gives ENOSYS, and NFS without its lock daemon ENOLCK.
+func TestMissingLocksAreToldFromFailures(t *testing.T) {
+	for errno, want := range map[syscall.Errno]bool{syscall.ENOSYS: true, syscall.ENOLCK: true, syscall.EOPNOTSUPP: true, syscall.EACCES: false, syscall.EIO: false} {
+		if got := Unsupported(&fs.PathError{Op: "flock", Err: errno}); got != want {
+			t.Errorf("%v: got %t", errno, got)
+		}
+	}
 }

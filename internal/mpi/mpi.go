@@ -52,6 +52,9 @@ func launched() int {
 		{"SLURM_STEP_NUM_TASKS", true},
 		{"PMIX_RANK", false}, // any other launcher that speaks PMIx
 	} {
+		if variable.name == "SLURM_STEP_NUM_TASKS" && inSlurmShell() {
+			return 1
+		}
 		value := os.Getenv(variable.name)
 		if size, err := strconv.Atoi(value); variable.isSize && err == nil {
 			return max(size, 1)
@@ -60,6 +63,12 @@ func launched() int {
 		}
 	}
 	return 1
+}
+
+// inSlurmShell reports whether this process was typed into the shell of srun --pty,
+// and so only inherits that step's variables. A task of its own has SLURM_TASK_PID for its id.
+func inSlurmShell() bool {
+	return os.Getenv("SLURM_PTY_PORT") != "" && os.Getenv("SLURM_TASK_PID") != strconv.Itoa(os.Getpid())
 }
 
 // Rank numbers this process from 0.
@@ -71,7 +80,7 @@ func (w *World) Size() int { return w.size }
 // Neighbours returns the number of processes on this machine, this one among them.
 func (w *World) Neighbours() int { return w.neighbours }
 
-// Processors returns this process's share of the machine's processors.
+// Processors returns this process's share of the processors that the machine's ranks may run on.
 func (w *World) Processors() int { return max(w.processors/w.neighbours, 1) }
 
 // Sum32 replaces each value by its sum over the processes.

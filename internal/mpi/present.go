@@ -6,11 +6,25 @@ package mpi
 #if !__has_include(<mpi.h>)
 #error "the tag mpi needs MPI's own compiler: install Open MPI or MPICH, and build with CC=mpicc"
 #endif
+#define _GNU_SOURCE
 #include <mpi.h>
+#include <sched.h>
 #include <unistd.h>
 
+// usable counts the processors that any rank of the machine may run on. A scheduler or a
+// container grants a job only some, and a launcher may bind each rank to its own.
+static int usable(MPI_Comm machine) {
+#ifdef __linux__
+	cpu_set_t set;
+	if (sched_getaffinity(0, sizeof set, &set) != 0) CPU_ZERO(&set);
+	MPI_Allreduce(MPI_IN_PLACE, &set, sizeof set, MPI_BYTE, MPI_BOR, machine);
+	if (CPU_COUNT(&set) > 0) return CPU_COUNT(&set);
+#endif
+	return sysconf(_SC_NPROCESSORS_ONLN);
+}
+
 // MPI's handles are macros that differ between libraries, so Go never sees one.
-static int join(int *rank, int *size, int *neighbours) {
+static int join(int *rank, int *size, int *neighbours, int *processors) {
 	int level, status = MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &level);
 	if (status != MPI_SUCCESS || level < MPI_THREAD_SERIALIZED) return 0;
 	MPI_Comm machine;
@@ -18,6 +32,7 @@ static int join(int *rank, int *size, int *neighbours) {
 	MPI_Comm_size(MPI_COMM_WORLD, size);
 	MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
 	MPI_Comm_size(machine, neighbours);
+	*processors = usable(machine);
 	MPI_Comm_free(&machine);
 	return 1;
 }
@@ -28,7 +43,6 @@ static int sum(void *values, int count, int bytes) {
 
 static void leave(void) { MPI_Finalize(); }
 static void stop(int status) { MPI_Abort(MPI_COMM_WORLD, status); }
-static long processors(void) { return sysconf(_SC_NPROCESSORS_ONLN); }
 */
 import "C"
 
@@ -51,12 +65,12 @@ func join() (*World, error) {
 	joined := make(chan *World)
 	go func() {
 		runtime.LockOSThread()
-		var rank, size, neighbours C.int
-		if C.join(&rank, &size, &neighbours) == 0 {
+		var rank, size, neighbours, processors C.int
+		if C.join(&rank, &size, &neighbours, &processors) == 0 {
 			close(joined)
 			return
 		}
-		joined <- &World{rank: int(rank), size: int(size), neighbours: int(neighbours), processors: int(C.processors())}
+		joined <- &World{rank: int(rank), size: int(size), neighbours: int(neighbours), processors: int(processors)}
 		<-leaving
 		C.leave()
 		close(left)

@@ -42,6 +42,10 @@ func keysOfSchema(text string) map[string]bool {
 		if entries, _ := block["additionalProperties"].(object); entries["properties"] != nil {
 			visit(path+".name", entries)
 		}
+		forms, _ := block["anyOf"].([]any)
+		for _, form := range forms {
+			visit(path, form)
+		}
 		choices, _ := block["enum"].([]any)
 		for _, choice := range choices {
 			keys[fmt.Sprint(generalKey(path), "=", choice)] = true

@@ -36,7 +36,7 @@ type folder struct {
 }
 
 // createFolder holds a folder that is new, or that has nothing of value.
-func createFolder(dir string) (*folder, error) {
+func (r *Runner) createFolder(dir string) (*folder, error) {
 	if err := os.MkdirAll(dir, 0o777); errors.Is(err, syscall.ENOTDIR) {
 		return nil, blame(fmt.Errorf("%s cannot be a run's folder, since a file is in the way; choose another name", dir))
 	} else if err != nil {
@@ -45,7 +45,7 @@ func createFolder(dir string) (*folder, error) {
 	if err := refuseUsed(dir); err != nil {
 		return nil, err
 	}
-	f, err := holdFolder(dir)
+	f, err := r.holdFolder(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -65,10 +65,13 @@ func refuseUsed(dir string) error {
 }
 
 // holdFolder takes a lock that the system releases when the process ends.
-func holdFolder(dir string) (*folder, error) {
+func (r *Runner) holdFolder(dir string) (*folder, error) {
 	lock := flock.New(filepath.Join(dir, lockFile))
 	held, err := lock.TryLock()
-	if err != nil {
+	if durable.Unsupported(err) {
+		r.warnf("the file system of %s has no locks, so nothing keeps a second process out of this run", dir)
+		return &folder{dir, lock}, nil
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot write to %s: %w", dir, err)
 	}
 	if !held {

@@ -24,7 +24,7 @@ func (r *Runner) Resume(ctx context.Context, dir string) (*Summary, error) {
 	}
 	f := &folder{dir: dir}
 	if !r.follows() {
-		if f, err = holdFolder(dir); err != nil {
+		if f, err = r.holdFolder(dir); err != nil {
 			return nil, err
 		}
 		defer f.release()

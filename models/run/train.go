@@ -33,7 +33,7 @@ func (j *Job) Train(ctx context.Context, dir string) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := createFolder(dir)
+	f, err := j.runner.createFolder(dir)
 	if err != nil {
 		return nil, err
 	}

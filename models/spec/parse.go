@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,6 +19,8 @@ const (
 	maxBytes  = 1 << 20
 	maxLayers = 200
 )
+
+var versionDirective = regexp.MustCompile(`(?m)^(\x{feff}?%YAML[ \t]+1\.)2`)
 
 // Parse reads a spec from YAML; name is what errors call the file. It checks
 // each key by itself, and leaves the checks across keys to [Spec.Resolve].
@@ -42,6 +45,8 @@ func (d *decoder) document(text []byte) (*yaml.Node, error) {
 	if len(text) > maxBytes {
 		return nil, d.source.errorf("", "a spec has at most %d bytes, and this has %d; is it a data file?", maxBytes, len(text))
 	}
+	// The library reads YAML 1.2, but takes only 1.1 in the directive.
+	text = versionDirective.ReplaceAll(text, []byte("${1}1"))
 	var root *yaml.Node
 	for stream := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node

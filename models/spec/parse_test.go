@@ -190,3 +190,10 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestParseYAML12(t *testing.T) {
+	s := parse(t, "%YAML 1.2\n---\nnetwork: {layers: [{size: 0x10}, {size: 0o10}]}\n")
+	if got := fmt.Sprint(s.Network.Layers[0].Size, s.Network.Layers[1].Size); got != "16 8" {
+		t.Errorf("got %s", got)
+	}
+}

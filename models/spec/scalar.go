@@ -22,8 +22,12 @@ var (
 	decimalComma  = regexp.MustCompile(`^[0-9]+,[0-9]+$`)
 )
 
-// parseNumber reads decimals only, so 010 is ten and 1e-3 needs no point.
+// parseNumber reads numbers as YAML 1.2 has them, so 010 is ten and 1e-3 needs no point.
 func parseNumber(n *yaml.Node) (float64, bool) {
+	if n.Kind == yaml.ScalarNode && n.Style == 0 && (strings.HasPrefix(n.Value, "0x") || strings.HasPrefix(n.Value, "0o")) {
+		whole, err := strconv.ParseUint(n.Value, 0, 53)
+		return float64(whole), err == nil
+	}
 	if n.Kind != yaml.ScalarNode || n.Style != 0 || !numberPattern.MatchString(n.Value) {
 		return 0, false
 	}
@@ -164,6 +168,11 @@ func (k key) expected(t reflect.Type) string {
 	return "text"
 }
 
+// matches reports whether a text is one that the tag "or" allows beside the key's words.
+func (k key) matches(text string) bool {
+	return k.is("or") && regexp.MustCompile(k.Tag.Get("or")).MatchString(text)
+}
+
 // check holds a value against the key's tags. The error reads on from the key's name.
 func (k key) check(v reflect.Value) error {
 	v = reflect.Indirect(v)
@@ -187,7 +196,7 @@ func (k key) check(v reflect.Value) error {
 				return fmt.Errorf("has a %s that %w", inner.name, err)
 			}
 		}
-	case v.Kind() == reflect.String && !k.allows("enum", v.String()):
+	case v.Kind() == reflect.String && !k.allows("enum", v.String()) && !k.matches(v.String()):
 		return fmt.Errorf("is %q; %s", clip(v.String()), k.suggestWord(v.String()))
 	case v.Type() == durationType:
 		valid = v.Int() > 0

@@ -37,6 +37,8 @@ func (k key) schema(t reflect.Type, path string) object {
 		return oneOrList(k.schema(t.Elem(), path))
 	case t.Kind() == reflect.Map:
 		return object{"type": "object", "additionalProperties": k.schema(t.Elem(), path)}
+	case k.is("or"):
+		return object{"anyOf": []object{{"enum": k.list("enum")}, {"type": "string", "pattern": k.Tag.Get("or")}}}
 	case k.is("enum"):
 		return object{"enum": k.list("enum")}
 	case t.Kind() == reflect.Bool:

@@ -4,15 +4,19 @@ package keys
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// CheckEnums refuses a value that its field's enum tag does not list. The prefix
-// leads to the options in a spec, as "data." does.
+// CheckEnums refuses a value that its field's enum tag does not list, nor its tag "or"
+// match. The prefix leads to the options in a spec, as "data." does.
 func CheckEnums(prefix string, options any) error {
 	for field, value := range reflect.ValueOf(options).Fields() {
 		enum := field.Tag.Get("enum")
+		if or := field.Tag.Get("or"); or != "" && regexp.MustCompile(or).MatchString(value.String()) {
+			continue
+		}
 		if enum != "" && !value.IsZero() && !slices.Contains(strings.Split(enum, ","), value.String()) {
 			return fmt.Errorf("%s%s is %q; expected one of %s", prefix, key(field), value, strings.ReplaceAll(enum, ",", ", "))
 		}

@@ -112,8 +112,8 @@ func (src *Source) readPart(ctx context.Context, s *spec.Spec, path string) (*da
 // kindOf returns the extension of a file whose format has a signature, or "".
 func kindOf(address string) string {
 	name, _, _ := strings.Cut(strings.ToLower(filepath.Base(address)), ":")
-	extension := filepath.Ext(strings.TrimSuffix(name, ".gz"))
-	if slices.Contains([]string{".xlsx", ".parquet", ".npy", ".npz", ".mat", ".mtx"}, extension) {
+	extension := filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst"))
+	if slices.Contains([]string{".xlsx", ".parquet", ".npy", ".npz", ".mat", ".mtx", ".jsonl", ".arff"}, extension) {
 		return extension
 	}
 	return ""
