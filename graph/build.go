@@ -54,7 +54,7 @@ func (g *Graph) differentiate() {
 	var trained []*Param
 	var nodes []*Node
 	for _, p := range g.params {
-		if !p.Frozen && reached[g.paramNodes[p]] {
+		if !p.Frozen && !p.Statistic && reached[g.paramNodes[p]] {
 			trained, nodes = append(trained, p), append(nodes, g.paramNodes[p])
 		}
 	}

@@ -53,7 +53,7 @@ type planner struct {
 func newPlan(g *Graph, train bool, keep func(output string) bool) *plan {
 	directions := map[*Param]*Node{}
 	exact := len(g.costs) > 0 && !g.inexact &&
-		!slices.ContainsFunc(g.params, func(p *Param) bool { return !p.Frozen && len(g.directions[p]) > 0 })
+		!slices.ContainsFunc(g.params, func(p *Param) bool { return !p.Frozen && !p.Statistic && len(g.directions[p]) > 0 })
 	if train {
 		g.differentiate()
 		for _, p := range g.params {
