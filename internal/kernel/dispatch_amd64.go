@@ -529,3 +529,190 @@ func normalQuantile(dst, x []float32) {
 		normalQuantileGo(dst, x)
 	}
 }
+
+//go:noescape
+func fillWithAVX512(dst []float32, value float32)
+
+//go:noescape
+func fillWithAVX2(dst []float32, value float32)
+
+func fillWith(dst []float32, value float32) {
+	switch active {
+	case pathAVX512:
+		fillWithAVX512(dst, value)
+	case pathAVX2:
+		fillWithAVX2(dst, value)
+	default:
+		fillWithGo(dst, value)
+	}
+}
+
+//go:noescape
+func affineAVX512(dst, x []float32, alpha, beta float32)
+
+//go:noescape
+func affineAVX2(dst, x []float32, alpha, beta float32)
+
+func affine(dst, x []float32, alpha, beta float32) {
+	switch active {
+	case pathAVX512:
+		affineAVX512(dst, x, alpha, beta)
+	case pathAVX2:
+		affineAVX2(dst, x, alpha, beta)
+	default:
+		affineGo(dst, x, alpha, beta)
+	}
+}
+
+//go:noescape
+func quotientAVX512(dst, x, y []float32)
+
+//go:noescape
+func quotientAVX2(dst, x, y []float32)
+
+func quotient(dst, x, y []float32) {
+	switch active {
+	case pathAVX512:
+		quotientAVX512(dst, x, y)
+	case pathAVX2:
+		quotientAVX2(dst, x, y)
+	default:
+		quotientGo(dst, x, y)
+	}
+}
+
+//go:noescape
+func clipAVX512(dst, x []float32, low, high float32)
+
+//go:noescape
+func clipAVX2(dst, x []float32, low, high float32)
+
+func clip(dst, x []float32, low, high float32) {
+	switch active {
+	case pathAVX512:
+		clipAVX512(dst, x, low, high)
+	case pathAVX2:
+		clipAVX2(dst, x, low, high)
+	default:
+		clipGo(dst, x, low, high)
+	}
+}
+
+//go:noescape
+func whereAVX512(dst, mask, x, y []float32)
+
+//go:noescape
+func whereAVX2(dst, mask, x, y []float32)
+
+func where(dst, mask, x, y []float32) {
+	switch active {
+	case pathAVX512:
+		whereAVX512(dst, mask, x, y)
+	case pathAVX2:
+		whereAVX2(dst, mask, x, y)
+	default:
+		whereGo(dst, mask, x, y)
+	}
+}
+
+//go:noescape
+func absAVX512(dst, x []float32)
+
+//go:noescape
+func absAVX2(dst, x []float32)
+
+func abs(dst, x []float32) {
+	switch active {
+	case pathAVX512:
+		absAVX512(dst, x)
+	case pathAVX2:
+		absAVX2(dst, x)
+	default:
+		absGo(dst, x)
+	}
+}
+
+//go:noescape
+func sqrtAVX512(dst, x []float32)
+
+//go:noescape
+func sqrtAVX2(dst, x []float32)
+
+func sqrt(dst, x []float32) {
+	switch active {
+	case pathAVX512:
+		sqrtAVX512(dst, x)
+	case pathAVX2:
+		sqrtAVX2(dst, x)
+	default:
+		sqrtGo(dst, x)
+	}
+}
+
+//go:noescape
+func logAVX512(dst, x []float32)
+
+//go:noescape
+func logAVX2(dst, x []float32)
+
+func log(dst, x []float32) {
+	switch active {
+	case pathAVX512:
+		logAVX512(dst, x)
+	case pathAVX2:
+		logAVX2(dst, x)
+	default:
+		logGo(dst, x)
+	}
+}
+
+//go:noescape
+func tanhAVX512(dst, x []float32)
+
+//go:noescape
+func tanhAVX2(dst, x []float32)
+
+func tanh(dst, x []float32) {
+	switch active {
+	case pathAVX512:
+		tanhAVX512(dst, x)
+	case pathAVX2:
+		tanhAVX2(dst, x)
+	default:
+		tanhGo(dst, x)
+	}
+}
+
+//go:noescape
+func softplusAVX512(dst, x []float32)
+
+//go:noescape
+func softplusAVX2(dst, x []float32)
+
+func softplus(dst, x []float32) {
+	switch active {
+	case pathAVX512:
+		softplusAVX512(dst, x)
+	case pathAVX2:
+		softplusAVX2(dst, x)
+	default:
+		softplusGo(dst, x)
+	}
+}
+
+//go:noescape
+func normalBelowAVX512(dst, x []float32)
+
+//go:noescape
+func normalBelowAVX2(dst, x []float32)
+
+func normalBelow(dst, x []float32) {
+	switch active {
+	case pathAVX512:
+		normalBelowAVX512(dst, x)
+	case pathAVX2:
+		normalBelowAVX2(dst, x)
+	default:
+		normalBelowGo(dst, x)
+	}
+}

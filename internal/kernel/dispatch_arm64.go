@@ -355,3 +355,135 @@ func normalQuantile(dst, x []float32) {
 		normalQuantileGo(dst, x)
 	}
 }
+
+//go:noescape
+func fillWithNEON(dst []float32, value float32)
+
+func fillWith(dst []float32, value float32) {
+	switch active {
+	case pathNEON:
+		fillWithNEON(dst, value)
+	default:
+		fillWithGo(dst, value)
+	}
+}
+
+//go:noescape
+func affineNEON(dst, x []float32, alpha, beta float32)
+
+func affine(dst, x []float32, alpha, beta float32) {
+	switch active {
+	case pathNEON:
+		affineNEON(dst, x, alpha, beta)
+	default:
+		affineGo(dst, x, alpha, beta)
+	}
+}
+
+//go:noescape
+func quotientNEON(dst, x, y []float32)
+
+func quotient(dst, x, y []float32) {
+	switch active {
+	case pathNEON:
+		quotientNEON(dst, x, y)
+	default:
+		quotientGo(dst, x, y)
+	}
+}
+
+//go:noescape
+func clipNEON(dst, x []float32, low, high float32)
+
+func clip(dst, x []float32, low, high float32) {
+	switch active {
+	case pathNEON:
+		clipNEON(dst, x, low, high)
+	default:
+		clipGo(dst, x, low, high)
+	}
+}
+
+//go:noescape
+func whereNEON(dst, mask, x, y []float32)
+
+func where(dst, mask, x, y []float32) {
+	switch active {
+	case pathNEON:
+		whereNEON(dst, mask, x, y)
+	default:
+		whereGo(dst, mask, x, y)
+	}
+}
+
+//go:noescape
+func absNEON(dst, x []float32)
+
+func abs(dst, x []float32) {
+	switch active {
+	case pathNEON:
+		absNEON(dst, x)
+	default:
+		absGo(dst, x)
+	}
+}
+
+//go:noescape
+func sqrtNEON(dst, x []float32)
+
+func sqrt(dst, x []float32) {
+	switch active {
+	case pathNEON:
+		sqrtNEON(dst, x)
+	default:
+		sqrtGo(dst, x)
+	}
+}
+
+//go:noescape
+func logNEON(dst, x []float32)
+
+func log(dst, x []float32) {
+	switch active {
+	case pathNEON:
+		logNEON(dst, x)
+	default:
+		logGo(dst, x)
+	}
+}
+
+//go:noescape
+func tanhNEON(dst, x []float32)
+
+func tanh(dst, x []float32) {
+	switch active {
+	case pathNEON:
+		tanhNEON(dst, x)
+	default:
+		tanhGo(dst, x)
+	}
+}
+
+//go:noescape
+func softplusNEON(dst, x []float32)
+
+func softplus(dst, x []float32) {
+	switch active {
+	case pathNEON:
+		softplusNEON(dst, x)
+	default:
+		softplusGo(dst, x)
+	}
+}
+
+//go:noescape
+func normalBelowNEON(dst, x []float32)
+
+func normalBelow(dst, x []float32) {
+	switch active {
+	case pathNEON:
+		normalBelowNEON(dst, x)
+	default:
+		normalBelowGo(dst, x)
+	}
+}

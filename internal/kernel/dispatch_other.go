@@ -131,3 +131,47 @@ func uniform(dst []float32, key0, key1 uint32) {
 func normalQuantile(dst, x []float32) {
 	normalQuantileGo(dst, x)
 }
+
+func fillWith(dst []float32, value float32) {
+	fillWithGo(dst, value)
+}
+
+func affine(dst, x []float32, alpha, beta float32) {
+	affineGo(dst, x, alpha, beta)
+}
+
+func quotient(dst, x, y []float32) {
+	quotientGo(dst, x, y)
+}
+
+func clip(dst, x []float32, low, high float32) {
+	clipGo(dst, x, low, high)
+}
+
+func where(dst, mask, x, y []float32) {
+	whereGo(dst, mask, x, y)
+}
+
+func abs(dst, x []float32) {
+	absGo(dst, x)
+}
+
+func sqrt(dst, x []float32) {
+	sqrtGo(dst, x)
+}
+
+func log(dst, x []float32) {
+	logGo(dst, x)
+}
+
+func tanh(dst, x []float32) {
+	tanhGo(dst, x)
+}
+
+func softplus(dst, x []float32) {
+	softplusGo(dst, x)
+}
+
+func normalBelow(dst, x []float32) {
+	normalBelowGo(dst, x)
+}

@@ -3046,6 +3046,847 @@ done4:
 	MSR R25, FPCR
 	RET
 
+// func fillWithNEON(dst []float32, value float32)
+TEXT ·fillWithNEON(SB), NOSPLIT, $0-28
+	MOVD $constants<>(SB), R0
+	MOVD dst_base+0(FP), R1
+	MOVWU value+24(FP), R24
+	VDUP R24, V2.S4
+	MOVD dst_len+8(FP), R2
+	MOVD ZR, R3
+	CMP $4, R2
+	BLT done2
+
+loop1:
+	FMOVQ F2, 0(R1)
+	ADD $16, R1
+	SUB $4, R2
+	CMP $4, R2
+	BGE loop1
+
+done2:
+	CMP $1, R2
+	BLT done4
+
+loop3:
+	FMOVS F2, 0(R1)
+	ADD $4, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop3
+
+done4:
+	RET
+
+// func affineNEON(dst, x []float32, alpha, beta float32)
+TEXT ·affineNEON(SB), NOSPLIT, $0-56
+	MRS FPCR, R25
+	ORR $(1<<24), R25, R24
+	MSR R24, FPCR
+	MOVD $constants<>(SB), R0
+	MOVD dst_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVWU alpha+48(FP), R24
+	VDUP R24, V2.S4
+	MOVWU beta+52(FP), R24
+	VDUP R24, V3.S4
+	MOVD dst_len+8(FP), R3
+	MOVD ZR, R4
+	CMP $4, R3
+	BLT done2
+
+loop1:
+	FMOVQ 0(R2), F4
+	WORD $0x4ea31c65 // ORR v5, v3, v3
+	WORD $0x4e24cc45 // FMLA v5, v2, v4
+	FMOVQ F5, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop1
+
+done2:
+	CMP $1, R3
+	BLT done4
+
+loop3:
+	FMOVS 0(R2), F4
+	WORD $0x4ea31c65 // ORR v5, v3, v3
+	WORD $0x4e24cc45 // FMLA v5, v2, v4
+	FMOVS F5, 0(R1)
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop3
+
+done4:
+	MSR R25, FPCR
+	RET
+
+// func quotientNEON(dst, x, y []float32)
+TEXT ·quotientNEON(SB), NOSPLIT, $0-72
+	MRS FPCR, R25
+	ORR $(1<<24), R25, R24
+	MSR R24, FPCR
+	MOVD $constants<>(SB), R0
+	MOVD dst_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD y_base+48(FP), R3
+	MOVD dst_len+8(FP), R4
+	MOVD ZR, R5
+	CMP $4, R4
+	BLT done2
+
+loop1:
+	FMOVQ 0(R2), F2
+	FMOVQ 0(R3), F3
+	WORD $0x6e23fc44 // FDIV v4, v2, v3
+	FMOVQ F4, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $4, R4
+	CMP $4, R4
+	BGE loop1
+
+done2:
+	CMP $1, R4
+	BLT done4
+
+loop3:
+	FMOVS 0(R2), F2
+	FMOVS 0(R3), F3
+	WORD $0x6e23fc44 // FDIV v4, v2, v3
+	FMOVS F4, 0(R1)
+	ADD $4, R1
+	ADD $4, R2
+	ADD $4, R3
+	SUB $1, R4
+	CMP $1, R4
+	BGE loop3
+
+done4:
+	MSR R25, FPCR
+	RET
+
+// func clipNEON(dst, x []float32, low, high float32)
+TEXT ·clipNEON(SB), NOSPLIT, $0-56
+	MRS FPCR, R25
+	ORR $(1<<24), R25, R24
+	MSR R24, FPCR
+	MOVD $constants<>(SB), R0
+	MOVD dst_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVWU low+48(FP), R24
+	VDUP R24, V2.S4
+	MOVWU high+52(FP), R24
+	VDUP R24, V3.S4
+	MOVD dst_len+8(FP), R3
+	MOVD ZR, R4
+	CMP $4, R3
+	BLT done2
+
+loop1:
+	FMOVQ 0(R2), F4
+	WORD $0x4e24f445 // FMAX v5, v2, v4
+	WORD $0x4ea5f464 // FMIN v4, v3, v5
+	FMOVQ F4, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop1
+
+done2:
+	CMP $1, R3
+	BLT done4
+
+loop3:
+	FMOVS 0(R2), F4
+	WORD $0x4e24f445 // FMAX v5, v2, v4
+	WORD $0x4ea5f464 // FMIN v4, v3, v5
+	FMOVS F4, 0(R1)
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop3
+
+done4:
+	MSR R25, FPCR
+	RET
+
+// func whereNEON(dst, mask, x, y []float32)
+TEXT ·whereNEON(SB), NOSPLIT, $0-96
+	MRS FPCR, R25
+	ORR $(1<<24), R25, R24
+	MSR R24, FPCR
+	MOVD $constants<>(SB), R0
+	MOVD dst_base+0(FP), R1
+	MOVD mask_base+24(FP), R2
+	MOVD x_base+48(FP), R3
+	MOVD y_base+72(FP), R4
+	MOVD dst_len+8(FP), R5
+	MOVD ZR, R6
+	CMP $4, R5
+	BLT done2
+
+loop1:
+	FMOVQ 0(R2), F2
+	FMOVQ 272(R0), F3
+	WORD $0x4ea31c44 // ORR v4, v2, v3
+	WORD $0x6e231c82 // EOR v2, v4, v3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R4), F4
+	FMOVQ 0(R3), F5
+	WORD $0x6e22e466 // FCMGE v6, v3, v2
+	WORD $0x6e651c86 // BSL v6, v4, v5
+	FMOVQ F6, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	SUB $4, R5
+	CMP $4, R5
+	BGE loop1
+
+done2:
+	CMP $1, R5
+	BLT done4
+
+loop3:
+	FMOVS 0(R2), F2
+	FMOVQ 272(R0), F3
+	WORD $0x4ea31c44 // ORR v4, v2, v3
+	WORD $0x6e231c82 // EOR v2, v4, v3
+	FMOVQ 0(R0), F3
+	FMOVS 0(R4), F4
+	FMOVS 0(R3), F5
+	WORD $0x6e22e466 // FCMGE v6, v3, v2
+	WORD $0x6e651c86 // BSL v6, v4, v5
+	FMOVS F6, 0(R1)
+	ADD $4, R1
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	SUB $1, R5
+	CMP $1, R5
+	BGE loop3
+
+done4:
+	MSR R25, FPCR
+	RET
+
+// func absNEON(dst, x []float32)
+TEXT ·absNEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R0
+	MOVD dst_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD dst_len+8(FP), R3
+	MOVD ZR, R4
+	CMP $4, R3
+	BLT done2
+
+loop1:
+	FMOVQ 0(R2), F2
+	FMOVQ 272(R0), F3
+	WORD $0x4ea31c44 // ORR v4, v2, v3
+	WORD $0x6e231c82 // EOR v2, v4, v3
+	FMOVQ F2, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop1
+
+done2:
+	CMP $1, R3
+	BLT done4
+
+loop3:
+	FMOVS 0(R2), F2
+	FMOVQ 272(R0), F3
+	WORD $0x4ea31c44 // ORR v4, v2, v3
+	WORD $0x6e231c82 // EOR v2, v4, v3
+	FMOVS F2, 0(R1)
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop3
+
+done4:
+	RET
+
+// func sqrtNEON(dst, x []float32)
+TEXT ·sqrtNEON(SB), NOSPLIT, $0-48
+	MRS FPCR, R25
+	ORR $(1<<24), R25, R24
+	MSR R24, FPCR
+	MOVD $constants<>(SB), R0
+	MOVD dst_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD dst_len+8(FP), R3
+	MOVD ZR, R4
+	CMP $4, R3
+	BLT done2
+
+loop1:
+	FMOVQ 0(R2), F2
+	WORD $0x6ea1f843 // FSQRT v3, v2
+	FMOVQ F3, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop1
+
+done2:
+	CMP $1, R3
+	BLT done4
+
+loop3:
+	FMOVS 0(R2), F2
+	WORD $0x6ea1f843 // FSQRT v3, v2
+	FMOVS F3, 0(R1)
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop3
+
+done4:
+	MSR R25, FPCR
+	RET
+
+// func logNEON(dst, x []float32)
+TEXT ·logNEON(SB), NOSPLIT, $0-48
+	MRS FPCR, R25
+	ORR $(1<<24), R25, R24
+	MSR R24, FPCR
+	MOVD $constants<>(SB), R0
+	MOVD dst_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD dst_len+8(FP), R3
+	MOVD ZR, R4
+	CMP $4, R3
+	BLT done2
+
+loop1:
+	FMOVQ 0(R2), F2
+	FMOVQ 0(R0), F3
+	FMOVQ 720(R0), F4
+	FMOVQ 512(R0), F5
+	WORD $0x6ea58446 // SUB v6, v2, v5
+	WORD $0x4f2904c5 // SSHR v5, v6, #23
+	VSHL $23, V5.S4, V6.S4
+	WORD $0x6ea68447 // SUB v7, v2, v6
+	FMOVQ 192(R0), F6
+	WORD $0x4ea6d4e8 // FSUB v8, v7, v6
+	WORD $0x4e26d4e9 // FADD v9, v7, v6
+	WORD $0x6e29fd06 // FDIV v6, v8, v9
+	WORD $0x6e26dcc7 // FMUL v7, v6, v6
+	FMOVQ 352(R0), F8
+	FMOVQ 368(R0), F9
+	WORD $0x4e27cd09 // FMLA v9, v8, v7
+	FMOVQ 384(R0), F8
+	WORD $0x4e27cd28 // FMLA v8, v9, v7
+	FMOVQ 288(R0), F9
+	WORD $0x4e27cd09 // FMLA v9, v8, v7
+	WORD $0x6e29dcc7 // FMUL v7, v6, v9
+	WORD $0x4e21d8a6 // SCVTF v6, v5
+	FMOVQ 528(R0), F5
+	WORD $0x4e25ccc7 // FMLA v7, v6, v5
+	WORD $0x6ea2e485 // FCMGT v5, v4, v2
+	WORD $0x6e621ce5 // BSL v5, v7, v2
+	FMOVQ 736(R0), F4
+	WORD $0x6e22e466 // FCMGE v6, v3, v2
+	WORD $0x6e651c86 // BSL v6, v4, v5
+	FMOVQ 752(R0), F4
+	WORD $0x6ea2e465 // FCMGT v5, v3, v2
+	WORD $0x6e661c85 // BSL v5, v4, v6
+	FMOVQ F5, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop1
+
+done2:
+	CMP $1, R3
+	BLT done4
+
+loop3:
+	FMOVS 0(R2), F2
+	FMOVQ 0(R0), F3
+	FMOVQ 720(R0), F4
+	FMOVQ 512(R0), F5
+	WORD $0x6ea58446 // SUB v6, v2, v5
+	WORD $0x4f2904c5 // SSHR v5, v6, #23
+	VSHL $23, V5.S4, V6.S4
+	WORD $0x6ea68447 // SUB v7, v2, v6
+	FMOVQ 192(R0), F6
+	WORD $0x4ea6d4e8 // FSUB v8, v7, v6
+	WORD $0x4e26d4e9 // FADD v9, v7, v6
+	WORD $0x6e29fd06 // FDIV v6, v8, v9
+	WORD $0x6e26dcc7 // FMUL v7, v6, v6
+	FMOVQ 352(R0), F8
+	FMOVQ 368(R0), F9
+	WORD $0x4e27cd09 // FMLA v9, v8, v7
+	FMOVQ 384(R0), F8
+	WORD $0x4e27cd28 // FMLA v8, v9, v7
+	FMOVQ 288(R0), F9
+	WORD $0x4e27cd09 // FMLA v9, v8, v7
+	WORD $0x6e29dcc7 // FMUL v7, v6, v9
+	WORD $0x4e21d8a6 // SCVTF v6, v5
+	FMOVQ 528(R0), F5
+	WORD $0x4e25ccc7 // FMLA v7, v6, v5
+	WORD $0x6ea2e485 // FCMGT v5, v4, v2
+	WORD $0x6e621ce5 // BSL v5, v7, v2
+	FMOVQ 736(R0), F4
+	WORD $0x6e22e466 // FCMGE v6, v3, v2
+	WORD $0x6e651c86 // BSL v6, v4, v5
+	FMOVQ 752(R0), F4
+	WORD $0x6ea2e465 // FCMGT v5, v3, v2
+	WORD $0x6e661c85 // BSL v5, v4, v6
+	FMOVS F5, 0(R1)
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop3
+
+done4:
+	MSR R25, FPCR
+	RET
+
+// func tanhNEON(dst, x []float32)
+TEXT ·tanhNEON(SB), NOSPLIT, $0-48
+	MRS FPCR, R25
+	ORR $(1<<24), R25, R24
+	MSR R24, FPCR
+	MOVD $constants<>(SB), R0
+	MOVD dst_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD dst_len+8(FP), R3
+	MOVD ZR, R4
+	CMP $4, R3
+	BLT done2
+
+loop1:
+	FMOVQ 0(R2), F2
+	FMOVQ 192(R0), F3
+	WORD $0x4e22d444 // FADD v4, v2, v2
+	FMOVQ 768(R0), F5
+	FMOVQ 784(R0), F6
+	WORD $0x4e24f4c7 // FMAX v7, v6, v4
+	WORD $0x4ea7f4a4 // FMIN v4, v5, v7
+	FMOVQ 48(R0), F5
+	FMOVQ 64(R0), F6
+	WORD $0x4ea51ca7 // ORR v7, v5, v5
+	WORD $0x4e26cc87 // FMLA v7, v4, v6
+	WORD $0x4ea5d4e6 // FSUB v6, v7, v5
+	FMOVQ 80(R0), F5
+	FMOVQ 96(R0), F8
+	WORD $0x4ea8ccc4 // FMLS v4, v6, v8
+	WORD $0x4ea5ccc4 // FMLS v4, v6, v5
+	FMOVQ 112(R0), F5
+	FMOVQ 128(R0), F6
+	WORD $0x4e24cca6 // FMLA v6, v5, v4
+	FMOVQ 144(R0), F5
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	FMOVQ 160(R0), F6
+	WORD $0x4e24cca6 // FMLA v6, v5, v4
+	FMOVQ 176(R0), F5
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	FMOVQ 192(R0), F6
+	WORD $0x4e24cca6 // FMLA v6, v5, v4
+	FMOVQ 192(R0), F5
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	VSHL $23, V7.S4, V4.S4
+	WORD $0x6e24dca6 // FMUL v6, v5, v4
+	FMOVQ 288(R0), F4
+	WORD $0x4e23d4c5 // FADD v5, v6, v3
+	WORD $0x6e25fc86 // FDIV v6, v4, v5
+	WORD $0x4ea6d464 // FSUB v4, v3, v6
+	WORD $0x6e22dc43 // FMUL v3, v2, v2
+	FMOVQ 800(R0), F5
+	FMOVQ 816(R0), F6
+	WORD $0x4e23cca6 // FMLA v6, v5, v3
+	FMOVQ 832(R0), F5
+	WORD $0x4e23ccc5 // FMLA v5, v6, v3
+	FMOVQ 848(R0), F6
+	WORD $0x4e23cca6 // FMLA v6, v5, v3
+	FMOVQ 864(R0), F5
+	WORD $0x4e23ccc5 // FMLA v5, v6, v3
+	FMOVQ 880(R0), F6
+	WORD $0x4e23cca6 // FMLA v6, v5, v3
+	FMOVQ 192(R0), F5
+	WORD $0x4e23ccc5 // FMLA v5, v6, v3
+	FMOVQ 896(R0), F6
+	WORD $0x6e25dc47 // FMUL v7, v2, v5
+	WORD $0x6ea3e4c2 // FCMGT v2, v6, v3
+	WORD $0x6e641ce2 // BSL v2, v7, v4
+	FMOVQ F2, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop1
+
+done2:
+	CMP $1, R3
+	BLT done4
+
+loop3:
+	FMOVS 0(R2), F2
+	FMOVQ 192(R0), F3
+	WORD $0x4e22d444 // FADD v4, v2, v2
+	FMOVQ 768(R0), F5
+	FMOVQ 784(R0), F6
+	WORD $0x4e24f4c7 // FMAX v7, v6, v4
+	WORD $0x4ea7f4a4 // FMIN v4, v5, v7
+	FMOVQ 48(R0), F5
+	FMOVQ 64(R0), F6
+	WORD $0x4ea51ca7 // ORR v7, v5, v5
+	WORD $0x4e26cc87 // FMLA v7, v4, v6
+	WORD $0x4ea5d4e6 // FSUB v6, v7, v5
+	FMOVQ 80(R0), F5
+	FMOVQ 96(R0), F8
+	WORD $0x4ea8ccc4 // FMLS v4, v6, v8
+	WORD $0x4ea5ccc4 // FMLS v4, v6, v5
+	FMOVQ 112(R0), F5
+	FMOVQ 128(R0), F6
+	WORD $0x4e24cca6 // FMLA v6, v5, v4
+	FMOVQ 144(R0), F5
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	FMOVQ 160(R0), F6
+	WORD $0x4e24cca6 // FMLA v6, v5, v4
+	FMOVQ 176(R0), F5
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	FMOVQ 192(R0), F6
+	WORD $0x4e24cca6 // FMLA v6, v5, v4
+	FMOVQ 192(R0), F5
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	VSHL $23, V7.S4, V4.S4
+	WORD $0x6e24dca6 // FMUL v6, v5, v4
+	FMOVQ 288(R0), F4
+	WORD $0x4e23d4c5 // FADD v5, v6, v3
+	WORD $0x6e25fc86 // FDIV v6, v4, v5
+	WORD $0x4ea6d464 // FSUB v4, v3, v6
+	WORD $0x6e22dc43 // FMUL v3, v2, v2
+	FMOVQ 800(R0), F5
+	FMOVQ 816(R0), F6
+	WORD $0x4e23cca6 // FMLA v6, v5, v3
+	FMOVQ 832(R0), F5
+	WORD $0x4e23ccc5 // FMLA v5, v6, v3
+	FMOVQ 848(R0), F6
+	WORD $0x4e23cca6 // FMLA v6, v5, v3
+	FMOVQ 864(R0), F5
+	WORD $0x4e23ccc5 // FMLA v5, v6, v3
+	FMOVQ 880(R0), F6
+	WORD $0x4e23cca6 // FMLA v6, v5, v3
+	FMOVQ 192(R0), F5
+	WORD $0x4e23ccc5 // FMLA v5, v6, v3
+	FMOVQ 896(R0), F6
+	WORD $0x6e25dc47 // FMUL v7, v2, v5
+	WORD $0x6ea3e4c2 // FCMGT v2, v6, v3
+	WORD $0x6e641ce2 // BSL v2, v7, v4
+	FMOVS F2, 0(R1)
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop3
+
+done4:
+	MSR R25, FPCR
+	RET
+
+// func softplusNEON(dst, x []float32)
+TEXT ·softplusNEON(SB), NOSPLIT, $0-48
+	MRS FPCR, R25
+	ORR $(1<<24), R25, R24
+	MSR R24, FPCR
+	MOVD $constants<>(SB), R0
+	MOVD dst_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD dst_len+8(FP), R3
+	MOVD ZR, R4
+	CMP $4, R3
+	BLT done2
+
+loop1:
+	FMOVQ 0(R2), F2
+	FMOVQ 256(R0), F3
+	FMOVQ 272(R0), F4
+	WORD $0x4ea41c45 // ORR v5, v2, v4
+	WORD $0x4e25f464 // FMAX v4, v3, v5
+	FMOVQ 48(R0), F3
+	FMOVQ 64(R0), F5
+	WORD $0x4ea31c66 // ORR v6, v3, v3
+	WORD $0x4e25cc86 // FMLA v6, v4, v5
+	WORD $0x4ea3d4c5 // FSUB v5, v6, v3
+	FMOVQ 80(R0), F3
+	FMOVQ 96(R0), F7
+	WORD $0x4ea7cca4 // FMLS v4, v5, v7
+	WORD $0x4ea3cca4 // FMLS v4, v5, v3
+	FMOVQ 112(R0), F3
+	FMOVQ 128(R0), F5
+	WORD $0x4e24cc65 // FMLA v5, v3, v4
+	FMOVQ 144(R0), F3
+	WORD $0x4e24cca3 // FMLA v3, v5, v4
+	FMOVQ 160(R0), F5
+	WORD $0x4e24cc65 // FMLA v5, v3, v4
+	FMOVQ 176(R0), F3
+	WORD $0x4e24cca3 // FMLA v3, v5, v4
+	FMOVQ 192(R0), F5
+	WORD $0x4e24cc65 // FMLA v5, v3, v4
+	FMOVQ 192(R0), F3
+	WORD $0x4e24cca3 // FMLA v3, v5, v4
+	VSHL $23, V6.S4, V4.S4
+	WORD $0x6e24dc65 // FMUL v5, v3, v4
+	FMOVQ 288(R0), F3
+	WORD $0x4e23d4a4 // FADD v4, v5, v3
+	WORD $0x6e24fca3 // FDIV v3, v5, v4
+	WORD $0x6e23dc64 // FMUL v4, v3, v3
+	FMOVQ 304(R0), F5
+	FMOVQ 320(R0), F6
+	WORD $0x4e24cca6 // FMLA v6, v5, v4
+	FMOVQ 336(R0), F5
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	FMOVQ 352(R0), F6
+	WORD $0x4e24cca6 // FMLA v6, v5, v4
+	FMOVQ 368(R0), F5
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	FMOVQ 384(R0), F6
+	WORD $0x4e24cca6 // FMLA v6, v5, v4
+	FMOVQ 288(R0), F5
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	WORD $0x6e25dc64 // FMUL v4, v3, v5
+	FMOVQ 0(R0), F3
+	WORD $0x4e22f465 // FMAX v5, v3, v2
+	WORD $0x4e25d482 // FADD v2, v4, v5
+	FMOVQ F2, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop1
+
+done2:
+	CMP $1, R3
+	BLT done4
+
+loop3:
+	FMOVS 0(R2), F2
+	FMOVQ 256(R0), F3
+	FMOVQ 272(R0), F4
+	WORD $0x4ea41c45 // ORR v5, v2, v4
+	WORD $0x4e25f464 // FMAX v4, v3, v5
+	FMOVQ 48(R0), F3
+	FMOVQ 64(R0), F5
+	WORD $0x4ea31c66 // ORR v6, v3, v3
+	WORD $0x4e25cc86 // FMLA v6, v4, v5
+	WORD $0x4ea3d4c5 // FSUB v5, v6, v3
+	FMOVQ 80(R0), F3
+	FMOVQ 96(R0), F7
+	WORD $0x4ea7cca4 // FMLS v4, v5, v7
+	WORD $0x4ea3cca4 // FMLS v4, v5, v3
+	FMOVQ 112(R0), F3
+	FMOVQ 128(R0), F5
+	WORD $0x4e24cc65 // FMLA v5, v3, v4
+	FMOVQ 144(R0), F3
+	WORD $0x4e24cca3 // FMLA v3, v5, v4
+	FMOVQ 160(R0), F5
+	WORD $0x4e24cc65 // FMLA v5, v3, v4
+	FMOVQ 176(R0), F3
+	WORD $0x4e24cca3 // FMLA v3, v5, v4
+	FMOVQ 192(R0), F5
+	WORD $0x4e24cc65 // FMLA v5, v3, v4
+	FMOVQ 192(R0), F3
+	WORD $0x4e24cca3 // FMLA v3, v5, v4
+	VSHL $23, V6.S4, V4.S4
+	WORD $0x6e24dc65 // FMUL v5, v3, v4
+	FMOVQ 288(R0), F3
+	WORD $0x4e23d4a4 // FADD v4, v5, v3
+	WORD $0x6e24fca3 // FDIV v3, v5, v4
+	WORD $0x6e23dc64 // FMUL v4, v3, v3
+	FMOVQ 304(R0), F5
+	FMOVQ 320(R0), F6
+	WORD $0x4e24cca6 // FMLA v6, v5, v4
+	FMOVQ 336(R0), F5
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	FMOVQ 352(R0), F6
+	WORD $0x4e24cca6 // FMLA v6, v5, v4
+	FMOVQ 368(R0), F5
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	FMOVQ 384(R0), F6
+	WORD $0x4e24cca6 // FMLA v6, v5, v4
+	FMOVQ 288(R0), F5
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	WORD $0x6e25dc64 // FMUL v4, v3, v5
+	FMOVQ 0(R0), F3
+	WORD $0x4e22f465 // FMAX v5, v3, v2
+	WORD $0x4e25d482 // FADD v2, v4, v5
+	FMOVS F2, 0(R1)
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop3
+
+done4:
+	MSR R25, FPCR
+	RET
+
+// func normalBelowNEON(dst, x []float32)
+TEXT ·normalBelowNEON(SB), NOSPLIT, $0-48
+	MRS FPCR, R25
+	ORR $(1<<24), R25, R24
+	MSR R24, FPCR
+	MOVD $constants<>(SB), R0
+	MOVD dst_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD dst_len+8(FP), R3
+	MOVD ZR, R4
+	CMP $4, R3
+	BLT done2
+
+loop1:
+	FMOVQ 0(R2), F2
+	FMOVQ 192(R0), F3
+	FMOVQ 272(R0), F4
+	WORD $0x4ea41c45 // ORR v5, v2, v4
+	WORD $0x6e241ca6 // EOR v6, v5, v4
+	FMOVQ 912(R0), F4
+	WORD $0x4ea31c65 // ORR v5, v3, v3
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	WORD $0x6e25fc64 // FDIV v4, v3, v5
+	FMOVQ 256(R0), F5
+	FMOVQ 928(R0), F6
+	WORD $0x6e26dc47 // FMUL v7, v2, v6
+	FMOVQ 944(R0), F6
+	WORD $0x4e22cce6 // FMLA v6, v7, v2
+	WORD $0x4e26f4a7 // FMAX v7, v5, v6
+	FMOVQ 48(R0), F5
+	FMOVQ 64(R0), F6
+	WORD $0x4ea51ca8 // ORR v8, v5, v5
+	WORD $0x4e26cce8 // FMLA v8, v7, v6
+	WORD $0x4ea5d506 // FSUB v6, v8, v5
+	FMOVQ 80(R0), F5
+	FMOVQ 96(R0), F9
+	WORD $0x4ea9ccc7 // FMLS v7, v6, v9
+	WORD $0x4ea5ccc7 // FMLS v7, v6, v5
+	FMOVQ 112(R0), F5
+	FMOVQ 128(R0), F6
+	WORD $0x4e27cca6 // FMLA v6, v5, v7
+	FMOVQ 144(R0), F5
+	WORD $0x4e27ccc5 // FMLA v5, v6, v7
+	FMOVQ 160(R0), F6
+	WORD $0x4e27cca6 // FMLA v6, v5, v7
+	FMOVQ 176(R0), F5
+	WORD $0x4e27ccc5 // FMLA v5, v6, v7
+	FMOVQ 192(R0), F6
+	WORD $0x4e27cca6 // FMLA v6, v5, v7
+	FMOVQ 192(R0), F5
+	WORD $0x4e27ccc5 // FMLA v5, v6, v7
+	VSHL $23, V8.S4, V6.S4
+	WORD $0x6e26dca7 // FMUL v7, v5, v6
+	WORD $0x6e27dc85 // FMUL v5, v4, v7
+	FMOVQ 960(R0), F6
+	FMOVQ 976(R0), F7
+	WORD $0x4e24ccc7 // FMLA v7, v6, v4
+	FMOVQ 992(R0), F6
+	WORD $0x4e24cce6 // FMLA v6, v7, v4
+	FMOVQ 1008(R0), F7
+	WORD $0x4e24ccc7 // FMLA v7, v6, v4
+	FMOVQ 1024(R0), F6
+	WORD $0x4e24cce6 // FMLA v6, v7, v4
+	WORD $0x6e26dca4 // FMUL v4, v5, v6
+	FMOVQ 0(R0), F5
+	WORD $0x4ea4d466 // FSUB v6, v3, v4
+	WORD $0x6ea2e4a3 // FCMGT v3, v5, v2
+	WORD $0x6e661c83 // BSL v3, v4, v6
+	FMOVQ F3, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop1
+
+done2:
+	CMP $1, R3
+	BLT done4
+
+loop3:
+	FMOVS 0(R2), F2
+	FMOVQ 192(R0), F3
+	FMOVQ 272(R0), F4
+	WORD $0x4ea41c45 // ORR v5, v2, v4
+	WORD $0x6e241ca6 // EOR v6, v5, v4
+	FMOVQ 912(R0), F4
+	WORD $0x4ea31c65 // ORR v5, v3, v3
+	WORD $0x4e24ccc5 // FMLA v5, v6, v4
+	WORD $0x6e25fc64 // FDIV v4, v3, v5
+	FMOVQ 256(R0), F5
+	FMOVQ 928(R0), F6
+	WORD $0x6e26dc47 // FMUL v7, v2, v6
+	FMOVQ 944(R0), F6
+	WORD $0x4e22cce6 // FMLA v6, v7, v2
+	WORD $0x4e26f4a7 // FMAX v7, v5, v6
+	FMOVQ 48(R0), F5
+	FMOVQ 64(R0), F6
+	WORD $0x4ea51ca8 // ORR v8, v5, v5
+	WORD $0x4e26cce8 // FMLA v8, v7, v6
+	WORD $0x4ea5d506 // FSUB v6, v8, v5
+	FMOVQ 80(R0), F5
+	FMOVQ 96(R0), F9
+	WORD $0x4ea9ccc7 // FMLS v7, v6, v9
+	WORD $0x4ea5ccc7 // FMLS v7, v6, v5
+	FMOVQ 112(R0), F5
+	FMOVQ 128(R0), F6
+	WORD $0x4e27cca6 // FMLA v6, v5, v7
+	FMOVQ 144(R0), F5
+	WORD $0x4e27ccc5 // FMLA v5, v6, v7
+	FMOVQ 160(R0), F6
+	WORD $0x4e27cca6 // FMLA v6, v5, v7
+	FMOVQ 176(R0), F5
+	WORD $0x4e27ccc5 // FMLA v5, v6, v7
+	FMOVQ 192(R0), F6
+	WORD $0x4e27cca6 // FMLA v6, v5, v7
+	FMOVQ 192(R0), F5
+	WORD $0x4e27ccc5 // FMLA v5, v6, v7
+	VSHL $23, V8.S4, V6.S4
+	WORD $0x6e26dca7 // FMUL v7, v5, v6
+	WORD $0x6e27dc85 // FMUL v5, v4, v7
+	FMOVQ 960(R0), F6
+	FMOVQ 976(R0), F7
+	WORD $0x4e24ccc7 // FMLA v7, v6, v4
+	FMOVQ 992(R0), F6
+	WORD $0x4e24cce6 // FMLA v6, v7, v4
+	FMOVQ 1008(R0), F7
+	WORD $0x4e24ccc7 // FMLA v7, v6, v4
+	FMOVQ 1024(R0), F6
+	WORD $0x4e24cce6 // FMLA v6, v7, v4
+	WORD $0x6e26dca4 // FMUL v4, v5, v6
+	FMOVQ 0(R0), F5
+	WORD $0x4ea4d466 // FSUB v6, v3, v4
+	WORD $0x6ea2e4a3 // FCMGT v3, v5, v2
+	WORD $0x6e661c83 // BSL v3, v4, v6
+	FMOVS F3, 0(R1)
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop3
+
+done4:
+	MSR R25, FPCR
+	RET
+
 DATA constants<>+0(SB)/8, $0x0000000000000000
 DATA constants<>+8(SB)/8, $0x0000000000000000
 DATA constants<>+16(SB)/8, $0x42b0999a42b0999a
@@ -3136,4 +3977,44 @@ DATA constants<>+688(SB)/8, $0x3fccc98e3fccc98e
 DATA constants<>+696(SB)/8, $0x3fccc98e3fccc98e
 DATA constants<>+704(SB)/8, $0x4046eb234046eb23
 DATA constants<>+712(SB)/8, $0x4046eb234046eb23
-GLOBL constants<>(SB), RODATA|NOPTR, $720
+DATA constants<>+720(SB)/8, $0x7f8000007f800000
+DATA constants<>+728(SB)/8, $0x7f8000007f800000
+DATA constants<>+736(SB)/8, $0xff800000ff800000
+DATA constants<>+744(SB)/8, $0xff800000ff800000
+DATA constants<>+752(SB)/8, $0x7fc000007fc00000
+DATA constants<>+760(SB)/8, $0x7fc000007fc00000
+DATA constants<>+768(SB)/8, $0x4220000042200000
+DATA constants<>+776(SB)/8, $0x4220000042200000
+DATA constants<>+784(SB)/8, $0xc2200000c2200000
+DATA constants<>+792(SB)/8, $0xc2200000c2200000
+DATA constants<>+800(SB)/8, $0x3b6b69e83b6b69e8
+DATA constants<>+808(SB)/8, $0x3b6b69e83b6b69e8
+DATA constants<>+816(SB)/8, $0xbc11371bbc11371b
+DATA constants<>+824(SB)/8, $0xbc11371bbc11371b
+DATA constants<>+832(SB)/8, $0x3cb327a43cb327a4
+DATA constants<>+840(SB)/8, $0x3cb327a43cb327a4
+DATA constants<>+848(SB)/8, $0xbd5d0dd1bd5d0dd1
+DATA constants<>+856(SB)/8, $0xbd5d0dd1bd5d0dd1
+DATA constants<>+864(SB)/8, $0x3e0888893e088889
+DATA constants<>+872(SB)/8, $0x3e0888893e088889
+DATA constants<>+880(SB)/8, $0xbeaaaaabbeaaaaab
+DATA constants<>+888(SB)/8, $0xbeaaaaabbeaaaaab
+DATA constants<>+896(SB)/8, $0x3e8000003e800000
+DATA constants<>+904(SB)/8, $0x3e8000003e800000
+DATA constants<>+912(SB)/8, $0x3e6d33893e6d3389
+DATA constants<>+920(SB)/8, $0x3e6d33893e6d3389
+DATA constants<>+928(SB)/8, $0xbf000000bf000000
+DATA constants<>+936(SB)/8, $0xbf000000bf000000
+DATA constants<>+944(SB)/8, $0xbf6b3f8ebf6b3f8e
+DATA constants<>+952(SB)/8, $0xbf6b3f8ebf6b3f8e
+DATA constants<>+960(SB)/8, $0x3faa466f3faa466f
+DATA constants<>+968(SB)/8, $0x3faa466f3faa466f
+DATA constants<>+976(SB)/8, $0xbfe91eeabfe91eea
+DATA constants<>+984(SB)/8, $0xbfe91eeabfe91eea
+DATA constants<>+992(SB)/8, $0x3fe407783fe40778
+DATA constants<>+1000(SB)/8, $0x3fe407783fe40778
+DATA constants<>+1008(SB)/8, $0xbeb68f87beb68f87
+DATA constants<>+1016(SB)/8, $0xbeb68f87beb68f87
+DATA constants<>+1024(SB)/8, $0x3ea385fa3ea385fa
+DATA constants<>+1032(SB)/8, $0x3ea385fa3ea385fa
+GLOBL constants<>(SB), RODATA|NOPTR, $1040

@@ -62,7 +62,7 @@ const (
 )
 
 // formulas are the element-wise routines, written once for every instruction set.
-var formulas = []routine{
+var formulas = append([]routine{
 	{name: "copyBlock", params: block1, copies: true, formula: func(m machine) { m.store("dst", m.load("x")) }},
 	{name: "pack", params: "padded, x []float32, paddedStride, xStride, rows, cols int", copies: true, formula: func(m machine) {
 		m.store("padded", m.load("x"))
@@ -120,10 +120,8 @@ var formulas = []routine{
 		m.totalProduct(d, d)
 	}},
 	{name: "logisticCost", params: "x, y []float32", result: "float64", formula: func(m machine) {
-		// softplus x = max(x, 0) + log(1+e) with e = exp -|x|, and log(1+e) = 2 atanh(e/(2+e)).
 		x := m.load("x")
-		e := expOfNormal(m, m.do(maximum, constant(m, -87.5), m.do(or, x, m.bits(1<<31))))
-		soft := twiceAtanh(m, m.do(div, e, m.do(add, e, constant(m, 2))), 7)
+		soft := softplusExcess(m, x)
 		m.total(m.do(add, soft, m.fms(x, m.load("y"), m.do(maximum, m.bits(0), x))))
 	}},
 	{name: "momentumStep", params: "w, velocity, grad []float32, rate, momentum, decay float32", streams: []string{"w", "velocity"}, formula: func(m machine) {
@@ -165,7 +163,15 @@ var formulas = []routine{
 			0.056616174, -0.0191074, -0.010610919, 0.0088830089, 0.00077359468, -0.0013034474)
 		m.store("dst", m.do(mul, m.do(sub, u, rest), ratio))
 	}},
+}, functions...)
+
+// softplusExcess is log(1+e) = 2 atanh(e/(2+e)) with e = exp -|x|, by which softplus x exceeds max(x, 0).
+func softplusExcess(m machine, x vec) vec {
+	e := expOfNormal(m, m.do(maximum, constant(m, -87.5), m.do(or, x, m.bits(signBit))))
+	return twiceAtanh(m, m.do(div, e, m.do(add, e, constant(m, 2))), 7)
 }
+
+const signBit = 1 << 31
 
 func constant(m machine, c float64) vec { return m.bits(math.Float32bits(float32(c))) }
 
