@@ -38,8 +38,8 @@ func (b *batches) rows(i int) int {
 	return b.size
 }
 
-func (b *batches) read(i int, shuffle uint64, share func(rows int) (first, end int)) error {
-	first, end := share(b.rows(i))
+func (b *batches) read(i int, shuffle uint64, g *group) error {
+	first, end := g.share(b.rows(i))
 	b.first, b.part = first, float64(end-first)/float64(b.rows(i))
 	for field, m := range b.storage {
 		b.batch[field] = m.Slice(0, end-first)

@@ -10,48 +10,49 @@ import (
 	"github.com/strata/strata/graph"
 )
 
-// cacheInput computes [Stage.Input] for all rows and compiles the stage without
-// it. In float32 that changes no result, since no row's values depend on its batch.
-// The cache is a [dataset.Set], so it can stand in only for one: other sources have
-// their own order.
-func (l *loop) cacheInput(ctx context.Context) error {
-	if _, inMemory := l.data.Train.(dataset.Set); !inMemory || l.stage.Input == nil || l.stage.Schedule.Epochs == 1 {
-		return nil
+// cacheInput computes [Stage.Input] for all rows, and returns them with the stage's program
+// without it. In float32 that changes no result, since no row's values depend on its batch.
+// Where it caches nothing, it returns the data and the program that it was given.
+//
+// The cache is a [dataset.Set], so it can stand in only for one: other sources have their own order.
+func (t *Trainer) cacheInput(ctx context.Context, stage Stage, program *graph.Program, data Data) (Data, *graph.Program, error) {
+	if _, inMemory := data.Train.(dataset.Set); !inMemory || stage.Input == nil || stage.Schedule.Epochs == 1 {
+		return data, program, nil
 	}
-	widths := l.data.Train.Widths()
-	others := slices.DeleteFunc(l.program.Inputs(), func(field string) bool { return field == dataset.Input })
+	widths := data.Train.Widths()
+	others := slices.DeleteFunc(program.Inputs(), func(field string) bool { return field == dataset.Input })
 	below, err := graph.Compile(func(g *graph.Graph) {
-		input := l.stage.Input(g)
+		input := stage.Input(g)
 		_, widths[dataset.Input] = graph.Dims(input)
 		g.Output(dataset.Input, input)
-	}, l.data.Train.Widths())
+	}, data.Train.Widths())
 	if err != nil {
-		return err
+		return Data{}, nil, err
 	}
-	width, rows := widths[dataset.Input], l.data.Train.Len()
+	width, rows := widths[dataset.Input], data.Train.Len()
 	for _, field := range others {
 		width += widths[field]
 	}
-	if l.data.Validation != nil {
-		rows += l.data.Validation.Len()
+	if data.Validation != nil {
+		rows += data.Validation.Len()
 	}
 	bytes := 4 * int64(width) * int64(rows)
-	if bytes > cmp.Or(l.trainer.CacheBytes, 2<<30) {
-		return nil
+	if bytes > cmp.Or(t.CacheBytes, 2<<30) {
+		return data, program, nil
 	}
 	if bytes > 16<<20 {
 		runtime.GC() // so that the last stage's cache makes room for this one
 	}
-	for _, source := range []*dataset.Source{&l.data.Train, &l.data.Validation} {
+	for _, source := range []*dataset.Source{&data.Train, &data.Validation} {
 		if *source == nil {
 			continue
 		}
 		if *source, err = precompute(ctx, below, *source, others, widths); err != nil {
-			return err
+			return Data{}, nil, err
 		}
 	}
-	l.program, err = graph.Compile(l.stage.Graph, widths)
-	return err
+	program, err = graph.Compile(stage.Graph, widths)
+	return data, program, err
 }
 
 func precompute(ctx context.Context, below *graph.Program, source dataset.Source, others []string, widths map[string]int) (dataset.Set, error) {

@@ -26,34 +26,59 @@ type Progress struct {
 	Vectors map[string][]float32 `json:"-"`
 }
 
-func (l *loop) vectors() map[string][]float32 {
-	vectors := map[string][]float32{}
-	for _, p := range l.program.Trained() {
-		vectors["param/"+p.Name] = p.Value.Data
+// checkpoints resumes from earlier, if that is set, and saves at intervals and on an interruption.
+func (t *Trainer) checkpoints(l *loop, earlier *Progress, checkWeights func() error) (h hook) {
+	if earlier != nil {
+		h[onStart] = func() error { return restore(l, earlier) }
 	}
-	if l.stepper == nil || l.result.Stop != "" {
-		return vectors
+	if t.Save == nil {
+		return h
 	}
-	for _, p := range l.program.State() {
-		vectors["state/"+p.Name] = p.Value.Data
+	save := func() error {
+		if !l.group.synchronises(l.Steps) {
+			return nil
+		}
+		if err := checkWeights(); err != nil {
+			return err
+		}
+		if err := t.Save(&Checkpoint{Stages: append(slices.Clip(t.finished), snapshot(l))}); err != nil {
+			return fmt.Errorf("saving a checkpoint: %w", err)
+		}
+		t.saved = time.Now()
+		return nil
+	}
+	h[onInterrupt], h[beforeStep] = save, func() error {
+		if t.saved.IsZero() {
+			t.saved = time.Now()
+		}
+		if time.Since(t.saved) < cmp.Or(t.Interval, time.Minute) {
+			return nil
+		}
+		return save()
+	}
+	return h
+}
+
+// snapshot returns the loop's state. Its vectors are the loop's own storage.
+func snapshot(l *loop) Progress {
+	p := Progress{Result: l.Result, Sums: maps.Clone(l.Sums), InitialCost: l.InitialCost, Vectors: map[string][]float32{}}
+	for _, param := range l.program.Trained() {
+		p.Vectors["param/"+param.Name] = param.Value.Data
+	}
+	if l.stepper == nil || l.Stop != "" {
+		return p
+	}
+	for _, state := range l.program.State() {
+		p.Vectors["state/"+state.Name] = state.Value.Data
 	}
 	for name, vector := range l.stepper.State() {
-		vectors["optimizer/"+name] = vector
+		p.Vectors["optimizer/"+name] = vector
 	}
-	if l.best != nil {
-		vectors["best"] = l.best
-	}
-	if l.average != nil {
-		vectors["average"] = l.average
-	}
-	return vectors
+	maps.Copy(p.Vectors, l.Vectors)
+	return p
 }
 
-func (l *loop) progress() Progress {
-	return Progress{Result: l.result, Sums: maps.Clone(l.sums), InitialCost: l.initialCost, Vectors: l.vectors()}
-}
-
-func (l *loop) restore(from *Progress) error {
+func restore(l *loop, from *Progress) error {
 	if from.Stage != l.stage.Name {
 		return fmt.Errorf("the checkpoint has the stage %q here; resume with the settings that wrote it", from.Stage)
 	}
@@ -62,10 +87,10 @@ func (l *loop) restore(from *Progress) error {
 		return fmt.Errorf("the checkpoint's %d steps and %d epochs don't fit %d steps an epoch; resume with the data and settings that wrote it",
 			from.Steps, len(from.Epochs), l.batches.perEpoch)
 	}
-	if most := l.mostSteps(); from.Stop == "" && most > 0 && from.Steps >= most {
+	if most := l.stage.Schedule.mostSteps(l.batches.perEpoch); from.Stop == "" && most > 0 && from.Steps >= most {
 		return fmt.Errorf("the checkpoint has %d steps and more to go, but the schedule ends after %d; resume with the settings that wrote it", from.Steps, most)
 	}
-	vectors := l.vectors()
+	vectors := snapshot(l).Vectors
 	for name, vector := range vectors {
 		if len(from.Vectors[name]) != len(vector) {
 			return fmt.Errorf("the checkpoint has %d values of %s, but %d are needed; resume with the settings that wrote it",
@@ -75,28 +100,8 @@ func (l *loop) restore(from *Progress) error {
 	for name, vector := range vectors {
 		copy(vector, from.Vectors[name])
 	}
-	l.result, l.initialCost = from.Result, from.InitialCost
-	l.result.Epochs = slices.Clone(from.Epochs)
-	maps.Copy(l.sums, from.Sums)
-	return nil
-}
-
-// checkpoint saves if the interval has passed, or now.
-func (l *loop) checkpoint(now bool) error {
-	t := l.trainer
-	if t.saved.IsZero() {
-		t.saved = time.Now()
-	}
-	if t.Save == nil || !l.inStep() || !now && time.Since(t.saved) < cmp.Or(t.Interval, time.Minute) {
-		return nil
-	}
-	if err := l.checkWeights(); err != nil {
-		return err
-	}
-	err := t.Save(&Checkpoint{Stages: append(slices.Clip(t.finished), l.progress())})
-	if err != nil {
-		return fmt.Errorf("saving a checkpoint: %w", err)
-	}
-	t.saved = time.Now()
+	l.Result, l.InitialCost = from.Result, from.InitialCost
+	l.Epochs = slices.Clone(from.Epochs)
+	maps.Copy(l.Sums, from.Sums)
 	return nil
 }

@@ -1,11 +1,10 @@
 package trainers
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/strata/strata/dataset"
-	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/trainers/optimize"
 )
@@ -26,157 +25,110 @@ type Group interface {
 	Sum64(values []float64) error
 }
 
-func (t *Trainer) alone() bool { return t.Group == nil || t.Group.Size() == 1 }
+type oneProcess struct{}
+
+func (oneProcess) Rank() int             { return 0 }
+func (oneProcess) Size() int             { return 1 }
+func (oneProcess) Sum32([]float32) error { return nil }
+func (oneProcess) Sum64([]float64) error { return nil }
+
+// group is a [Group] during one stage.
+type group struct {
+	Group
+	// The processes synchronise after every so many steps, after each epoch, and after the last step.
+	every, perEpoch, lastStep int
+	interrupted               bool // whether any of them was, at that time
+}
+
+func (t *Trainer) newGroup(perEpoch, lastStep int) *group {
+	if t.Group == nil || t.Group.Size() == 1 {
+		return &group{Group: oneProcess{}, every: 1, perEpoch: perEpoch}
+	}
+	return &group{Group: t.Group, every: max(t.AverageEvery, 1), perEpoch: perEpoch, lastStep: lastStep}
+}
 
 // share returns the part of some rows that falls to this process.
-func (t *Trainer) share(rows int) (first, end int) {
-	if t.alone() {
-		return 0, rows
-	}
-	rank, size := t.Group.Rank(), t.Group.Size()
-	return rank * rows / size, (rank + 1) * rows / size
+func (g *group) share(rows int) (first, end int) {
+	return g.Rank() * rows / g.Size(), (g.Rank() + 1) * rows / g.Size()
 }
 
-func (t *Trainer) checkGroup(stage Stage, data Data) error {
-	if t.AverageEvery < 0 {
-		return fmt.Errorf("the weights are averaged every %d steps; expected 1 or more", t.AverageEvery)
-	}
-	if rows := newBatches(data.Train, stage.Schedule.Batch).size; !t.alone() && rows < t.Group.Size() {
-		return fmt.Errorf("a batch of %d rows cannot be shared among %d processes; use a larger batch, or fewer processes", rows, t.Group.Size())
-	}
-	return nil
-}
-
-// shared turns a problem on this process's rows into one on the whole batch.
-// Costs and directions are means over rows, so each share counts by its rows.
-func (l *loop) shared(own optimize.Problem) optimize.Problem {
-	if l.trainer.alone() || l.trainer.AverageEvery > 1 {
+// sumOverShares turns a problem on this process's rows into one on the whole batch, unless each
+// process steps by itself. Costs and directions are means over rows, so each share counts by its rows.
+func (g *group) sumOverShares(own optimize.Problem, batches *batches) optimize.Problem {
+	if g.Size() == 1 || g.every > 1 {
 		return own
 	}
-	var part float64
-	group, gradient, cost := l.trainer.Group, make([]float32, len(own.X)), make([]float64, 1)
+	gradient, cost := make([]float32, len(own.X)), make([]float64, 1)
 	collect := func(_ *optimize.Block, offset int, direction []float32) {
-		kernel.Scale(gradient[offset:offset+len(direction)], float32(part), direction)
+		kernel.Scale(gradient[offset:offset+len(direction)], float32(batches.part), direction)
 	}
 	whole := own
 	whole.Evaluate = func(sink optimize.Sink) (_ float64, err error) {
-		part = l.batches.part
 		if cost[0], err = own.Evaluate(collect); err != nil {
 			return 0, err
 		}
-		if err := group.Sum32(gradient); err != nil {
+		if err := g.Sum32(gradient); err != nil {
 			return 0, err
 		}
 		for i := range own.Blocks {
 			b := &own.Blocks[i]
 			kernel.ParallelValues(b.Rows*b.Cols, func(first, end int) { sink(b, b.Offset+first, gradient[b.Offset+first:b.Offset+end]) })
 		}
-		cost[0] *= part
-		err = group.Sum64(cost)
+		cost[0] *= batches.part
+		err = g.Sum64(cost)
 		return cost[0], err
 	}
 	return whole
 }
 
-// inStep reports whether the processes meet after the steps so far, and so have the same weights.
-func (l *loop) inStep() bool {
-	steps := l.result.Steps
-	return l.trainer.alone() || steps%max(l.trainer.AverageEvery, 1) == 0 || steps%l.batches.perEpoch == 0 || steps == l.stage.Schedule.Steps
+// synchronises reports whether the processes do so after a step, and then have the same weights.
+func (g *group) synchronises(step int) bool {
+	return step%g.every == 0 || step%g.perEpoch == 0 || step == g.lastStep
 }
 
-// stepsApart returns the steps that the processes have made since they last met, the latest included.
-func (l *loop) stepsApart() int {
-	if l.trainer.alone() {
-		return 1
+// stepsApart returns the steps since the processes last synchronised, up to and with the given one.
+func (g *group) stepsApart(step int) int { return 1 + min((step-1)%g.every, (step-1)%g.perEpoch) }
+
+// exchange sums the metrics over the processes, and tells all of any one's
+// interruption, in one message. It returns the seconds of the first process.
+func (g *group) exchange(ctx context.Context, seconds float64, metrics []float64) (float64, error) {
+	if g.Size() == 1 {
+		return seconds, nil
 	}
-	before := l.result.Steps - 1
-	return 1 + min(before%max(l.trainer.AverageEvery, 1), before%l.batches.perEpoch)
+	const clock, interruptions = 0, 1
+	message := append(make([]float64, 2, 2+len(metrics)), metrics...)
+	if g.Rank() == 0 {
+		message[clock] = seconds
+	}
+	if ctx.Err() != nil {
+		message[interruptions] = 1
+	}
+	err := g.Sum64(message)
+	g.interrupted = message[interruptions] > 0
+	copy(metrics, message[2:])
+	return message[clock], err
 }
 
-// meet follows a step. It gives all processes the same metrics, the clock of
-// the first, and any one's interruption, so that they all decide alike.
-func (l *loop) meet(ctx context.Context, seconds float64) error {
-	if !l.inStep() {
-		return nil
-	}
-	if !l.trainer.alone() {
-		const clock, interruptions = 0, 1
-		news := make([]float64, 2, 2+len(l.metrics))
-		if l.trainer.Group.Rank() == 0 {
-			news[clock] = seconds
-		}
-		if ctx.Err() != nil {
-			news[interruptions] = 1
-		}
-		news = append(news, l.fresh...)
-		if err := l.trainer.Group.Sum64(news); err != nil {
-			return err
-		}
-		if err := l.averageWeights(); err != nil {
-			return err
-		}
-		seconds, l.interrupted = news[clock], news[interruptions] > 0
-		copy(l.fresh, news[2:])
-	}
-	for i, name := range l.metrics {
-		l.sums[name] += l.fresh[i]
-	}
-	clear(l.fresh)
-	l.result.Seconds = seconds
-	return l.checkFinite(l.sums, "training")
-}
-
-func (l *loop) averageWeights() error {
-	if l.trainer.AverageEvery <= 1 {
-		return nil
-	}
-	kernel.Scale(l.weights, 1/float32(l.trainer.Group.Size()), l.weights)
-	err := l.trainer.Group.Sum32(l.weights)
-	l.program.Constrain()
-	return err
+func (g *group) average(weights []float32) error {
+	kernel.Scale(weights, 1/float32(g.Size()), weights)
+	return g.Sum32(weights)
 }
 
 // interruption returns why training must stop before the next step, if it must.
-func (l *loop) interruption(ctx context.Context) error {
+func (g *group) interruption(ctx context.Context) error {
 	switch {
-	case l.trainer.alone(), l.interrupted && ctx.Err() != nil:
+	case g.Size() == 1:
 		return ctx.Err()
-	case l.interrupted:
-		return context.Canceled
+	case g.interrupted:
+		return cmp.Or(ctx.Err(), context.Canceled)
 	}
 	return nil
 }
 
-// evaluate is [Evaluate], with each process on its share of the rows.
-func (l *loop) evaluate(ctx context.Context, source dataset.Source) (map[string]float64, error) {
-	if l.trainer.alone() {
-		return Evaluate(ctx, l.program, source)
-	}
-	means := make([]float64, len(l.metrics))
-	err := l.scanShare(source, func(first int, b dataset.Batch) error {
-		results, err := l.program.Run(b, graph.Step{FirstRow: first})
-		if err != nil {
-			return err
-		}
-		for i, name := range l.metrics {
-			means[i] += results.Metric(name) * float64(results.Rows()) / float64(source.Len())
-		}
-		return nil
-	})
-	if err == nil {
-		err = l.trainer.Group.Sum64(means)
-	}
-	metrics := map[string]float64{}
-	for i, name := range l.metrics {
-		metrics[name] = means[i]
-	}
-	return metrics, err
-}
-
-// scanShare is [dataset.Scan] of the program's inputs in this process's share of the rows.
-func (l *loop) scanShare(source dataset.Source, visit func(first int, b dataset.Batch) error) error {
-	start, end := l.trainer.share(source.Len())
-	return dataset.Scan(stretch{source, start, end}, l.program.Inputs(), 0, func(first int, b dataset.Batch) error { return visit(start+first, b) })
+// scan is [dataset.Scan] of this process's share of the rows.
+func (g *group) scan(source dataset.Source, fields []string, visit func(first int, b dataset.Batch) error) error {
+	start, end := g.share(source.Len())
+	return dataset.Scan(stretch{source, start, end}, fields, 0, func(first int, b dataset.Batch) error { return visit(start+first, b) })
 }
 
 // stretch is the positions of a source from start up to end.

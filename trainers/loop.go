@@ -3,190 +3,158 @@ package trainers
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/trainers/optimize"
 )
 
-// loop is one stage in training.
+// loop is one stage in training. It only steps: all else is a hook.
 type loop struct {
-	trainer *Trainer
-	stage   Stage
-	data    Data
-	given   Data // before any input was cached
-	program *graph.Program
-	metrics []string
-	batches *batches
-	noise   graph.Noise
+	// Progress has only the vectors that hooks keep. A checkpoint adds the others.
+	Progress
+	epoch Epoch // the present one
 
-	weights      []float32 // all that is trained, end to end
-	best, finite []float32 // earlier values of it
-	average      []float32 // its running mean
-	stepper      optimize.Stepper
-
-	result      Result
-	sums        map[string]float64
-	initialCost float64
-	rate        float64
-	fresh       []float64 // the sums of the metrics since the processes last met
-	counted     bool      // whether the present batch is in those
-	interrupted bool      // whether any process was, when they met
+	stage     Stage
+	program   *graph.Program
+	noise     graph.Noise
+	precision graph.Precision
+	batches   *batches
+	metrics   *metrics
+	group     *group
+	weights   []float32 // all that is trained, end to end
+	stepper   optimize.Stepper
 }
 
-func newLoop(t *Trainer, data Data, stage Stage) (*loop, error) {
-	program, err := stage.Compile(data.Train.Widths())
-	if err != nil {
-		return nil, err
+// A hook has a function for each event that it joins.
+type hook [onEnd + 1]func() error
+
+type event int
+
+const (
+	onStart event = iota
+	onInterrupt
+	beforeStep
+	afterStep
+	afterEpoch
+	onEnd
+)
+
+type hooks []hook
+
+// hooks lists them in the order in which they act. cached is data after any [Stage.Input].
+func (t *Trainer) hooks(ctx context.Context, l *loop, data, cached Data, earlier *Progress) hooks {
+	ctx = context.WithoutCancel(ctx) // a checkpoint can only follow a whole epoch's record
+	guard := &divergence{loop: l, train: cached.Train, resumed: earlier != nil}
+	swapInAverage, swapOutAverage := averaging(l)
+	return hooks{
+		t.checkpoints(l, earlier, guard.checkWeights),
+		swapInAverage,
+		validation(ctx, l, cached.Validation),
+		guard.hook(ctx),
+		measurement(ctx, l, data),
+		bestEpoch(l),
+		swapOutAverage,
+		stopping(l),
+		t.Observer.hook(l),
 	}
-	if err := checkTrainable(program); err != nil { // an earlier stage's After may have frozen layers
-		return nil, err
+}
+
+func (all hooks) call(e event) error {
+	for i := range all {
+		if f := all[i][e]; f != nil {
+			if err := f(); err != nil {
+				return err
+			}
+		}
 	}
-	metrics := program.Metrics()
-	monitor := cmp.Or(stage.Schedule.Monitor, metrics[len(metrics)-1])
-	return &loop{
-		trainer: t, stage: stage, data: data, given: data, program: program, metrics: metrics,
-		batches: newBatches(data.Train, stage.Schedule.Batch),
-		noise:   graph.Noise(t.Seed).Named(stage.Name),
-		result:  Result{Stage: stage.Name, Cost: metrics[0], Monitor: monitor},
-		sums:    map[string]float64{},
-		fresh:   make([]float64, len(metrics)),
-	}, nil
+	return nil
 }
 
 // run is the one training loop.
-func (l *loop) run(ctx context.Context, earlier *Progress) error {
-	if err := l.prepare(ctx, earlier); err != nil {
+func (l *loop) run(ctx context.Context, hooks hooks) error {
+	if err := hooks.call(onStart); err != nil {
 		return err
 	}
-	observer := l.trainer.Observer
-	if observer.Start != nil {
-		observer.Start(l.stage.Name, len(l.weights), l.result.Steps, l.mostSteps())
-	}
-	start := time.Now().Add(-time.Duration(l.result.Seconds * float64(time.Second)))
-	for l.result.Stop == "" {
-		interrupted := l.interruption(ctx)
-		if err := cmp.Or(l.checkpoint(interrupted != nil), interrupted); err != nil {
+	start := time.Now().Add(-time.Duration(l.Seconds * float64(time.Second)))
+	for l.Stop == "" {
+		if err := l.group.interruption(ctx); err != nil {
+			return cmp.Or(hooks.call(onInterrupt), err)
+		}
+		if err := hooks.call(beforeStep); err != nil {
 			return err
 		}
 		if err := l.step(); err != nil {
 			return err
 		}
-		if err := l.meet(ctx, time.Since(start).Seconds()); err != nil {
+		if err := l.synchronise(ctx, time.Since(start).Seconds()); err != nil {
 			return err
 		}
-		l.updateAverage()
-		if observer.Step != nil {
-			observer.Step(l.result.Steps)
+		if err := hooks.call(afterStep); err != nil {
+			return err
 		}
-		l.result.Stop = l.stopAfterStep()
-		if l.result.Stop != "" || l.result.Steps%l.batches.perEpoch == 0 {
-			if err := l.endEpoch(context.WithoutCancel(ctx)); err != nil {
+		if l.Stop != "" || l.Steps%l.batches.perEpoch == 0 {
+			l.endEpoch()
+			if err := hooks.call(afterEpoch); err != nil {
 				return err
 			}
 		}
 	}
-	copy(l.weights, l.average)
-	copy(l.weights, l.best)
-	if observer.End != nil {
-		observer.End(l.result)
-	}
-	return nil
+	return hooks.call(onEnd)
 }
 
 func (l *loop) step() (err error) {
 	schedule, perEpoch := &l.stage.Schedule, l.batches.perEpoch
-	at := optimize.Clock{Step: l.result.Steps, Epoch: l.result.Steps / perEpoch, Steps: cmp.Or(schedule.Epochs*perEpoch, schedule.Steps)}
-	if err := l.batches.read(at.Step%perEpoch, l.order(at.Epoch), l.trainer.share); err != nil {
+	at := optimize.Clock{Step: l.Steps, Epoch: l.Steps / perEpoch, Steps: cmp.Or(schedule.Epochs*perEpoch, schedule.Steps)}
+	var order uint64
+	if !schedule.InOrder {
+		order = l.noise.Named("order").Bits(uint64(at.Epoch)) | 1
+	}
+	if err := l.batches.read(at.Step%perEpoch, order, l.group); err != nil {
 		return err
 	}
-	l.counted = false
-	if l.rate, err = l.stepper.Step(at); err != nil {
+	l.metrics.counted = false
+	if l.epoch.Rate, err = l.stepper.Step(at); err != nil {
 		return err
 	}
 	l.program.Constrain()
-	l.result.Steps++
+	l.Steps++
 	return nil
 }
 
-func (l *loop) order(epoch int) uint64 {
-	if l.stage.Schedule.InOrder {
-		return 0
+// evaluate runs the graph on the present batch, whenever the optimiser asks.
+func (l *loop) evaluate(update func(p *graph.Param, offset int, direction []float32)) (cost float64, err error) {
+	results, err := l.program.Run(l.batches.batch, graph.Step{
+		Noise: l.noise.Split(uint64(l.Steps)), FirstRow: l.batches.first, Update: update, Precision: l.precision,
+	})
+	if err != nil {
+		return 0, err
 	}
-	return l.noise.Named("order").Bits(uint64(epoch)) | 1
+	l.metrics.count(results)
+	return results.Cost(), nil
 }
 
-func (l *loop) endEpoch(ctx context.Context) error {
-	rows := l.data.Train.Len()
-	if part := l.result.Steps % l.batches.perEpoch; part > 0 {
-		rows = part * l.batches.size
+// synchronise gives all processes the same clock, metrics and weights, so that their hooks decide alike.
+func (l *loop) synchronise(ctx context.Context, seconds float64) (err error) {
+	if !l.group.synchronises(l.Steps) {
+		return nil
 	}
-	epoch := Epoch{
-		Stage: l.stage.Name, Epoch: len(l.result.Epochs) + 1, Steps: l.result.Steps, Seconds: l.result.Seconds,
-		Rate: l.rate, Train: map[string]float64{},
-	}
-	for name, sum := range l.sums {
-		epoch.Train[name] = sum / float64(rows)
-	}
-	clear(l.sums)
-	l.swapAverage()
-	if err := l.assess(ctx, &epoch); err != nil {
+	if l.Seconds, err = l.group.exchange(ctx, seconds, l.metrics.pending); err != nil {
 		return err
 	}
-	l.swapAverage()
-	l.result.Stop = cmp.Or(l.result.Stop, l.stopAfterEpoch(epoch))
-	if observe := l.trainer.Observer.Epoch; observe != nil {
-		return observe(epoch)
+	l.metrics.flush(l.Sums)
+	if l.group.every > 1 {
+		err = l.group.average(l.weights)
+		l.program.Constrain()
 	}
-	return nil
+	return err
 }
 
-// assess measures the weights at the end of an epoch, and keeps them if they are sound or the best so far.
-func (l *loop) assess(ctx context.Context, epoch *Epoch) (err error) {
-	if l.data.Validation != nil {
-		if epoch.Validation, err = l.evaluate(ctx, l.data.Validation); err != nil {
-			return fmt.Errorf("validation: %w", err)
-		}
+func (l *loop) endEpoch() {
+	rows := cmp.Or(l.Steps%l.batches.perEpoch*l.batches.size, l.batches.source.Len())
+	l.epoch = Epoch{Stage: l.stage.Name, Epoch: len(l.Epochs) + 1, Steps: l.Steps, Seconds: l.Seconds, Rate: l.epoch.Rate, Train: map[string]float64{}}
+	for name, sum := range l.Sums {
+		l.epoch.Train[name] = sum / float64(rows)
 	}
-	if err := l.checkEpoch(ctx, *epoch); err != nil {
-		return err
-	}
-	if l.stage.Measure != nil {
-		if err := l.stage.Measure(ctx, l.given, epoch); err != nil {
-			return err
-		}
-	}
-	copy(l.finite, l.weights)
-	if l.result.record(*epoch) {
-		copy(l.best, l.weights)
-	}
-	return nil
-}
-
-func (l *loop) mostSteps() int {
-	byEpochs, bySteps := l.stage.Schedule.Epochs*l.batches.perEpoch, l.stage.Schedule.Steps
-	return cmp.Or(min(byEpochs, bySteps), max(byEpochs, bySteps))
-}
-
-func (l *loop) stopAfterStep() Stop {
-	switch s := &l.stage.Schedule; {
-	case l.result.Steps == s.Epochs*l.batches.perEpoch:
-		return StopEpochs
-	case l.result.Steps == s.Steps:
-		return StopSteps
-	case s.Time > 0 && l.result.Seconds >= s.Time.Seconds():
-		return StopTime
-	}
-	return ""
-}
-
-func (l *loop) stopAfterEpoch(e Epoch) Stop {
-	switch s := &l.stage.Schedule; {
-	case s.Threshold != 0 && e.Train[l.result.Cost] <= s.Threshold:
-		return StopThreshold
-	case s.Patience > 0 && e.Epoch-l.result.Best >= s.Patience:
-		return StopPatience
-	}
-	return ""
+	clear(l.Sums)
 }

@@ -353,3 +353,23 @@ func TestACheckpointHoldsAGraphsState(t *testing.T) {
 		t.Errorf("1 + 2 + … + 8 came to %g", got)
 	}
 }
+
+func TestCheckNamesTheSettingAtFault(t *testing.T) {
+	rows, network := labelled(1, 10, 4, 2), newClassifier(4, 3, 2)
+	monitored := sgd(0.1, 5, 1)
+	monitored.Monitor = "accuracy"
+	trainer := trainers.Trainer{Group: member{mail: make([][]chan any, 2)}}
+	for want, stages := range map[string][]trainers.Stage{
+		"monitor":   fineTuning(network, monitored),
+		"batch":     fineTuning(network, sgd(0.1, 1, 1)),
+		"optimizer": pretraining(network[:1], trainers.RBM{}, trainers.Schedule{Optimizer: optimize.CG{}, Epochs: 1}),
+	} {
+		err := trainer.Check(trainers.Data{Train: rows, Validation: rows}, stages[0])
+		if refused, ok := errors.AsType[*trainers.SettingError](err); !ok || refused.Setting != want {
+			t.Errorf("the error is %#v; expected one for the %s", err, want)
+		}
+	}
+	if err := trainer.Check(trainers.Data{Train: rows}, fineTuning(network, sgd(0.1, 2, 1))[0]); err != nil {
+		t.Error(err)
+	}
+}

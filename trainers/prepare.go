@@ -1,99 +1,72 @@
 package trainers
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 
+	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
-	"github.com/strata/strata/trainers/optimize"
 )
 
-// prepare brings the loop to its first step, or to the step after a checkpoint.
-func (l *loop) prepare(ctx context.Context, earlier *Progress) (err error) {
-	if err := l.checkData(ctx, l.data.Train); err != nil {
+func (t *Trainer) newLoop(data Data, stage Stage) (*loop, error) {
+	program, err := stage.compileToTrain(data) // again, since an earlier stage's After may have frozen layers
+	if err != nil {
+		return nil, err
+	}
+	names, batches := program.Metrics(), newBatches(data.Train, stage.Schedule.Batch)
+	result := Result{Stage: stage.Name, Cost: names[0], Monitor: cmp.Or(stage.Schedule.Monitor, names[len(names)-1])}
+	return &loop{
+		Progress: Progress{Result: result, Sums: map[string]float64{}, Vectors: map[string][]float32{}},
+		stage:    stage, program: program, noise: graph.Noise(t.Seed).Named(stage.Name), precision: t.Precision,
+		batches: batches, metrics: newMetrics(names), group: t.newGroup(batches.perEpoch, stage.Schedule.Steps),
+	}, nil
+}
+
+// train checks the data, sets up the optimiser, and runs the loop from its first step or from a checkpoint.
+// An interruption cuts the check and the caching short, and the loop then saves as always.
+func (t *Trainer) train(ctx context.Context, l *loop, data Data, earlier *Progress) error {
+	if err := checkRows(ctx, l.program, data.Train, l.group); err != nil {
 		return err
 	}
-	if l.data.Validation != nil {
-		if err := l.checkData(ctx, l.data.Validation); err != nil {
+	if data.Validation != nil {
+		if err := checkRows(ctx, l.program, data.Validation, l.group); err != nil {
 			return fmt.Errorf("validation: %w", err)
 		}
 	}
 	if l.stage.Before != nil && earlier == nil {
-		if err := l.stage.Before(l.data.Train); err != nil {
+		if err := l.stage.Before(data.Train); err != nil {
 			return err
 		}
 	}
-	// An interruption leaves the input uncached, and the loop then saves as always.
-	uncached := l.data
-	if err := l.cacheInput(ctx); err != nil {
-		if ctx.Err() == nil {
-			return err
-		}
-		l.data = uncached
-	}
-	l.batches.use(l.data.Train, l.program.Inputs())
-	if l.stepper, err = l.stage.Schedule.Optimizer.Start(l.shared(l.problem())); err != nil {
+	cached, program, err := t.cacheInput(ctx, l.stage, l.program, data)
+	switch {
+	case err == nil:
+		l.program = program
+	case ctx.Err() != nil:
+		cached = data
+	default:
 		return err
 	}
-	if l.stage.Schedule.Patience > 0 {
-		l.best = make([]float32, len(l.weights))
+	l.batches.use(cached.Train, l.program.Inputs())
+	problem := l.group.sumOverShares(newProblem(l), l.batches)
+	if l.stepper, err = startOptimizer(l.stage.Schedule.Optimizer, problem, l.program); err != nil {
+		return err
 	}
-	if l.stage.Schedule.Average > 0 {
-		l.average = make([]float32, len(l.weights))
-	}
-	if earlier != nil {
-		err = l.restore(earlier)
-	} else {
+	if l.weights = problem.X; earlier == nil {
 		l.program.Constrain()
-		err = l.measureInitialCost()
 	}
-	l.finite = slices.Clone(l.weights)
+	return l.run(ctx, t.hooks(ctx, l, data, cached, earlier))
+}
+
+// checkRows refuses rows that are not finite, or not as the program expects.
+func checkRows(ctx context.Context, program *graph.Program, source dataset.Source, g *group) error {
+	err := g.scan(source, program.Inputs(), func(first int, b dataset.Batch) error {
+		return cmp.Or(program.Check(b, first), ctx.Err())
+	})
+	if errors.Is(err, ctx.Err()) {
+		return nil
+	}
 	return err
-}
-
-// problem moves the trained parameters into one vector, and presents the graph
-// to the optimiser as a function of it.
-func (l *loop) problem() optimize.Problem {
-	trained, size := l.program.Trained(), 0
-	for _, p := range trained {
-		size += len(p.Value.Data)
-	}
-	l.weights = make([]float32, 0, size)
-	blocks, blockOf := make([]optimize.Block, len(trained)), map[*graph.Param]*optimize.Block{}
-	for i, p := range trained {
-		offset := len(l.weights)
-		l.weights = append(l.weights, p.Value.Data...)
-		p.Value.Data = slices.Clip(l.weights[offset:])
-		blocks[i] = optimize.Block{Name: p.Name, Offset: offset, Rows: p.Value.Rows, Cols: p.Value.Cols, Bias: p.Bias, Rate: l.stage.rate(p)}
-		blockOf[p] = &blocks[i]
-	}
-	var sink optimize.Sink
-	update := func(p *graph.Param, offset int, direction []float32) {
-		block := blockOf[p]
-		sink(block, block.Offset+offset, direction)
-	}
-	evaluate := func(s optimize.Sink) (float64, error) {
-		sink = s
-		results, err := l.program.Run(l.batches.batch, graph.Step{
-			Noise: l.noise.Split(uint64(l.result.Steps)), FirstRow: l.batches.first, Update: update, Precision: l.trainer.Precision,
-		})
-		if err != nil {
-			return 0, err
-		}
-		l.count(results)
-		return results.Cost(), nil
-	}
-	return optimize.Problem{X: l.weights, Blocks: blocks, Evaluate: evaluate, HasCost: l.program.HasCost()}
-}
-
-// count adds a batch's metrics to the epoch's, once however often it is evaluated.
-func (l *loop) count(results graph.Results) {
-	if l.counted {
-		return
-	}
-	l.counted = true
-	for i, name := range l.metrics {
-		l.fresh[i] += results.Metric(name) * float64(results.Rows())
-	}
 }

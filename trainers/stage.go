@@ -3,13 +3,10 @@ package trainers
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
-	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/trainers/optimize"
 )
 
@@ -63,62 +60,6 @@ type Schedule struct {
 	Patience int
 	// Monitor names that figure, in place of the graph's last metric.
 	Monitor string
-}
-
-func (s Schedule) check(data Data) error {
-	switch {
-	case s.Optimizer == nil:
-		return errors.New("the schedule has no optimiser")
-	case min(s.Batch, s.Epochs, s.Steps, s.Patience) < 0 || s.Time < 0 || s.Threshold-s.Threshold != 0:
-		return fmt.Errorf("the schedule has a setting that is negative or not finite: %+v", s)
-	case !(s.Average >= 0 && s.Average <= 1):
-		return fmt.Errorf("the weights are averaged over a share of %g of the steps; expected 0 to 1", s.Average)
-	case s.Epochs == 0 && s.Steps == 0 && s.Time == 0 && s.Threshold == 0 && s.Patience == 0:
-		return errors.New("the schedule never stops; give it epochs, steps, a time, a threshold or patience")
-	case data.Train == nil || data.Train.Len() == 0:
-		return errors.New("there are no training rows")
-	case data.Validation != nil && data.Validation.Len() == 0:
-		return errors.New("the validation set has no rows")
-	case data.Validation == nil && (s.Patience > 0 || s.Monitor != ""):
-		return errors.New("patience and a monitor need validation rows")
-	}
-	return nil
-}
-
-func (s Stage) check(data Data) error {
-	if err := s.Schedule.check(data); err != nil {
-		return err
-	}
-	program, err := s.Compile(data.Train.Widths())
-	if err != nil {
-		return err
-	}
-	if err := checkTrainable(program); err != nil {
-		return err
-	}
-	if monitor := s.Schedule.Monitor; monitor != "" && !slices.Contains(program.Metrics(), monitor) {
-		return fmt.Errorf("the monitor %q is not among the stage's metrics, %q", monitor, program.Metrics())
-	}
-	empty := optimize.Problem{HasCost: program.HasCost()}
-	for _, p := range program.Trained() {
-		rate := s.rate(p)
-		if !(rate > 0) || !kernel.Finite(rate) {
-			return fmt.Errorf("the rate of %s is multiplied by %g; expected more than 0", p.Name, rate)
-		}
-		empty.Blocks = append(empty.Blocks, optimize.Block{Name: p.Name, Bias: p.Bias, Rate: rate})
-	}
-	_, err = s.Schedule.Optimizer.Start(empty)
-	return err
-}
-
-func checkTrainable(program *graph.Program) error {
-	if len(program.Trained()) == 0 {
-		return errors.New("the graph trains no parameter: all are frozen, or it calls neither Minimize nor Descend")
-	}
-	if len(program.Metrics()) == 0 {
-		return errors.New("the graph reports no metric; Report its cost")
-	}
-	return nil
 }
 
 func (s Stage) rate(p *graph.Param) float64 {

@@ -3,7 +3,7 @@
 // An algorithm is a graph and a loop. The graph takes a batch and yields metrics
 // and a direction for the parameters. [Trainer.Run] feeds it batches and hands
 // the direction to an optimiser. Stopping, validation, checkpoints and progress
-// belong to the loop, so they serve every algorithm, including your own [Stage].
+// are hooks of the loop, so they serve every algorithm, including your own [Stage].
 //
 // [Pretraining] makes the stages that train a stack layer by layer, each by a
 // [Method], and [FineTuning] those that train it as a whole.
@@ -11,7 +11,6 @@ package trainers
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -53,19 +52,6 @@ type Trainer struct {
 	saved    time.Time
 }
 
-// Observer hears how training goes. Any function may be nil.
-type Observer struct {
-	// Start is told of a stage about to train: how many parameters it has, how
-	// many steps it has already made, and the most that it will make (0 if unknown).
-	Start func(stage string, params, step, steps int)
-	// Step is called after every step, with their number so far.
-	Step func(step int)
-	// Epoch is called after every epoch. Its error ends training.
-	Epoch func(Epoch) error
-	// End is called after the last epoch of a stage that did not fail.
-	End func(Result)
-}
-
 // Run trains the stages in turn, and returns a result for each that it began.
 // It checks the settings of all of them first, so that a mistake in the last
 // costs no training. When the context ends, it saves a checkpoint and returns
@@ -75,15 +61,8 @@ func (t *Trainer) Run(ctx context.Context, data Data, stages ...Stage) ([]Result
 		return nil, err
 	}
 	for _, stage := range stages {
-		if stage.Name == "" {
-			return nil, errors.New("a stage needs a name")
-		}
-		err := stage.check(data)
-		if err == nil {
-			err = t.checkGroup(stage, data)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", stage.Name, err)
+		if err := t.Check(data, stage); err != nil {
+			return nil, err
 		}
 	}
 	var results []Result
@@ -101,7 +80,7 @@ func (t *Trainer) Run(ctx context.Context, data Data, stages ...Stage) ([]Result
 }
 
 func (t *Trainer) runStage(ctx context.Context, data Data, stage Stage) (Result, error) {
-	l, err := newLoop(t, data, stage)
+	l, err := t.newLoop(data, stage)
 	if err != nil {
 		return Result{Stage: stage.Name}, err
 	}
@@ -111,16 +90,16 @@ func (t *Trainer) runStage(ctx context.Context, data Data, stage Stage) (Result,
 	}
 	t.begun++
 	if earlier != nil && earlier.Stop != "" {
-		err = l.restore(earlier)
+		err = restore(l, earlier)
 	} else {
-		err = l.run(ctx, earlier)
+		err = t.train(ctx, l, data, earlier)
 	}
 	if err == nil && t.Save != nil {
-		final := l.progress()
+		final := snapshot(l)
 		for name, vector := range final.Vectors {
 			final.Vectors[name] = slices.Clone(vector)
 		}
 		t.finished = append(t.finished, final)
 	}
-	return l.result, err
+	return l.Result, err
 }
