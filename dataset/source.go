@@ -103,7 +103,7 @@ func (s Set) field(name string, wantRows, wantCols int) (Rows, error) {
 // A scan's batches are large enough for fast products, and small enough for very wide rows.
 const (
 	mostScanRows   = 1000
-	mostScanValues = 1 << 22
+	mostScanValues = 1 << 20
 )
 
 // Scan calls visit with the named fields of every row of the source, in stored

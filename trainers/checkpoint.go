@@ -105,3 +105,6 @@ func restore(l *loop, from *Progress) error {
 	maps.Copy(l.Sums, from.Sums)
 	return nil
 }
+
+// Finished returns a checkpoint of the stages that have ended. It needs [Trainer.Save] to be set.
+func (t *Trainer) Finished() *Checkpoint { return &Checkpoint{Stages: slices.Clip(t.finished)} }

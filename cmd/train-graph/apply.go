@@ -2,14 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
-	"io/fs"
 	"path/filepath"
 	"strings"
 
 	"github.com/strata/strata/dataset"
-	"github.com/strata/strata/dataset/files"
 	"github.com/strata/strata/models/tabular"
 )
 
@@ -92,7 +89,7 @@ func (f *applyFlags) applying(apply func(tabular.Model, *dataset.Table) (*datase
 		if err != nil {
 			return err
 		}
-		writer, err := openOutput(c, f.out)
+		writer, err := openOutput(c, f.out, f.run, f.in)
 		if err != nil {
 			return err
 		}
@@ -112,17 +109,6 @@ func (f *applyFlags) applying(apply func(tabular.Model, *dataset.Table) (*datase
 		}
 		return writer.Close()
 	}
-}
-
-func openOutput(c *console, path string) (*files.Writer, error) {
-	if path == "" || path == "-" {
-		return files.NewCSVWriter(c.stdout), nil
-	}
-	writer, err := files.Create(path)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil, err
-	}
-	return writer, badInput(err)
 }
 
 // asBlock drops the columns' names, so that an npy file holds float32.

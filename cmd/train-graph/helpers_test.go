@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -20,11 +21,16 @@ import (
 	"github.com/strata/strata/models/run"
 )
 
-const asCommand = "STRATA_TEST_AS_COMMAND"
+const asCommand, withStatus = "STRATA_TEST_AS_COMMAND", "then print the process's status"
 
 // TestMain lets the test binary stand in for the command, as a process that can be killed.
 func TestMain(m *testing.M) {
-	if os.Getenv(asCommand) != "" {
+	if os.Getenv(asCommand) == withStatus {
+		code := execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr)
+		status, _ := os.ReadFile("/proc/self/status")
+		fmt.Printf("%s", status)
+		os.Exit(code)
+	} else if os.Getenv(asCommand) != "" {
 		main()
 	}
 	os.Exit(m.Run())

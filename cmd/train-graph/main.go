@@ -14,6 +14,8 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+
+	"github.com/strata/strata/internal/machine"
 )
 
 func main() {
@@ -26,6 +28,7 @@ func main() {
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	c := newConsole(stdout, stderr)
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
+	limitMemory(machine.Memory())
 	err := dispatch(ctx, c, args)
 	c.progress.clear()
 	if c.world != nil {

@@ -42,5 +42,12 @@ func extend(ctx context.Context, c *console, dir string, epochs int, sets []stri
 	if err := assign(c, s, sets); err != nil {
 		return err
 	}
-	return train(ctx, c, c.runner(), s, out, regexp.MustCompile(`-\d+$`).ReplaceAllString(filepath.Base(dir), ""))
+	job, err := c.runner().Prepare(ctx, s)
+	if err == nil {
+		err = job.CheckTestRows()
+	}
+	if err != nil {
+		return err
+	}
+	return train(ctx, c, job, out, regexp.MustCompile(`-\d+$`).ReplaceAllString(filepath.Base(dir), ""))
 }

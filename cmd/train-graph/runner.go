@@ -53,5 +53,5 @@ func (c *console) logEpoch(e trainers.Epoch) error {
 // which the program's own code takes a part.
 func limitMemory(bytes int64) {
 	const codeBytes = 40e6
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), (bytes-codeBytes)/10*9))
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), max(bytes-codeBytes, bytes/2)/10*9))
 }

@@ -30,7 +30,7 @@ var sampleCommand = command{
 				sampler.Means = sampler.Means || !given(f, "means")
 				return blameMissingFolder(run.WriteSheet(ctx, *out, m.Model, *n, *sampler))
 			}
-			writer, err := openOutput(c, *out)
+			writer, err := openOutput(c, *out, *from)
 			if err != nil {
 				return err
 			}

@@ -30,7 +30,7 @@ var searchCommand = command{
 			if err != nil {
 				return err
 			}
-			writer, err := openOutput(c, *out)
+			writer, err := openOutput(c, *out, in.run, in.in, *query)
 			if err != nil {
 				return err
 			}

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 
 	"github.com/strata/strata/models/run"
-	"github.com/strata/strata/models/spec"
 )
 
 const outUsage = "the run's folder `DIR`, new or empty; by default runs/NAME-N"
@@ -29,16 +28,16 @@ var trainCommand = command{
 			if err != nil {
 				return err
 			}
-			return train(ctx, c, runner, choice.Spec, *out, flags.name())
+			job, err := runner.Prepare(ctx, choice.Spec)
+			if err != nil {
+				return err
+			}
+			return train(ctx, c, job, *out, flags.name())
 		}
 	},
 }
 
-func train(ctx context.Context, c *console, runner *run.Runner, s *spec.Spec, dir, name string) error {
-	job, err := runner.Prepare(ctx, s)
-	if err != nil {
-		return err
-	}
+func train(ctx context.Context, c *console, job *run.Job, dir, name string) (err error) {
 	if dir == "" && (c.world == nil || c.world.Rank() == 0) {
 		if dir, err = newDir(name); err != nil {
 			return fmt.Errorf("creating the run's folder: %w", err)

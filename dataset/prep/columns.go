@@ -23,44 +23,43 @@ func (p *Pipeline) inputColumns(m *matched) ([]cells, error) {
 	return columns, nil
 }
 
+// encodeColumns gives sparse rows where there are words, or many categories.
 func (p *Pipeline) encodeColumns(m *matched, w *warnings) (dataset.Rows, error) {
 	columns, err := p.inputColumns(m)
 	if err != nil {
 		return nil, err
 	}
-	denseWidth := p.width
-	for j := range p.plan.Inputs {
-		if in := &p.plan.Inputs[j]; in.Kind == kindText {
-			denseWidth -= in.width()
-		}
-	}
-	// Beside words, the dense part is permuted when the two are joined.
-	dense, place := dataset.NewMatrix(m.table.Len(), denseWidth), p.place
-	if denseWidth < p.width {
-		place = func(j int) int { return j }
-	}
-	var words []dataset.Sparse
-	first := 0
+	// single holds each row's number or category's code, for the columns that are not words.
+	single := dataset.NewMatrix(m.table.Len(), len(columns))
+	words := make([]dataset.Sparse, len(columns))
 	for j, c := range columns {
-		in := &p.plan.Inputs[j]
-		switch in.Kind {
+		switch in := &p.plan.Inputs[j]; in.Kind {
 		case kindCategory:
-			encodeCategories(in.Categories, c, w, func(i, code int) { dense.Row(i)[place(first+code)] = 1 })
+			encodeCategories(in.Categories, c, w, single, j)
 		case kindText:
-			words = append(words, in.Vocabulary.count(c))
-			err = p.scaleWords(in.Step, c, words[len(words)-1])
+			words[j] = in.Vocabulary.count(c)
+			err = p.scaleWords(in.Step, c, words[j])
 		default:
-			err = p.encodeNumbers(in, c, w, dense, place(first))
+			err = p.encodeNumbers(in, c, w, single, j)
 		}
 		if err != nil {
 			return nil, err
 		}
-		first += in.width()
 	}
-	if words == nil {
-		return dense, nil
+	const fewestSparse = 256
+	switch last := p.plan.Inputs[len(columns)-1].Kind; {
+	case last == kindText && len(columns) == 1 && p.places == nil:
+		return words[0], nil
+	case last == kindText, p.width > max(4*len(columns), fewestSparse):
+		b := p.newSparse()
+		p.join(single, words, func(_, j int, y float32) { b.add(j, y) }, b.endRow)
+		return b.rows, nil
+	case p.places == nil && !slices.ContainsFunc(p.plan.Inputs, func(in input) bool { return in.Kind == kindCategory }):
+		return single, nil
 	}
-	return p.join(dense, words), nil
+	dense := dataset.NewMatrix(single.Rows, p.width)
+	p.join(single, words, func(i, j int, y float32) { dense.Row(i)[p.place(j)] = y }, func() {})
+	return dense, nil
 }
 
 const clippedWarning = "column %q has values beyond the range of the training rows, which the visible units cannot take; they are clipped"
@@ -87,14 +86,12 @@ func (p *Pipeline) encodeNumbers(in *input, c cells, w *warnings, into dataset.M
 	return nil
 }
 
-func encodeCategories(known *categories, c cells, w *warnings, set func(i, code int)) {
+func encodeCategories(known *categories, c cells, w *warnings, into dataset.Matrix, j int) {
 	const mostNamed = 3
 	var strangers []string
 	for i := range c.len() {
-		switch code := known.code(c, i); {
-		case code >= 0:
-			set(i, code)
-		case code == unseen && len(strangers) < mostNamed && !slices.Contains(strangers, c.text(i)):
+		code := known.code(c, i)
+		if into.Row(i)[j] = float32(code); code == unseen && len(strangers) < mostNamed && !slices.Contains(strangers, c.text(i)) {
 			strangers = append(strangers, c.text(i))
 			w.add("column %q holds %s, which the training rows did not; it is treated as missing", c.Name, wording.Excerpt(c.text(i)))
 		}
@@ -117,24 +114,24 @@ func (p *Pipeline) scaleWords(step *Step, c cells, counts dataset.Sparse) (err e
 	return nil
 }
 
-// join puts the dense part and the words side by side.
-func (p *Pipeline) join(dense dataset.Matrix, words []dataset.Sparse) dataset.Sparse {
-	if dense.Cols == 0 && len(words) == 1 && p.places == nil {
-		return words[0]
-	}
-	b := p.newSparse()
-	for i := range dense.Rows {
-		for j, y := range dense.Row(i) {
-			b.add(j, y)
-		}
-		first := dense.Cols
-		for _, part := range words {
-			for k := part.Start[i]; k < part.Start[i+1]; k++ {
-				b.add(first+int(part.Columns[k]), part.Values[k])
+// join puts the columns' inputs side by side.
+func (p *Pipeline) join(single dataset.Matrix, words []dataset.Sparse, set func(i, j int, y float32), endRow func()) {
+	for i := range single.Rows {
+		first := 0
+		for j, y := range single.Row(i) {
+			in := &p.plan.Inputs[j]
+			switch part := &words[j]; {
+			case part.Start != nil:
+				for k := part.Start[i]; k < part.Start[i+1]; k++ {
+					set(i, first+int(part.Columns[k]), part.Values[k])
+				}
+			case in.Categories == nil:
+				set(i, first, y)
+			case y >= 0:
+				set(i, first+int(y), 1)
 			}
-			first += part.Cols
+			first += in.width()
 		}
-		b.endRow()
+		endRow()
 	}
-	return b.rows
 }

@@ -39,7 +39,7 @@ func Fit(training *dataset.Table, o Options, task Task) (p *Pipeline, notes []st
 	f := fitter{
 		survey: s,
 		scaler: scaler{method: chosen(o.Scale), domain: domain, counts: task.Counts, values: s.values, all: s.all, thin: s.thin(), columns: s.numeric},
-		plan:   plan{Version: planVersion, Domain: domain, Layout: s.layout, NoHeader: s.table.NoHeader},
+		plan:   plan{Version: Version, Domain: domain, Layout: s.layout, NoHeader: s.table.NoHeader},
 	}
 	if s.table.Block != nil {
 		err = f.fitBlock()

@@ -12,8 +12,8 @@ import (
 	"github.com/strata/strata/dataset/internal/wording"
 )
 
-// planVersion changes whenever the same JSON would give other inputs.
-const planVersion = 1
+// Version is that of a stored [Pipeline], and of the rules by which [Fit] reads columns.
+const Version = 1
 
 // maxBlockWidth is the limit of the file readers.
 const maxBlockWidth = 1 << 24
@@ -105,8 +105,8 @@ func (p *Pipeline) UnmarshalJSON(data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(&stored)
-	if stored.Version > planVersion {
-		return fmt.Errorf("the preprocessing has version %d, but this program reads up to %d; use a newer one", stored.Version, planVersion)
+	if stored.Version > Version {
+		return fmt.Errorf("the preprocessing has version %d, but this program reads up to %d; use a newer one", stored.Version, Version)
 	}
 	if err == nil {
 		err = stored.check()
@@ -120,7 +120,7 @@ func (p *Pipeline) UnmarshalJSON(data []byte) error {
 
 func (p *plan) check() error {
 	switch {
-	case p.Version != planVersion:
+	case p.Version != Version:
 		return fmt.Errorf("its version is %d", p.Version)
 	case p.Domain != reals && p.Domain != nonNegative && p.Domain != unitInterval:
 		return fmt.Errorf("its range is %s", wording.Excerpt(string(p.Domain)))

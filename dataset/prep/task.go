@@ -38,6 +38,9 @@ type Task struct {
 	// The table given to [Fit] is then a random sample of them, which settles only
 	// the columns' kinds and quantiles.
 	All iter.Seq2[*dataset.Table, error]
+	// Version, if set, reads the columns by the rules of that [Version], so that
+	// training that began under them can go on.
+	Version int
 }
 
 // domain is the range of the visible units, written as an interval.

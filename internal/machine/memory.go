@@ -2,7 +2,6 @@
 package machine
 
 import (
-	"math"
 	"os"
 	"path"
 	"strconv"
@@ -11,11 +10,11 @@ import (
 	"github.com/pbnjay/memory"
 )
 
-// Memory returns the bytes that the machine has, or the container's limit if that is less.
+// Memory returns the bytes that the machine has, or less where a container or ulimit says so.
 func Memory() int64 {
-	limit := int64(math.MaxInt64)
+	limit := AddressSpace()
 	if total := memory.TotalMemory(); total > 0 {
-		limit = int64(min(total, math.MaxInt64))
+		limit = int64(min(total, uint64(limit)))
 	}
 	groups, _ := os.ReadFile("/proc/self/cgroup")
 	for _, file := range limitFiles(string(groups)) {

@@ -52,6 +52,9 @@ func FitLogisticRegression(ctx context.Context, rows dataset.Rows, labels []int,
 		if x.sparse {
 			work = 20 * float64(len(x.byRow.Values)+x.cols)
 		}
+		if classes > 32 { // the softmax costs about as much as 100 columns
+			work = (work + 100*float64(x.n)) * float64(classes) / 32
+		}
 		o.Passes = int(min(max(1e9/work, 25), 500))
 	}
 	f := softmaxFit{x: x, labels: labels, classes: classes, penalty: o.Penalty}
@@ -114,7 +117,12 @@ func (f softmaxFit) cost(ctx context.Context, at, gradient []float64) (float64, 
 
 // softmax turns logits into probabilities, and returns log sum exp of the logits.
 func softmax(row []float32) float64 {
-	top := slices.Max(row)
+	top := row[0]
+	for _, logit := range row {
+		if logit > top { // several times as fast as max
+			top = logit
+		}
+	}
 	for j := range row {
 		row[j] -= top
 	}
@@ -135,13 +143,22 @@ func (c *LogisticRegression) Probabilities(rows dataset.Rows) (dataset.Matrix, e
 
 // Predict returns each row's likeliest class.
 func (c *LogisticRegression) Predict(rows dataset.Rows) ([]int, error) {
-	logits, err := affine(rows, c.Weights, c.Bias)
+	x, err := samplesLike(rows, c.Weights.Cols, nil)
 	if err != nil {
 		return nil, err
 	}
-	labels := make([]int, logits.Rows)
-	for i := range labels {
-		labels[i] = slices.Index(logits.Row(i), slices.Max(logits.Row(i)))
+	indices, labels := make([]int, x.n), make([]int, 0, x.n)
+	for i := range indices {
+		indices[i] = i
+	}
+	for part := range slices.Chunk(indices, 1<<18/(len(c.Bias)+1)+1) { // which bounds the logits' memory
+		logits, err := affine(dataset.Select(rows, part), c.Weights, c.Bias)
+		if err != nil {
+			return nil, err
+		}
+		for i := range logits.Rows {
+			labels = append(labels, kernel.Largest(logits.Row(i)))
+		}
 	}
 	return labels, nil
 }

@@ -171,9 +171,12 @@ func (x *samples) sweep(ctx context.Context, w matrix, edit func(first int, y ma
 	if !x.sparse {
 		sum := make([]float64, len(w.Data))
 		err := x.blocks(ctx, func(first int, block matrix) {
-			y := abT(block, w)
-			edit(first, y)
-			accumulate(sum, aTb(y, block).Data)
+			for from, size := 0, max(1<<18/w.Rows, 64); from < block.Rows; from += size { // which bounds Y
+				part := block.Slice(from, min(from+size, block.Rows))
+				y := abT(part, w)
+				edit(first+from, y)
+				accumulate(sum, aTb(y, part).Data)
+			}
 		})
 		return matrix{Rows: w.Rows, Cols: w.Cols, Data: convert[float32](sum)}, err
 	}

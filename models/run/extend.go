@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/models/spec"
@@ -47,4 +49,41 @@ func Extend(dir string, epochs int) (*spec.Spec, error) {
 		}
 	}
 	return s, nil
+}
+
+// CheckTestRows returns an error if the run that network.from names may have
+// trained on the job's test rows. [Job.Train] only warns of that.
+func (j *Job) CheckTestRows() error {
+	if j.Spec.Data.Test != "" {
+		return nil
+	}
+	return blame(j.checkHeldOut("test"))
+}
+
+// checkHeldOut compares rows that were drawn from data.source with those that
+// the run of network.from drew from the same file.
+func (j *Job) checkHeldOut(split string) error {
+	dir, rows := j.Spec.Network.From, j.tables.ByName()[split]
+	if info, err := os.Stat(dir); err != nil || rows == nil {
+		return nil
+	} else if !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	then, _ := readOrigin(dir) // a model without its run tells nothing
+	earlier, err := spec.Parse(specFile, []byte(then.Spec))
+	if err != nil || earlier.Data.Source != j.Spec.Data.Source || then.Data[split] == j.tables.Digest(rows) {
+		return nil
+	}
+	return fmt.Errorf("these are other %s rows than those of %s, which may have trained on them: %s has changed, or is split with other settings; "+
+		"restore both, or name a file of new rows with data.%[1]s", split, dir, rows.Origin)
+}
+
+func (j *Job) warnOfHeldOutRows() {
+	err := j.CheckTestRows()
+	if err == nil && j.tables.Test == nil && j.Spec.Data.Validation.File == "" {
+		err = j.checkHeldOut("validation")
+	}
+	if err != nil {
+		j.runner.warn(err.Error())
+	}
 }

@@ -32,6 +32,7 @@ type Job struct {
 	started time.Time
 	trained bool
 	start   string // the digest of the model that network.from names
+	rules   int    // the version of the preprocessing
 	tables  tables.Tables
 	sources feed.Sources
 	recipe  models.Recipe
@@ -41,7 +42,11 @@ type Job struct {
 // Prepare does all that can refuse a spec, and writes only caches. Its error is
 // an [InputError] where the spec or the data is at fault.
 func (r *Runner) Prepare(ctx context.Context, s *spec.Spec) (*Job, error) {
-	j := &Job{runner: r, started: time.Now()}
+	return r.prepare(ctx, s, prep.Version)
+}
+
+func (r *Runner) prepare(ctx context.Context, s *spec.Spec, rules int) (*Job, error) {
+	j := &Job{runner: r, started: time.Now(), rules: rules}
 	if err := j.prepare(ctx, s); err != nil {
 		return nil, blame(err)
 	}

@@ -17,7 +17,9 @@ const (
 	// activationCopies counts a layer's input, mean and their gradients, for the
 	// usual batch and for the last of an epoch.
 	activationCopies = 8
-	mostCacheBytes   = 2 << 30
+	// A reconstruction is validated in batches of up to scanValues inputs, of which it holds scanCopies.
+	scanValues, scanCopies = 1 << 20, 12
+	mostCacheBytes         = 2 << 30
 )
 
 // memoryPlan is in bytes.
@@ -25,10 +27,12 @@ type memoryPlan struct {
 	needed float64
 	// cache is what may be spent on the outputs of lower layers.
 	cache int64
+	// spare is what is left for the baselines, after training.
+	spare float64
 }
 
 func (r *Runner) budget(s *spec.Spec) int64 {
-	return cmp.Or(int64(s.Memory), r.Memory, machine.Memory())
+	return min(cmp.Or(int64(s.Memory), r.Memory, machine.Memory()), machine.AddressSpace())
 }
 
 // planMemory refuses a run that cannot fit, before its weights are allocated.
@@ -41,7 +45,7 @@ func (r *Runner) planMemory(s *spec.Spec, data translate.Shape, t tables.Tables)
 	if models.Head(s.Network.Head) == models.Decoder {
 		weights, units = 2*weights, 2*units
 	}
-	weights += below * float64(data.Targets)
+	weights, units = weights+below*float64(data.Targets), units+float64(data.Targets)
 	// The weights, their last finite values and the finished stages', and then the optimiser's vectors.
 	copies := 3 + map[string]float64{"sgd": 1, "adam": 2, "soap": 4, "cg": 4, "none": 1}[s.Finetune.Method]
 	if spec.Value(s.Finetune.Patience) > 0 {
@@ -52,10 +56,15 @@ func (r *Runner) planMemory(s *spec.Spec, data translate.Shape, t tables.Tables)
 	}
 	perRow := units*activationCopies + corruptionValues(s.Finetune, float64(data.Inputs), units)
 	network := 4 * (weights*copies + perRow*float64(min(batch, t.Train.Len())))
+	if t.Validation != nil && models.Head(s.Network.Head) != models.Classifier && models.Head(s.Network.Head) != models.Regressor {
+		network += 4 * scanCopies * min(float64(max(t.Validation.Len(), 100))*float64(data.Inputs), scanValues)
+	}
 	rows, avoidable := t.Bytes(data.Inputs)
 
 	limit, source := r.budget(s), "that this machine has"
-	if s.Memory > 0 {
+	if limit == machine.AddressSpace() {
+		source = "that ulimit leaves this process"
+	} else if s.Memory > 0 {
 		source = "that the key memory allows"
 	} else if r.Memory > 0 {
 		source = "that this process may use"
@@ -70,6 +79,7 @@ func (r *Runner) planMemory(s *spec.Spec, data translate.Shape, t tables.Tables)
 			"more than the %s %s; %s", bytesText(plan.needed), bytesText(network), weights, bytesText(rows), bytesText(float64(limit)), source, remedy)
 	}
 	plan.cache = max(min(mostCacheBytes, (limit-int64(plan.needed))/2), 1)
+	plan.spare = float64(limit) - programBytes - rows - 4*weights*copies/2
 	return plan, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/models"
@@ -19,17 +20,29 @@ type origin struct {
 	Data   map[string]string `json:"data"`
 	Start  string            `json:"start,omitempty"`
 	Kernel string            `json:"kernel"`
+	// Preprocessing is the version of the rules that it was fitted by. Version 1 left it out.
+	Preprocessing int `json:"preprocessing,omitempty"`
 }
 
 const originVersion = 1
 
 func (j *Job) origin() (origin, error) {
 	text, err := j.Spec.Marshal(nil)
-	o := origin{Version: originVersion, Spec: string(text), Data: map[string]string{}, Start: j.start, Kernel: j.kernelName()}
+	o := origin{Version: originVersion, Spec: string(text), Data: map[string]string{}, Start: j.start, Kernel: j.kernelName(), Preprocessing: prep.Version}
 	for name, t := range j.tables.ByName() {
 		o.Data[name] = j.tables.Digest(t)
 	}
 	return o, err
+}
+
+// checkData returns an error if the rows are not those that a run started with.
+func (j *Job) checkData(then origin) error {
+	for name, t := range j.tables.ByName() {
+		if j.tables.Digest(t) != then.Data[name] {
+			return fmt.Errorf("the data has changed since the run started: the %s rows of %s differ", name, t.Origin)
+		}
+	}
+	return nil
 }
 
 // digest goes by the weights and not by the file, whose format may change.

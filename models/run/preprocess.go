@@ -24,7 +24,7 @@ func (j *Job) fit(ctx context.Context, start *models.Model) (pipeline *prep.Pipe
 	if err != nil {
 		return nil, err
 	}
-	task.All = j.tables.OnDisk(ctx, training)
+	task.All, task.Version = j.tables.OnDisk(ctx, training), j.rules
 	var notes []string
 	switch options := s.Data.PrepOptions; {
 	case start == nil:

@@ -2,10 +2,13 @@ package run
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -30,10 +33,17 @@ func (r *Runner) Report(ctx context.Context, dir string) error {
 	}
 	keepReading(s)
 	var j *Job
+	then, _ := readOrigin(dir) // without it, the rows cannot be checked
 	if slices.ContainsFunc([]string{s.Data.Source, s.Data.Test, s.Data.Validation.File}, tables.IsStandardInput) {
 		err = errors.New("the run's rows came from standard input")
-	} else if j, err = (&Runner{Memory: r.Memory, LimitMemory: r.LimitMemory}).Prepare(ctx, s); ctx.Err() != nil {
+	} else if j, err = (&Runner{Memory: r.Memory, LimitMemory: r.LimitMemory}).prepare(ctx, s, cmp.Or(then.Preprocessing, 1)); ctx.Err() != nil {
 		return ctx.Err() // and the last report keeps its samples
+	}
+	if err == nil && then.Data != nil {
+		err = j.checkData(then)
+		if _, absent := os.Stat(filepath.Join(dir, "report.html")); err != nil && summary != nil && absent == nil {
+			return blame(fmt.Errorf("%w, so the report stays as it is; restore the file, or remove the report to draw one without samples", err))
+		}
 	}
 	if err == nil && summary != nil {
 		j.Model, err = models.Load(dir)

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,25 +80,19 @@ func (r *Runner) prepareAgain(ctx context.Context, f *folder, then origin) (*Job
 	}
 	recorded := s.Data.Stream
 	keepReading(s)
-	j, err := r.Prepare(ctx, s)
+	j, err := r.prepare(ctx, s, cmp.Or(then.Preprocessing, 1))
 	if err != nil {
 		return nil, err
 	}
 	j.Spec.Data.Stream = recorded
-	now, err := j.origin()
-	if err != nil {
-		return nil, err
+	if err := j.checkData(then); err != nil {
+		return nil, fmt.Errorf("%w; restore the file, or start a new run", err)
 	}
-	for name, t := range j.tables.ByName() {
-		if now.Data[name] != then.Data[name] {
-			return nil, fmt.Errorf("the data has changed since the run started: the %s rows of %s differ; restore the file, or start a new run", name, t.Origin)
-		}
-	}
-	if now.Start != then.Start {
+	if j.start != then.Start {
 		return nil, fmt.Errorf("%s, which the run started from, has changed; restore it, or start a new run", s.Network.From)
 	}
-	if now.Kernel != then.Kernel {
-		r.warnf("the run started on the %s kernel and goes on with %s, so its weights may differ by rounding", then.Kernel, now.Kernel)
+	if now := j.kernelName(); now != then.Kernel {
+		r.warnf("the run started on the %s kernel and goes on with %s, so its weights may differ by rounding", then.Kernel, now)
 	}
 	return j, nil
 }

@@ -161,3 +161,23 @@ func TestGraphsOfARunAndOfItsBareModel(t *testing.T) {
 		t.Errorf("a damaged spec gave %v", err)
 	}
 }
+
+func TestARunIsInterruptedWhileItMeasuresItsResults(t *testing.T) {
+	s := workshop(t)
+	whole := must(new(run.Runner).Run(t.Context(), s, "whole"))
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	runner := run.Runner{Observer: trainers.Observer{End: func(r trainers.Result) {
+		if r.Stage == "finetune" {
+			cancel()
+		}
+	}}}
+	if _, err := runner.Run(ctx, s, "cut"); !errors.Is(err, context.Canceled) {
+		t.Fatalf("the run ended with %v", err)
+	}
+	runner = run.Runner{Observer: trainers.Observer{Epoch: func(e trainers.Epoch) error { return fmt.Errorf("%s was trained again", e.Stage) }}}
+	if resumed := must(runner.Resume(t.Context(), "cut")); !reflect.DeepEqual(resumed.Train, whole.Train) {
+		t.Errorf("the resumed run has %v, and the whole one %v", resumed.Train, whole.Train)
+	}
+}

@@ -31,8 +31,8 @@ type Runner struct {
 	// Memory is the bytes that a run may use where its spec does not say. Zero
 	// means all that the machine or its container has.
 	Memory int64
-	// LimitMemory hears the bytes that a run has to stay within, if it streams its
-	// data. Garbage counts too, so pass that on to [runtime/debug.SetMemoryLimit].
+	// LimitMemory hears the bytes that a run has to stay within.
+	// Garbage counts too, so pass that on to [runtime/debug.SetMemoryLimit].
 	LimitMemory func(bytes int64)
 
 	// surveyed is what Choose read, for the next Prepare: standard input can be read only once.

@@ -69,8 +69,8 @@ func (j *Job) summarise(ctx context.Context, results []trainers.Result, diverged
 	for split := range j.tables.ByName() {
 		*s.splits()[split] = j.metricsOf(ctx, split)
 	}
-	figures, err := baselines.Fit(ctx, j.Model, j.tables)
-	if err != nil {
+	figures, err := baselines.Fit(ctx, j.Model, j.tables, j.memory.spare)
+	if err != nil && ctx.Err() == nil {
 		j.runner.warnf("a baseline could not be fitted: %v", err)
 	}
 	for _, figure := range figures {
@@ -86,15 +86,17 @@ func (j *Job) metricsOf(ctx context.Context, split string) *tabular.Metrics {
 		metrics, err := j.evaluate(ctx, rows, true)
 		if err == nil {
 			return &metrics
+		} else if ctx.Err() == nil {
+			j.runner.warnf("the summary has no likelihood: %v", err)
 		}
-		j.runner.warnf("the summary has no likelihood: %v", err)
 	}
 	metrics, err := j.evaluate(ctx, j.tables.ByName()[split], false)
-	if err != nil {
+	if err == nil {
+		return &metrics
+	} else if ctx.Err() == nil {
 		j.runner.warnf("the %s rows have no metrics: %v", split, err)
-		return nil
 	}
-	return &metrics
+	return nil
 }
 
 func (j *Job) evaluate(ctx context.Context, t *dataset.Table, likelihood bool) (tabular.Metrics, error) {

@@ -29,6 +29,7 @@ func (j *Job) Train(ctx context.Context, dir string) (*Summary, error) {
 	if j.runner.follows() {
 		return nil, j.follow(ctx, &trainers.Checkpoint{})
 	}
+	j.warnOfHeldOutRows()
 	origin, err := j.origin()
 	if err != nil {
 		return nil, err
@@ -73,7 +74,10 @@ func (j *Job) train(ctx context.Context, f *folder, from *trainers.Checkpoint) (
 	} else if err != nil {
 		return nil, err
 	}
-	summary, failure := j.finish(context.WithoutCancel(ctx), f, results, err)
+	summary, failure := j.finish(ctx, f, results, err)
+	if errors.Is(failure, context.Canceled) || errors.Is(failure, context.DeadlineExceeded) {
+		return nil, errors.Join(failure, t.Save(t.Finished()))
+	}
 	return summary, errors.Join(err, failure)
 }
 
@@ -108,6 +112,9 @@ func (j *Job) remedy(stage string) string {
 
 // finish writes the summary last, since that marks the run as ended.
 func (j *Job) finish(ctx context.Context, f *folder, results []trainers.Result, diverged error) (*Summary, error) {
+	if diverged != nil { // which cannot be resumed
+		ctx = context.WithoutCancel(ctx)
+	}
 	if err := j.fitThreshold(); err != nil && diverged == nil {
 		j.runner.warnf("the model has no threshold for anomalies: %v", err)
 	}
@@ -119,7 +126,13 @@ func (j *Job) finish(ctx context.Context, f *folder, results []trainers.Result, 
 		return nil, err
 	}
 	summary := j.summarise(ctx, results, diverged)
-	if err := j.drawReport(ctx, f.dir, summary); err != nil {
+	err := ctx.Err()
+	if err == nil {
+		err = j.drawReport(ctx, f.dir, summary)
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
 		j.runner.warnf("the report could not be drawn: %v", err)
 	}
 	summary.Seconds = j.seconds()

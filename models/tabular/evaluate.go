@@ -6,19 +6,23 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"slices"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/rbmgraph"
 )
 
-// runRows is how many rows are worked on at a time.
-const runRows = 4000
-
-func runs(t *dataset.Table) iter.Seq[*dataset.Table] {
+// runs yields a table in parts, whose inputs and outputs take a few megabytes.
+func (m Model) runs(t *dataset.Table) iter.Seq[*dataset.Table] {
+	const fewestRows, mostRows, mostValues = 16, 4000, 1 << 18
+	size := mostRows
+	if p := m.Model.Preprocessing; p != nil {
+		size = min(max(mostValues/max(p.Width(), p.TargetWidth(), 1), fewestRows), mostRows)
+	}
 	return func(yield func(*dataset.Table) bool) {
-		for first := 0; first < t.Len(); first += runRows {
-			indices := make([]int, min(runRows, t.Len()-first))
+		for first := 0; first < t.Len(); first += size {
+			indices := make([]int, min(size, t.Len()-first))
 			for i := range indices {
 				indices[i] = first + i
 			}
@@ -27,6 +31,18 @@ func runs(t *dataset.Table) iter.Seq[*dataset.Table] {
 			}
 		}
 	}
+}
+
+// briefly returns a model that keeps the warnings of many runs from filling the log.
+func (m Model) briefly() Model {
+	const most = 10
+	var said []string
+	return Model{m.Model, func(message string) {
+		if len(said) < most && !slices.Contains(said, message) {
+			said = append(said, message)
+			m.warn(message)
+		}
+	}}
 }
 
 // Evaluate measures the model on a table.
@@ -56,7 +72,7 @@ type tally interface {
 
 // NewEvaluation starts an evaluation.
 func (m Model) NewEvaluation() *Evaluation {
-	e := &Evaluation{model: m, tally: &reconstructionTally{}}
+	e := &Evaluation{model: m.briefly(), tally: &reconstructionTally{}}
 	switch m.Model.Head() {
 	case models.Classifier:
 		e.tally = &classTally{}
@@ -79,7 +95,7 @@ func (e *Evaluation) IncludeLikelihood(ais rbmgraph.AIS) error {
 
 // Add measures more rows. Those that lack a target are left out, with a warning.
 func (e *Evaluation) Add(ctx context.Context, t *dataset.Table) error {
-	for run := range runs(t) {
+	for run := range e.model.runs(t) {
 		if err := errors.Join(ctx.Err(), e.tally.add(ctx, e.model, run)); err != nil {
 			return err
 		}

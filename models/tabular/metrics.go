@@ -1,9 +1,10 @@
 package tabular
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
+
+	"github.com/strata/strata/internal/kernel"
 )
 
 // Metrics is how a model does on some rows. As JSON it is one flat object.
@@ -57,28 +58,48 @@ func (m *Metrics) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// ranked is a row's score, and whether it should be high.
-type ranked struct {
-	score    float32
-	positive bool
+// ranking holds the scores of the rows that should score high, and of the others.
+type ranking struct{ positives, negatives sample }
+
+// mostRanked bounds the scores of each kind that one evaluation keeps.
+const mostRanked = 1 << 21
+
+func (r *ranking) add(score float32, positive bool, most int) {
+	if positive {
+		r.positives.add(score, most)
+	} else {
+		r.negatives.add(score, most)
+	}
 }
 
-// areaUnderCurve is the chance that a positive row outscores a negative one,
-// with ties counting half. It needs rows of both kinds.
-func areaUnderCurve(rows []ranked) (area float64, ok bool) {
-	slices.SortFunc(rows, func(a, b ranked) int { return cmp.Compare(a.score, b.score) })
-	var positives, negatives float64
-	for len(rows) > 0 {
-		var tiedPositives, tiedNegatives float64
-		for score := rows[0].score; len(rows) > 0 && cmp.Compare(rows[0].score, score) == 0; rows = rows[1:] {
-			if rows[0].positive {
-				tiedPositives++
-			} else {
-				tiedNegatives++
-			}
-		}
-		area += tiedPositives * (negatives + tiedNegatives/2)
-		positives, negatives = positives+tiedPositives, negatives+tiedNegatives
+// sample holds all the scores that it is given, or of too many a random choice
+// (Vitter's reservoir).
+type sample struct {
+	scores []float32
+	seen   uint64
+}
+
+func (s *sample) add(score float32, most int) {
+	if s.seen++; len(s.scores) < most {
+		s.scores = append(s.scores, score)
+	} else if at := kernel.Stream(0).Bits(s.seen) % s.seen; at < uint64(most) {
+		s.scores[at] = score
 	}
-	return area / (positives * negatives), positives > 0 && negatives > 0
+}
+
+// area is the chance that a positive row outscores a negative one, with ties
+// counting half. It needs rows of both kinds.
+func (r *ranking) area() (area float64, ok bool) {
+	positives, negatives := slices.Sorted(slices.Values(r.positives.scores)), slices.Sorted(slices.Values(r.negatives.scores))
+	below, notAbove := 0, 0
+	for _, score := range positives {
+		for below < len(negatives) && negatives[below] < score {
+			below++
+		}
+		for notAbove < len(negatives) && negatives[notAbove] <= score {
+			notAbove++
+		}
+		area += float64(below+notAbove) / 2
+	}
+	return area / float64(len(positives)) / float64(len(negatives)), len(positives) > 0 && len(negatives) > 0
 }

@@ -27,6 +27,22 @@ func (m Model) Score(t *dataset.Table, o ScoreOptions) (*dataset.Table, error) {
 	if x := o.Threshold; x != nil && (math.IsNaN(*x) || *x < 0 && !o.FreeEnergy) {
 		return nil, fmt.Errorf("the threshold is %g; expected a number, and for squared errors 0 or more", *x)
 	}
+	if t.Check() != nil || t.Len() == 0 || o.FreeEnergy { // whose chains are seeded by the rows' places
+		return m.score(t, o)
+	}
+	var parts []*dataset.Table
+	m = m.briefly()
+	for run := range m.runs(t) {
+		part, err := m.score(run, o)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, part)
+	}
+	return dataset.Concat(parts...)
+}
+
+func (m Model) score(t *dataset.Table, o ScoreOptions) (*dataset.Table, error) {
 	terms, err := m.scoreTerms(t, o)
 	if err != nil {
 		return nil, err

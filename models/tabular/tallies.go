@@ -9,14 +9,11 @@ import (
 	"github.com/strata/strata/internal/kernel"
 )
 
-// mostRanked bounds the probabilities that are kept for the auc, to 1 GB.
-const mostRanked = 1 << 27
-
 type classTally struct {
 	rows, known, wrong int
 	crossEntropy       float64
 	actual, found      []int
-	ranks              [][]ranked // for each class
+	ranks              []ranking // for each class
 }
 
 func (c *classTally) add(_ context.Context, m Model, t *dataset.Table) error {
@@ -25,12 +22,10 @@ func (c *classTally) add(_ context.Context, m Model, t *dataset.Table) error {
 		return err
 	}
 	if classes := m.Model.Preprocessing.TargetWidth(); c.actual == nil {
-		c.actual, c.found, c.ranks = make([]int, classes), make([]int, classes), make([][]ranked, classes)
+		c.actual, c.found, c.ranks = make([]int, classes), make([]int, classes), make([]ranking, classes)
 	}
 	c.rows, c.known, c.wrong = c.rows+probabilities.Rows+unseen, c.known+probabilities.Rows, c.wrong+unseen
-	if c.known*len(c.actual) > mostRanked {
-		c.ranks = nil
-	}
+	most := mostRanked/max(len(c.ranks), 1) + 1
 	for i := range probabilities.Rows {
 		row, class := probabilities.Row(i), kernel.Largest(targets.Row(i))
 		c.actual[class]++
@@ -41,7 +36,7 @@ func (c *classTally) add(_ context.Context, m Model, t *dataset.Table) error {
 		}
 		c.crossEntropy -= math.Log(max(float64(row[class]), math.SmallestNonzeroFloat32))
 		for j := range c.ranks {
-			c.ranks[j] = append(c.ranks[j], ranked{row[j], j == class})
+			c.ranks[j].add(row[j], j == class, most)
 		}
 	}
 	return nil
@@ -59,7 +54,7 @@ func (c *classTally) metrics(m Model) Metrics {
 	}
 	var total, classes float64
 	for _, rows := range c.ranks {
-		if area, ok := areaUnderCurve(rows); ok {
+		if area, ok := rows.area(); ok {
 			total, classes = total+area, classes+1
 			overall["auc"] = total / classes
 		}
@@ -114,7 +109,7 @@ func (r *regressionTally) metrics(m Model) Metrics {
 type reconstructionTally struct {
 	rows       int
 	sums       map[string]float64
-	ranks      []ranked
+	ranks      ranking
 	unlabelled bool
 }
 
@@ -136,12 +131,12 @@ func (r *reconstructionTally) add(ctx context.Context, m Model, t *dataset.Table
 	}
 	labels := m.anomalyLabels(t)
 	if r.unlabelled = r.unlabelled || labels == nil; r.unlabelled {
-		r.ranks = nil
+		r.ranks = ranking{}
 		return nil
 	}
 	squares, err := m.squaredErrors(set)
 	for i, score := range rowSums(squares) {
-		r.ranks = append(r.ranks, ranked{float32(score), labels[i] == 1})
+		r.ranks.add(float32(score), labels[i] == 1, mostRanked)
 	}
 	return err
 }
@@ -165,7 +160,7 @@ func (r *reconstructionTally) metrics(Model) Metrics {
 	for name, sum := range r.sums {
 		overall[name] = sum / float64(r.rows)
 	}
-	if area, ok := areaUnderCurve(r.ranks); ok {
+	if area, ok := r.ranks.area(); ok {
 		overall["auc"] = area
 	}
 	return Metrics{Rows: r.rows, Overall: overall}

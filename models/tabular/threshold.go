@@ -44,7 +44,8 @@ func (m Model) FitThreshold(t *dataset.Table, share float64) error {
 
 func (m Model) fitThreshold(t *dataset.Table, share float64, o ScoreOptions) error {
 	var scores []float64
-	for run := range runs(t) {
+	m = m.briefly()
+	for run := range m.runs(t) {
 		scored, err := m.Score(run, o)
 		if err != nil {
 			return err

@@ -30,10 +30,12 @@ const (
 )
 
 // Fit fits the methods that suit the model's head on its training rows, and judges
-// them on the fairest. An error comes with the figures that were found before it.
-func Fit(ctx context.Context, m *models.Model, t tables.Tables) ([]Figure, error) {
+// them on the fairest. It may use so many spare bytes. An error comes with the
+// figures that were found before it.
+func Fit(ctx context.Context, m *models.Model, t tables.Tables, spare float64) ([]Figure, error) {
 	split, judged := t.Fairest()
-	fitted := tables.Sample(t.Train, max(mostValues/m.Preprocessing.Width(), 1000))
+	values := int(min(mostValues, spare/16)) // half of the memory, for two copies
+	fitted := tables.Sample(t.Train, max(values/max(m.Preprocessing.Width(), m.Preprocessing.TargetWidth()), 1000))
 	suffix := ""
 	if fitted.Len() < t.Count(t.Train) {
 		suffix = fmt.Sprintf(", on %d rows", fitted.Len())
@@ -52,16 +54,25 @@ func Fit(ctx context.Context, m *models.Model, t tables.Tables) ([]Figure, error
 	var found []Figure
 	switch m.Head() {
 	case models.Classifier:
-		found, err = linearClassifier(ctx, train, held)
+		found, err = linearClassifier(ctx, train, held, spare/2)
 	case models.Regressor:
 		found, err = linearRegression(ctx, m.Preprocessing, train, held)
 	default:
-		found, err = principalComponents(ctx, m, train, held)
+		found, err = principalComponents(ctx, m, train, held, spare/2)
 	}
 	for i := range found {
 		found[i].Name, found[i].Split = found[i].Name+suffix, split
 	}
 	return found, err
+}
+
+// checkRoom goes by the solvers' copies of so many vectors.
+func checkRoom(method string, vectors, width int, spare float64) error {
+	const bytesPerValue = 128
+	if bytesPerValue*float64(vectors)*float64(width) > spare {
+		return fmt.Errorf("%s needs more memory than the run has left", method)
+	}
+	return nil
 }
 
 // judgedSet has targets for a predictor, and otherwise any mask of missing entries.
@@ -78,10 +89,13 @@ func judgedSet(m tabular.Model, t *dataset.Table) (set dataset.Set, err error) {
 	return dataset.Set{dataset.Input: inputs, dataset.Missing: missing}, err
 }
 
-func principalComponents(ctx context.Context, m *models.Model, train, held dataset.Set) ([]Figure, error) {
+func principalComponents(ctx context.Context, m *models.Model, train, held dataset.Set, spare float64) ([]Figure, error) {
 	first, components := m.Encoder[0], m.Encoder[len(m.Encoder)-1].Outputs()
 	if components >= first.Inputs() || components > mostComponents {
 		return nil, nil
+	}
+	if err := checkRoom("PCA", components+10, first.Inputs(), spare); err != nil {
+		return nil, err
 	}
 	fitted, judged := train[dataset.Input], held[dataset.Input]
 	if _, counts := first.Visible.(layers.Counted); counts {
@@ -107,15 +121,15 @@ func presentError(pca *baseline.PCA, rows, missing dataset.Rows) (float64, error
 	if err != nil {
 		return 0, err
 	}
-	decoded, err := pca.Decode(codes)
-	row, absent, total := make([]float32, decoded.Cols), make([]float32, decoded.Cols), 0.0
-	for i := range decoded.Rows {
-		rows.ReadRow(i, row)
-		missing.ReadRow(i, absent)
-		for k, value := range decoded.Row(i) {
-			total += float64((1-absent[k])*(value-row[k])*(value-row[k])) / float64(decoded.Rows)
+	total, set := 0.0, dataset.Set{dataset.Input: rows, dataset.Missing: missing}
+	err = dataset.Scan(set, []string{dataset.Input, dataset.Missing}, 0, func(first int, b dataset.Batch) error {
+		given, absent := b[dataset.Input], b[dataset.Missing]
+		decoded, err := pca.Decode(codes.Slice(first, first+given.Rows))
+		for k, value := range decoded.Data {
+			total += float64((1-absent.Data[k])*(value-given.Data[k])*(value-given.Data[k])) / float64(codes.Rows)
 		}
-	}
+		return err
+	})
 	return total, err
 }
 
@@ -133,7 +147,7 @@ func (f frequencies) ReadRow(i int, dst []float32) {
 	}
 }
 
-func linearClassifier(ctx context.Context, train, held dataset.Set) ([]Figure, error) {
+func linearClassifier(ctx context.Context, train, held dataset.Set, spare float64) ([]Figure, error) {
 	labels, actual := feed.Classes(train[dataset.Target]), feed.Classes(held[dataset.Target])
 	counts := make([]int, train.Widths()[dataset.Target])
 	for _, class := range labels {
@@ -149,6 +163,9 @@ func linearClassifier(ctx context.Context, train, held dataset.Set) ([]Figure, e
 		return Figure{Name: name, Metric: "error_rate", Value: float64(wrong) / float64(len(actual))}
 	}
 	found := []Figure{errorRate("majority class", slices.Repeat([]int{slices.Index(counts, slices.Max(counts))}, len(actual)))}
+	if err := checkRoom("logistic regression", 2*len(counts), train.Widths()[dataset.Input], spare); err != nil {
+		return found, err
+	}
 	linear, err := baseline.FitLogisticRegression(ctx, train[dataset.Input], labels, len(counts), baseline.LogisticRegressionOptions{})
 	if err != nil {
 		return found, err

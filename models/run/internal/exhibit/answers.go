@@ -27,26 +27,34 @@ func (e *exhibit) answers(all *dataset.Table) error {
 	if err != nil {
 		return err
 	}
-	outputs, err := e.model.Model.Predict(inputs)
-	if err != nil {
-		return err
-	}
 	if e.model.Model.Head() == models.Classifier {
-		e.confusion(feed.Classes(targets), feed.Classes(outputs))
-	} else {
+		return e.confusion(inputs, targets)
+	}
+	outputs, err := e.model.Model.Predict(inputs)
+	if err == nil {
 		e.regression(dataset.Dense(targets), outputs)
 	}
-	return nil
+	return err
 }
 
-func (e *exhibit) confusion(actual, predicted []int) {
+func (e *exhibit) confusion(inputs, targets dataset.Rows) error {
 	e.Confusion.Classes = e.pipeline.Classes()
+	if len(e.Confusion.Classes) > mostConfused {
+		e.Confusion.Classes = nil
+		return nil
+	}
 	for range e.Confusion.Classes {
 		e.Confusion.Counts = append(e.Confusion.Counts, make([]int, len(e.Confusion.Classes)))
 	}
-	for i, class := range actual {
-		e.Confusion.Counts[class][predicted[i]]++
-	}
+	set := dataset.Set{dataset.Input: inputs, dataset.Target: targets}
+	return dataset.Scan(set, []string{dataset.Input, dataset.Target}, 128, func(_ int, b dataset.Batch) error {
+		outputs, err := e.model.Model.Predict(b[dataset.Input])
+		actual := feed.Classes(b[dataset.Target])
+		for i, predicted := range feed.Classes(outputs) {
+			e.Confusion.Counts[actual[i]][predicted]++
+		}
+		return err
+	})
 }
 
 func (e *exhibit) regression(actual, predicted dataset.Matrix) {

@@ -5,10 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/strata/strata/dataset/disk"
 	"github.com/strata/strata/dataset/files"
@@ -41,25 +41,33 @@ func Stamp(parts ...any) string {
 func Program() string { return runtime.GOARCH + version.Current() }
 
 // stampFiles returns the bytes behind a path, and a stamp of its files' names,
-// sizes and times. A pipe has the size -1, and is new each time.
+// sizes and times, also behind links. A pipe has the size -1, and is new each time.
 func stampFiles(path string, o files.Options) (size int64, stamp string, err error) {
 	paths, err := files.Paths(path)
 	if stamp = Stamp(Program(), o, o.Expect); len(paths) == 0 {
 		return -1, rand.Text(), err
 	}
+	var visit func(path string, above []string)
+	visit = func(path string, above []string) {
+		absolute, _ := filepath.Abs(path)
+		target, _ := filepath.EvalSymlinks(absolute)
+		info, err := os.Stat(target)
+		switch {
+		case err != nil, slices.Contains(above, target): // the reader reports what matters
+		case info.IsDir():
+			entries, _ := os.ReadDir(path)
+			for _, entry := range entries {
+				visit(filepath.Join(path, entry.Name()), append(above, target))
+			}
+		default:
+			size, stamp = size+info.Size(), Stamp(stamp, absolute, target, info.Size(), info.ModTime().UnixNano())
+		}
+	}
 	for _, root := range paths {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
 			return -1, rand.Text(), err
-		} else if info.IsDir() {
-			root += string(filepath.Separator) // which follows a link
 		}
-		err = filepath.WalkDir(root, func(name string, _ fs.DirEntry, _ error) error {
-			if info, err := os.Stat(name); err == nil && !info.IsDir() { // the reader reports what matters
-				absolute, _ := filepath.Abs(name)
-				size, stamp = size+info.Size(), Stamp(stamp, absolute, info.Size(), info.ModTime().UnixNano())
-			}
-			return nil
-		})
+		visit(root, nil)
 	}
-	return size, stamp, err
+	return size, stamp, nil
 }

@@ -1,10 +1,6 @@
 package tables
 
-import (
-	"slices"
-
-	"github.com/strata/strata/dataset"
-)
+import "github.com/strata/strata/dataset"
 
 // streamBytes covers the windows of shuffled blocks, and the samples.
 const streamBytes = 120e6
@@ -15,7 +11,10 @@ func (t Tables) Bytes(inputs int) (needed, avoidable float64) {
 	if t.Streamed() {
 		return streamBytes, 0
 	}
-	needed = tableBytes(t.Whole, inputs) + tableBytes(t.Test, inputs)
+	needed = tableBytes(t.Train, inputs) + tableBytes(t.Validation, inputs) + tableBytes(t.Test, inputs)
+	if t.Whole != nil {
+		needed += columnBytes(t.Whole)
+	}
 	return needed, max(needed-streamBytes, 0)
 }
 
@@ -24,8 +23,7 @@ func tableBytes(t *dataset.Table, inputs int) float64 {
 		return 0
 	}
 	bytes, values := columnBytes(t), float64(t.Len())*float64(inputs)
-	documents := slices.ContainsFunc(t.Columns, func(c dataset.Column) bool { return c.Documents })
-	if t.Block == nil && documents {
+	if t.Block == nil && inputs > max(4*len(t.Columns), 256) { // words and many categories are stored sparsely
 		return 2 * bytes
 	} else if t.Block == nil {
 		return bytes + 4*values

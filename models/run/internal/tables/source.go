@@ -18,7 +18,7 @@ import (
 type Options struct {
 	// Memory is the bytes that the run has.
 	Memory int64
-	// LimitMemory, if set, is given Memory when streaming starts.
+	// LimitMemory, if set, is given Memory before anything is read.
 	LimitMemory func(bytes int64)
 	Note        func(message string)
 }
@@ -52,6 +52,9 @@ func Open(ctx context.Context, s *spec.Spec, o Options, last *Source) (*Source, 
 		return nil, s.Errorf("data.source", "%s is a known data set, so the keys that say how to read a file have no use; remove them", d.Source)
 	case isKnown && spec.Value(d.Stream):
 		return nil, s.Errorf("data.stream", "%s is a known data set, which is held in memory; remove data.stream", d.Source)
+	}
+	if o.LimitMemory != nil {
+		o.LimitMemory(o.Memory)
 	}
 	source := &Source{options: o, stamp: Stamp(d.Source, d.ReadOptions, d.Stream, d.Cache, o.Memory), files: map[string]file{}, streamed: streamed{}}
 	if last != nil && last.stamp == source.stamp {

@@ -44,6 +44,9 @@ func (src *Source) Split(ctx context.Context, s *spec.Spec) (t Tables, err error
 	case v.Rows > 0 || v.Fraction > 0:
 		t.Train, t.Validation, err = src.holdOut(ctx, s, "validation", t.Train, v.Fraction+float64(v.Rows)/float64(rows))
 	}
+	if refit := s.Finetune.Refit; refit == "" || refit == "none" {
+		t.Whole = nil
+	}
 	maps.DeleteFunc(src.streamed, func(sample *dataset.Table, _ *disk.Table) bool {
 		return !slices.Contains([]*dataset.Table{t.Train, t.Validation, t.Test, t.Whole}, sample)
 	})

@@ -72,9 +72,6 @@ func (src *Source) readSized(ctx context.Context, s *spec.Spec, path string, o f
 			return t, err
 		}
 	}
-	if src.options.LimitMemory != nil {
-		src.options.LimitMemory(src.options.Memory)
-	}
 	cache, err := Cache(s, path)
 	if err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ import (
 // is streamed, each is a random sample of its rows.
 type Tables struct {
 	Train, Validation, Test *dataset.Table
-	// Whole is Train with the validation rows that were taken out of it.
+	// Whole is Train with the validation rows that were taken out of it, where the spec refits.
 	Whole    *dataset.Table
 	streamed streamed
 }
