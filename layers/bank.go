@@ -33,7 +33,8 @@ func (b *Bank) Affine(g *graph.Graph, name string, x *graph.Node, size int) *gra
 func (b *Bank) Output(g *graph.Graph, name string, x *graph.Node, size int, units Units) Output {
 	units = orBinary(units)
 	defer g.Scope(name, units.Name())()
-	if err := Refuse(units, Place{Size: size}); err != nil {
+	// Nothing tells whether the units will be hidden, or will model data.
+	if err := Refuse(units, Place{Size: size}); err != nil && Refuse(units, Place{Size: size, Hidden: true}) != nil {
 		g.Fail(err)
 	}
 	if parametric, ok := units.(Parametric); ok {

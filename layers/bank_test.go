@@ -27,7 +27,7 @@ func TestABankSharesALayerByItsName(t *testing.T) {
 	x, net := dataset.NewMatrix(5, 3), new(layers.Bank)
 	graph.Noise(1).Uniform(x.Data)
 	checkGradient(t, x, 5, func(g *graph.Graph) {
-		h := net.Affine(g, "twice", net.Affine(g, "twice", g.Input("x"), 3), 3)
+		h := net.Affine(g, "twice", net.Mean(g, "twice", g.Input("x"), 3, layers.Rectified{}), 3)
 		h = g.Mul(h, g.Repeat(net.Param(g, "gain", 1, 3, layers.Normal(1)), rowsOf(h)))
 		g.Minimize(layers.CrossEntropy().Report(g, net.Output(g, "out", h, 3, layers.Binary{}), g.Input("x")))
 	})
