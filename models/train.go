@@ -9,7 +9,11 @@ import (
 	"github.com/strata/strata/trainers"
 )
 
-// Recipe says how a model is trained. Either part may be left out.
+// Recipe says how a model is trained. Either part may be left out. With both, and
+// RBMs as the method, it is TrainSupervisedDBN (Bengio et al. 2007, Algorithm 4):
+//
+//	TrainUnsupervisedDBN(the inputs, ε_CD, L, n, W, b)
+//	DBNSupervisedFineTuning(the inputs and targets, C, ε_C, L, n, W, b, V)
 type Recipe struct {
 	// Pretraining also unrolls each layer that it trains into a decoder.
 	Pretraining trainers.Pretraining
@@ -32,35 +36,38 @@ func (m *Model) Stages(r Recipe) ([]trainers.Stage, error) {
 	if m.network != nil {
 		return nil, fmt.Errorf("no recipe knows the network %q; run its graph as a trainers.Stage", m.network.Name)
 	}
-	stages, err := r.Pretraining.Stages(m.Encoder)
-	if err != nil {
-		return nil, err
+	unsupervised, err := m.pretrainingStages(r.Pretraining)
+	if err != nil || r.FineTuning == nil {
+		return unsupervised, err
 	}
-	for i := range stages {
-		stages[i].After = m.unrollAfter(stages[i])
-	}
-	if r.FineTuning == nil {
-		return stages, nil
-	}
-	target := dataset.Input
-	if m.predicts() {
-		target = dataset.Target
-	} else if m.head == NoHead {
-		return nil, errors.New("a model without a head has no cost to fine-tune")
-	}
-	fine, err := r.FineTuning.Stages(m.Layers(), target)
-	return append(stages, fine...), err
+	supervised, err := m.fineTuningStages(*r.FineTuning)
+	return append(unsupervised, supervised...), err
 }
 
-// unrollAfter starts the decoder of each layer that a stage trains from the
-// transposed weights and the visible bias.
-func (m *Model) unrollAfter(stage trainers.Stage) func() {
-	return func() {
-		stage.After()
-		for i, l := range m.Encoder {
-			if _, trained := stage.Rates[l.Weights.Name]; trained && m.head == Decoder {
-				m.Top[len(m.Top)-1-i].Mirror(l)
+// pretrainingStages is Algorithm 2 on all layers but the head. After each stage, the decoder
+// of a layer that it trained starts from the transposed weights and the visible bias.
+func (m *Model) pretrainingStages(p trainers.Pretraining) ([]trainers.Stage, error) {
+	stages, err := p.Stages(m.Encoder)
+	for k, stage := range stages {
+		stages[k].After = func() {
+			stage.After()
+			for i, l := range m.Encoder {
+				if _, trained := stage.Rates[l.Weights.Name]; trained && m.head == Decoder {
+					m.Top[len(m.Top)-1-i].Mirror(l)
+				}
 			}
 		}
 	}
+	return stages, err
+}
+
+// fineTuningStages is Algorithm 5 on all layers. An autoencoder's target is its input.
+func (m *Model) fineTuningStages(f trainers.FineTuning) ([]trainers.Stage, error) {
+	switch {
+	case m.predicts():
+		return f.Stages(m.Layers(), dataset.Target)
+	case m.head == NoHead:
+		return nil, errors.New("a model without a head has no cost to fine-tune")
+	}
+	return f.Stages(m.Layers(), dataset.Input)
 }

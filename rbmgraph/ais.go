@@ -97,7 +97,7 @@ func (a AIS) Reverse(ctx context.Context, stack layers.Stack, rows dataset.Rows)
 		spaced[i] = i * total / len(spaced)
 	}
 	c := annealable(top, a.Chains)
-	c.visible.state, err = compute(dataset.Dense(dataset.Select(rows, spaced)), noise, func(g *graph.Graph, x *graph.Node) *graph.Node {
+	c.v.state, err = compute(dataset.Dense(dataset.Select(rows, spaced)), noise, func(g *graph.Graph, x *graph.Node) *graph.Node {
 		x = layers.DrawBits(g, stack[0].Visible, x)
 		for _, l := range stack[:len(stack)-1] {
 			x = l.Output(g, x).Sample(g)
@@ -136,15 +136,15 @@ func meanAndError(values []float64) (mean, standardError float64) {
 
 // annealable returns chains whose base favours no mode of the RBM.
 func annealable(l *layers.Dense, rows int) *chains {
-	c := newChains(l, rows)
+	c := newChains(valuesOf(l), rows)
 	c.coverAllModes()
 	return c
 }
 
 func (c *chains) baseLogPartition() float64 {
-	total := c.layer.Visible.LogPartition(c.visible.base) + c.layer.Hidden.LogPartition(c.hidden.base)
+	total := c.v.units.LogPartition(c.visibleBase) + c.h.units.LogPartition(c.hiddenBase)
 	for _, w := range c.widths {
-		input := float64(c.visible.base[w.unit])
+		input := float64(c.visibleBase[w.unit])
 		total += (input*input*(1/w.precision-1) - math.Log(w.precision)) / 2
 	}
 	return total
@@ -152,15 +152,15 @@ func (c *chains) baseLogPartition() float64 {
 
 // warm draws from the base, and anneals to the RBM.
 func (c *chains) warm(ctx context.Context, steps int) (logWeights []float64, err error) {
-	c.beta = make([]float32, c.visible.state.Rows)
-	c.down(true)
+	c.beta = make([]float32, c.v.state.Rows)
+	c.sampleVisible()
 	return c.anneal(ctx, 0, 1, steps)
 }
 
 // anneal moves beta in steps, with a Gibbs step after each. A chain's log weight
 // sums what each move adds to the unnormalised log probability of its visible state.
 func (c *chains) anneal(ctx context.Context, from, to float64, steps int) (logWeights []float64, err error) {
-	h, units := c.hidden, c.layer.Hidden
+	h := &c.h
 	logWeights, c.beta = make([]float64, h.input.Rows), make([]float32, h.input.Rows)
 	defer func() { c.beta = nil }()
 	at := func(step int) float32 {
@@ -172,16 +172,17 @@ func (c *chains) anneal(ctx context.Context, from, to float64, steps int) (logWe
 	}
 	for step := 0; step < steps && ctx.Err() == nil; step++ {
 		old, beta := at(step), at(step+1)
-		c.drive()
+		c.turn++
+		c.rbm.up(h.input, c.v.state)
 		kernel.ParallelRows(h.input, func(i int) {
 			input, before := h.input.Row(i), h.mean.Row(i)
-			temper(before, input, h.base, old)
-			temper(input, input, h.base, beta)
-			logWeights[i] += (float64(beta)-float64(old))*c.visibleGain(i) + units.LogPartition(input) - units.LogPartition(before)
+			temper(before, input, c.hiddenBase, old)
+			logBefore := h.units.LogPartition(before)
 			c.beta[i] = beta
-			c.respond(i, true)
+			c.draw(h, c.hiddenBase, i)
+			logWeights[i] += (float64(beta)-float64(old))*c.visibleGain(i) + h.units.LogPartition(input) - logBefore
 		})
-		c.down(true)
+		c.sampleVisible()
 	}
 	return logWeights, ctx.Err()
 }

@@ -1,16 +1,13 @@
 package rbmgraph
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
 	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/layers"
 )
-
-// mostStates bounds the values in an op's own rows, to 256 MB for each copy.
-const mostStates = 1 << 26
 
 // CD is contrastive divergence. The zero value is CD-1 as Hinton and
 // Salakhutdinov run it: only the hidden states that drive a reconstruction are
@@ -43,9 +40,15 @@ type CD struct {
 	Sparsity, SparsityCost float64
 }
 
-// Train adds one step of contrastive divergence on the data x to a graph:
+// Train adds one step of contrastive divergence on the data x to a graph. For one
+// Gibbs step that is Algorithm 1, RBMupdate(v₀, ε, W, b, c), here with the usual signs:
 //
-//	ΔW ∝ ⟨v₀ h₀ᵀ⟩ − ⟨vₖ hₖᵀ⟩    Δb ∝ ⟨h₀⟩ − ⟨hₖ⟩    Δc ∝ ⟨v₀⟩ − ⟨vₖ⟩
+//	compute Q(h₀ | v₀), and sample h₀ from it
+//	compute P(v₁ | h₀), and sample v₁ from it
+//	compute Q(h₁ | v₁)
+//	W ← W + ε (v₀ h₀ᵀ − v₁ Q(h₁ | v₁)ᵀ)
+//	b ← b + ε (h₀ − Q(h₁ | v₁))
+//	c ← c + ε (v₀ − v₁)
 //
 // hidden is l.Output(g, x), which the caller may put to other uses too. The
 // result is the visible units under the first sampled hidden states.
@@ -62,7 +65,15 @@ func (cd CD) Train(g *graph.Graph, l *layers.Dense, x *graph.Node, hidden layers
 	if missing := g.Missing(x); missing != nil {
 		v0, hidden = fillIn(g, l, v0, gain, missing)
 	}
-	data, model, reconstruction := cd.phases(g, l, v0, gain, hidden)
+	phases := cd.fromData
+	if cd.Chains > 0 || cd.Exact {
+		phases = cd.fromModel
+	}
+	h0, model, reconstruction := phases(g, l, gain, hidden)
+	data := phase{v0, hidden.Mean, g.Weigh}
+	if cd.SampleStatistics {
+		data.h = h0
+	}
 	if cd.Sparsity > 0 {
 		data.h = cd.sparse(g, data.h, columnMeans(g, hidden.Mean))
 	}
@@ -78,53 +89,113 @@ func (cd CD) Train(g *graph.Graph, l *layers.Dense, x *graph.Node, hidden layers
 	return reconstruction
 }
 
-func (cd CD) phases(g *graph.Graph, l *layers.Dense, v0, gain *graph.Node, hidden layers.Output) (data, model phase, reconstruction layers.Output) {
-	if cd.Chains == 0 && !cd.Exact {
-		c := cd.chain(g, l, v0, gain, hidden)
-		return phase{v0, c.h0, g.Weigh}, phase{c.vk, c.hk, g.Weigh}, c.reconstruction
-	}
-	sampled := hidden.Sample(g)
-	if data = (phase{v0, hidden.Mean, g.Weigh}); cd.SampleStatistics {
-		data.h = sampled
-	}
-	reconstruction = layers.Respond(g, l.Visible, g.AffineTransposed(sampled, g.Param(l.Weights), g.Param(l.VisibleBias)))
-	if cd.Exact {
-		return data, expectation(g, l, v0), reconstruction
-	}
-	return data, cd.persistent(g, l, v0), reconstruction
+// phase holds the states that one side of the learning rule averages over.
+type phase struct {
+	v, h *graph.Node
+	// weigh scales the rows, such that they add up to the batch's weight.
+	weigh func(*graph.Node) *graph.Node
 }
 
-// Check returns the reason why these settings cannot train the layer, or nil.
-func (cd CD) Check(l *layers.Dense) error {
-	if err := Check(l); err != nil {
-		return err
+// fromData adds the CD op, whose chains start at the hidden units' response to the data.
+func (cd CD) fromData(g *graph.Graph, l *layers.Dense, gain *graph.Node, hidden layers.Output) (h0 *graph.Node, model phase, reconstruction layers.Output) {
+	cd.Steps = max(cd.Steps, 1)
+	rows, _ := graph.Dims(hidden.Mean)
+	inputs, k := []*graph.Node{hidden.Input, hidden.Mean}, subscript(cd.Steps)
+	if gain != nil {
+		inputs = append(inputs, gain)
 	}
-	_, documents := l.Visible.(layers.Counted)
-	switch {
-	case cd.Steps < 0:
-		return fmt.Errorf("contrastive divergence has %d steps; expected 1 or more", cd.Steps)
-	case cd.Chains < 0 || cd.Temperatures < 0:
-		return fmt.Errorf("there are %d chains at %d temperatures; expected 0 or more", cd.Chains, cd.Temperatures)
-	case cd.Exact && (cd.Chains > 0 || cd.Steps > 1 || cd.SampleVisible):
-		return errors.New("exact maximum likelihood runs no chain; leave out the chains, the Gibbs steps and the sampling of visible units")
-	case cd.Temperatures > 1 && cd.Chains == 0:
-		return errors.New("parallel tempering needs persistent chains; give their number")
-	case cd.Chains > 0 && !cd.SampleVisible:
-		return errors.New("persistent chains stand for the model only if they sample its visible units; turn that on")
-	case cd.Chains > 0 && documents:
-		return errors.New("persistent chains have no document to take a length from; use plain contrastive divergence")
-	case float64(cd.Chains)*float64(max(cd.Temperatures, 1))*float64(l.Inputs()+l.Outputs()) > mostStates:
-		return fmt.Errorf("%d chains at %d temperatures need too much memory; use fewer", cd.Chains, max(cd.Temperatures, 1))
-	case !(cd.Sparsity >= 0 && cd.Sparsity < 1 && cd.SparsityCost >= 0 && cd.SparsityCost < math.MaxFloat32):
-		return fmt.Errorf("the sparsity is %g at a cost of %g; expected a mean between 0 and 1, and a cost above 0", cd.Sparsity, cd.SparsityCost)
-	case cd.Sparsity == 0 && cd.SparsityCost > 0:
-		return errors.New("there is a cost of sparsity, but no sparsity to aim at; give one, such as 0.05")
-	case cd.Sparsity > 0 && !bounded(l.Hidden):
-		return fmt.Errorf("a sparsity needs hidden units in [0, 1], and these are %s; use binary units", l.Hidden.Name())
-	case cd.Exact:
-		return checkExact(l)
-	case cd.Temperatures > 1:
-		return CheckModel(layers.Stack{l})
+	r := apply(g, l, graph.Compound{Name: fmt.Sprintf("CD-%d", cd.Steps), Steps: cd.describe(), Rows: rows, Results: []graph.CompoundResult{
+		{Name: "h₀", Cols: l.Outputs()}, {Name: "input of v₁", Cols: l.Inputs()}, {Name: "reconstruction", Cols: l.Inputs()},
+		{Name: "v" + k, Cols: l.Inputs()}, {Name: "h" + k, Cols: l.Outputs()},
+	}}, (&cdOp{CD: cd}).run, inputs...)
+	h0, v1Input, v1Mean, vk, hk := r[0], r[1], r[2], r[3], r[4]
+	return h0, phase{vk, hk, g.Weigh}, layers.Output{Units: l.Visible, Input: v1Input, Mean: v1Mean}
+}
+
+// cdOp has room for the steps of the chain that are no results.
+type cdOp struct {
+	CD
+	v, h                                    side
+	vInput, vMean, hInput, hState, withGain scratch
+}
+
+func (op *cdOp) run(m *rbm, out, in []graph.Matrix, draws graph.Draws) {
+	h0, v1Input, v1Mean, vk, hk := out[0], out[1], out[2], out[3], out[4]
+	v, h, upward, gain := &op.v, &op.h, vk, []float32(nil)
+	if len(in) > 2 {
+		upward, gain = op.withGain.like(vk), in[2].Data
 	}
-	return nil
+	counted, isCounted := m.visible.(layers.Counted)
+	m.product.BF16 = draws.Precision() == graph.BF16
+
+	*v, *h = side{m.visible, v1Input, v1Mean, vk}, side{m.hidden, in[0], in[1], h0}
+	for step := range uint64(op.Steps) {
+		if step > 0 {
+			v.input, v.mean, h.state = op.vInput.like(vk), op.vMean.like(vk), op.hState.like(hk)
+		}
+		// h ~ Q(h | v)
+		kernel.ParallelRows(h.state, func(i int) { h.sample(i, draws.Row(i).Split(2*step)) })
+
+		// v ~ P(v | h), or its mean
+		m.down(v.input, h.state)
+		kernel.ParallelRows(v.state, func(i int) {
+			switch v.respond(i); {
+			case !op.SampleVisible:
+				copy(v.state.Row(i), v.mean.Row(i))
+			case isCounted && gain != nil:
+				counted.SampleAverage(v.state.Row(i), v.mean.Row(i), int(math.Round(float64(gain[i]))), draws.Row(i).Split(2*step+1))
+			default:
+				v.sample(i, draws.Row(i).Split(2*step+1))
+			}
+			if gain != nil {
+				kernel.Scale(upward.Row(i), gain[i], v.state.Row(i))
+			}
+		})
+
+		// Q(h | v)
+		h.input, h.mean = op.hInput.like(hk), hk
+		m.up(h.input, upward)
+		kernel.ParallelRows(h.mean, h.respond)
+	}
+}
+
+// descend trains the layer along the difference of the two phases. The statistics
+// stay outside the op, so that the compiler can fuse both products with the
+// update and no gradient is ever stored.
+func descend(g *graph.Graph, l *layers.Dense, data, model phase) {
+	h0, hk := data.weigh(data.h), model.weigh(model.h)
+	descendOne(g, l.Weights, data, g.Outer(data.v, h0), g.Outer(model.v, hk))
+	descendOne(g, l.Bias, data, g.SumRows(h0), g.SumRows(hk))
+	descendOne(g, l.VisibleBias, data, g.SumRows(data.weigh(data.v)), g.SumRows(model.weigh(model.v)))
+}
+
+func descendOne(g *graph.Graph, p *graph.Param, batch phase, data, model *graph.Node) {
+	rows, _ := graph.Dims(batch.v)
+	g.Descend(p, g.Scale(g.Sub(model, data), 1/float64(rows)))
+}
+
+// describe lists the op's steps for pictures.
+func (cd CD) describe() []string {
+	down := "v%s = E[v | h%s]"
+	if cd.SampleVisible {
+		down = "v%s ~ p(v | h%s)"
+	}
+	k := subscript(cd.Steps)
+	steps := []string{"h₀ ~ p(h | v₀)", fmt.Sprintf(down, "₁", "₀")}
+	if cd.Steps > 1 {
+		steps = append(steps, "h₁ ~ p(h | v₁)")
+		if cd.Steps > 2 {
+			steps = append(steps, "…")
+		}
+		steps = append(steps, fmt.Sprintf(down, k, subscript(cd.Steps-1)))
+	}
+	return append(steps, fmt.Sprintf("h%s = E[h | v%s]", k, k))
+}
+
+func subscript(n int) string {
+	digits := []rune(fmt.Sprint(n))
+	for i := range digits {
+		digits[i] += '₀' - '0'
+	}
+	return string(digits)
 }

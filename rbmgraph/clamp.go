@@ -24,11 +24,11 @@ type clamped struct {
 // hardly ever leave a narrow mode, so each starts from one of the candidates, which
 // are visible inputs of typical hidden states, drawn by how well it explains the row.
 func (c *clamped) start(rows []int, candidates graph.Matrix, noise func(row int) graph.Noise) {
-	for _, m := range []*graph.Matrix{&c.visible.input, &c.visible.mean, &c.visible.state, &c.hidden.input, &c.hidden.mean, &c.hidden.state} {
+	for _, m := range []*graph.Matrix{&c.v.input, &c.v.mean, &c.v.state, &c.h.input, &c.h.mean, &c.h.state} {
 		m.Rows, m.Data = len(rows), m.Data[:len(rows)*m.Cols]
 	}
 	c.rows, c.turn, c.noise = rows, 0, func(i int) graph.Noise { return noise(rows[i]) }
-	v, units, odds, choice := c.visible, c.layer.Visible, make([]float32, candidates.Rows), make([]float32, candidates.Rows)
+	v, units, odds, choice := c.v, c.v.units, make([]float32, candidates.Rows), make([]float32, candidates.Rows)
 	for i, row := range rows {
 		for k := range odds {
 			choice[k] = -float32(layers.PresentCost(units, candidates.Row(k), c.given.Row(row), c.missing.Row(row)))
@@ -43,14 +43,14 @@ func (c *clamped) start(rows []int, candidates graph.Matrix, noise func(row int)
 }
 
 func (c *clamped) step() {
-	c.up(true)
-	c.down(true)
+	c.sampleHidden()
+	c.sampleVisible()
 	c.clamp()
 }
 
 func (c *clamped) clamp() {
 	for i, row := range c.rows {
-		state, given := c.visible.state.Row(i), c.given.Row(row)
+		state, given := c.v.state.Row(i), c.given.Row(row)
 		for j, free := range c.missing.Row(row) {
 			if free == 0 {
 				state[j] = given[j]
@@ -61,7 +61,7 @@ func (c *clamped) clamp() {
 
 func (c *clamped) store(out graph.Matrix) {
 	for i, row := range c.rows {
-		copy(out.Row(row), c.visible.state.Row(i))
+		copy(out.Row(row), c.v.state.Row(i))
 	}
 }
 
@@ -87,7 +87,7 @@ func (s Gibbs) Complete(ctx context.Context, l *layers.Dense, x, missing dataset
 		return dataset.Matrix{}, fmt.Errorf("the rows are %d x %d and their mask is %d x %d; expected the same rows of %d columns in both",
 			x.Rows, x.Cols, missing.Rows, missing.Cols, l.Inputs())
 	}
-	c := clamped{chains: newChains(l, min(chainsAtOnce, x.Rows)), missing: missing}
+	c := clamped{chains: newChains(valuesOf(l), min(chainsAtOnce, x.Rows)), missing: missing}
 	if c.given, err = compute(x, 0, func(g *graph.Graph, x *graph.Node) *graph.Node { return visibleState(g, l, x) }); err != nil {
 		return dataset.Matrix{}, err
 	}
@@ -98,15 +98,15 @@ func (s Gibbs) Complete(ctx context.Context, l *layers.Dense, x, missing dataset
 		return dataset.Matrix{}, err
 	}
 	for rows := range slices.Chunk(incompleteRows(missing), chainsAtOnce) {
-		c.start(rows, typical.visible.input, func(row int) graph.Noise { return noise.Split(uint64(s.FirstRow + row)) })
-		sum := make([]float32, len(c.visible.mean.Data))
+		c.start(rows, typical.v.input, func(row int) graph.Noise { return noise.Split(uint64(s.FirstRow + row)) })
+		sum := make([]float32, len(c.v.mean.Data))
 		for step := 0; step < steps && ctx.Err() == nil; step++ {
 			if c.step(); step >= skipped {
-				kernel.AddScaled(sum, sum, 1, c.visible.mean.Data)
+				kernel.AddScaled(sum, sum, 1, c.v.mean.Data)
 			}
 		}
 		if s.Means {
-			kernel.Scale(c.visible.state.Data, 1/float32(steps-skipped), sum)
+			kernel.Scale(c.v.state.Data, 1/float32(steps-skipped), sum)
 		}
 		c.store(states)
 	}
@@ -132,30 +132,30 @@ func fillIn(g *graph.Graph, l *layers.Dense, state, gain, missing *graph.Node) (
 	rows, cols := graph.Dims(state)
 	var c clamped
 	var typical *chains // those of some of the batch's rows, as they stand
-	filled := g.Apply(graph.Op{
-		Name: "fill in", Steps: []string{fmt.Sprintf("%d × { h ~ p(h | v), missing v ~ p(v | h) }", steps)}, Rows: rows, Cols: cols,
-		Run: func(out graph.Matrix, in []graph.Matrix, draws graph.Draws) {
-			if c.chains == nil {
-				c.chains, typical = newChains(l, rows), newChains(l, min(rows, candidates))
-			}
-			c.given, c.missing = in[0], in[1]
-			copy(out.Data, c.given.Data)
-			incomplete, states := incompleteRows(c.missing), typical.visible.state
-			if incomplete == nil {
-				return
-			}
-			for k := range states.Rows {
-				copy(states.Row(k), c.given.Row(k*rows/states.Rows))
-			}
-			typical.seed(draws.Row(0).Named("typical"), 0)
-			typical.up(true)
-			typical.down(false)
-			c.start(incomplete, typical.visible.input, draws.Row)
-			for range steps {
-				c.step()
-			}
-			c.store(out)
-		},
-	}, state, missing, g.Param(l.Weights), g.Param(l.Bias), g.Param(l.VisibleBias))
+	filled := apply(g, l, graph.Compound{
+		Name: "fill in", Steps: []string{fmt.Sprintf("%d × { h ~ p(h | v), missing v ~ p(v | h) }", steps)},
+		Rows: rows, Results: []graph.CompoundResult{{Name: "completed v₀", Cols: cols}},
+	}, func(m *rbm, out, in []graph.Matrix, draws graph.Draws) {
+		if c.chains == nil {
+			c.chains, typical = newChains(m, rows), newChains(m, min(rows, candidates))
+		}
+		c.given, c.missing = in[0], in[1]
+		copy(out[0].Data, c.given.Data)
+		incomplete, states := incompleteRows(c.missing), typical.v.state
+		if incomplete == nil {
+			return
+		}
+		for k := range states.Rows {
+			copy(states.Row(k), c.given.Row(k*rows/states.Rows))
+		}
+		typical.seed(draws.Row(0).Named("typical"), 0)
+		typical.sampleHidden()
+		m.down(typical.v.input, typical.h.state)
+		c.start(incomplete, typical.v.input, draws.Row)
+		for range steps {
+			c.step()
+		}
+		c.store(out[0])
+	}, state, missing)[0]
 	return filled, layers.Respond(g, l.Hidden, g.Affine(filled, g.Param(l.Weights), g.Param(l.Bias)))
 }

@@ -17,17 +17,14 @@ const mostEnumerated, mostInTraining = 25, 16
 
 // enumeration visits the states of an RBM's smaller binary side, with the other summed out.
 type enumeration struct {
-	// layer leads from that side to the other. It is tied where that side is the hidden one.
-	layer          *layers.Dense
+	rbm            *rbm // with that side as its visible one
 	states, inputs graph.Matrix
 	logMass        []float64
 }
 
 // smallSide returns the layer as seen from the side to enumerate, or nil if neither is binary.
 func smallSide(l *layers.Dense) *layers.Dense {
-	_, visible := l.Visible.(layers.Binary)
-	_, hidden := l.Hidden.(layers.Binary)
-	switch {
+	switch visible, hidden := layers.IsBinary(l.Visible), layers.IsBinary(l.Hidden); {
 	case hidden && (!visible || l.Outputs() <= l.Inputs()):
 		return l.Tied(l.Name)
 	case visible:
@@ -36,21 +33,20 @@ func smallSide(l *layers.Dense) *layers.Dense {
 	return nil
 }
 
-func newEnumeration(from *layers.Dense, rows int) *enumeration {
-	return &enumeration{from, dataset.NewMatrix(rows, from.Inputs()), dataset.NewMatrix(rows, from.Outputs()), make([]float64, rows)}
+func newEnumeration(m *rbm, rows int) *enumeration {
+	return &enumeration{m, dataset.NewMatrix(rows, len(m.c)), dataset.NewMatrix(rows, len(m.b)), make([]float64, rows)}
 }
 
 // visit computes log Σ exp(−E) over the other side, for the states numbered from first on.
 func (e *enumeration) visit(first int) {
-	l := e.layer
 	for i := range e.states.Rows {
 		for j := range e.states.Cols {
 			e.states.Data[i*e.states.Cols+j] = float32((first + i) >> j & 1)
 		}
 	}
-	kernel.Multiply(&kernel.Product{Terms: []kernel.Term{{A: e.states, B: l.Weights.Value, TransB: l.IsTied()}}, Bias: l.Bias.Value.Data, Out: e.inputs})
+	e.rbm.up(e.inputs, e.states)
 	kernel.ParallelRows(e.inputs, func(i int) {
-		e.logMass[i] = kernel.Dot(e.states.Row(i), l.VisibleBias.Value.Data) + l.Hidden.LogPartition(e.inputs.Row(i))
+		e.logMass[i] = kernel.Dot(e.states.Row(i), e.rbm.c) + e.rbm.hidden.LogPartition(e.inputs.Row(i))
 	})
 }
 
@@ -72,7 +68,7 @@ func ExactLogPartition(ctx context.Context, l *layers.Dense) (float64, error) {
 	}
 	from := smallSide(l)
 	states := 1 << from.Inputs()
-	e := newEnumeration(from, min(states, 256))
+	e := newEnumeration(valuesOf(from), min(states, 256))
 	var parts []float64
 	for first := 0; first < states && ctx.Err() == nil; first += len(e.logMass) {
 		e.visit(first)
@@ -105,26 +101,31 @@ func checkExact(l *layers.Dense) error {
 
 // expectation adds the op that lists every state of the small side, with its
 // probability and the other side's mean.
-func expectation(g *graph.Graph, l *layers.Dense, x *graph.Node) phase {
+func expectation(g *graph.Graph, l *layers.Dense, batch int) phase {
 	from := smallSide(l)
-	op := graph.Op{Name: "enumerate", Steps: []string{fmt.Sprintf("all states of %d units", from.Inputs()), "their probabilities", "the other side's means"}}
+	op := graph.Compound{
+		Name: "enumerate", Steps: []string{fmt.Sprintf("all states of %d units", from.Inputs()), "their probabilities", "the other side's means"},
+		Rows: 1 << from.Inputs(),
+	}
 	var e *enumeration
-	return modelPhase(g, l, x, op, 1<<from.Inputs(), func(states, means graph.Matrix, shares []float32, _ graph.Draws) {
+	model := modelPhase(g, from, batch, op, func(m *rbm, out []graph.Matrix, _ graph.Draws) {
+		states, means, shares := out[0], out[1], out[2].Data
 		if e == nil {
-			e = newEnumeration(from, len(shares))
-		}
-		if from.IsTied() {
-			states, means = means, states
+			e = newEnumeration(m, len(shares))
 		}
 		e.states = states
 		e.visit(0)
 		logZ := logSumExp(e.logMass)
 		kernel.ParallelRows(means, func(i int) {
-			from.Hidden.Mean(means.Row(i), e.inputs.Row(i))
+			m.hidden.Mean(means.Row(i), e.inputs.Row(i))
 			// A share that is too small to count would slow the products as a denormal.
 			if shares[i] = float32(math.Exp(e.logMass[i] - logZ)); shares[i] < 1e-15 {
 				shares[i] = 0
 			}
 		})
 	})
+	if from.IsTied() {
+		model.v, model.h = model.h, model.v
+	}
+	return model
 }

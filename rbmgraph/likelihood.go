@@ -1,7 +1,6 @@
 package rbmgraph
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
@@ -9,37 +8,6 @@ import (
 	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/layers"
 )
-
-// CheckModel returns the reason why a stack is no probability model that can be
-// measured and sampled, or nil. One layer is an RBM, and more are a deep belief net.
-func CheckModel(stack layers.Stack) error {
-	if len(stack) == 0 {
-		return errors.New("the stack has no layers")
-	}
-	for i, l := range stack {
-		if i > 0 && l.Inputs() != stack[i-1].Outputs() {
-			return fmt.Errorf("%s has %d inputs, but the layer below has %d units", l.Name, l.Inputs(), stack[i-1].Outputs())
-		}
-		if err := Check(l); err != nil {
-			return fmt.Errorf("%s: %w", l.Name, err)
-		}
-		if _, documents := l.Visible.(layers.Counted); documents {
-			return fmt.Errorf("%s units make a different model for each length of document; use binary units on the words", l.Visible.Name())
-		}
-		if err := layers.Refuse(l.Hidden, layers.Place{Size: l.Outputs()}); err != nil {
-			return fmt.Errorf("the %s units of %s only approximate a distribution; use binary units", l.Hidden.Name(), l.Name)
-		}
-	}
-	if top := stack[len(stack)-1]; !bounded(top.Visible) && !bounded(top.Hidden) {
-		return fmt.Errorf("both sides of %s are unbounded, so its probabilities need not add up; use binary hidden units", top.Name)
-	}
-	return nil
-}
-
-func bounded(u layers.Units) bool {
-	low, high := u.Range()
-	return low >= 0 && high <= 1
-}
 
 // LogMass returns a column with log p(x) + log Z for each row, where Z is the top
 // RBM's. For one layer that is −[FreeEnergy]. For more it is an unbiased estimate,
@@ -68,23 +36,24 @@ func LogMass(g *graph.Graph, stack layers.Stack, x *graph.Node) *graph.Node {
 // row of bits, which needs no Z. Beyond 64 inputs, it is an unbiased estimate from
 // about 64 evenly spaced ones.
 func PseudoLikelihood(g *graph.Graph, l *layers.Dense, x *graph.Node) *graph.Node {
-	if _, binary := l.Visible.(layers.Binary); !binary {
+	if !layers.IsBinary(l.Visible) {
 		g.Fail(fmt.Errorf("the pseudo-likelihood needs binary visible units, but %s has %s ones", l.Name, l.Visible.Name()))
 	}
 	hidden := l.Output(g, x)
 	defer l.Scope(g)()
 	rows, inputs := graph.Dims(x)
-	stride := (inputs + 63) / 64
+	units, stride := l.Hidden, (inputs+63)/64
 	return g.Apply(graph.Op{Name: "pseudo-likelihood", Rows: rows, Cols: 1, Run: func(out graph.Matrix, in []graph.Matrix, draws graph.Draws) {
+		w, c := in[2], in[3].Data
 		kernel.Parallel(rows, 8, func(first, end int) {
-			flipped := make([]float32, l.Outputs())
+			flipped := make([]float32, w.Cols)
 			for i := first; i < end; i++ {
 				v, a, total := in[0].Row(i), in[1].Row(i), 0.0
-				own := l.Hidden.LogPartition(a)
+				own := units.LogPartition(a)
 				for j := int(draws.Row(i).Bits(0) % uint64(stride)); j < inputs; j += stride {
 					change := 1 - 2*v[j]
-					kernel.AddScaled(flipped, a, change, in[2].Row(j))
-					odds := float64(change*in[3].Data[j]) + l.Hidden.LogPartition(flipped) - own
+					kernel.AddScaled(flipped, a, change, w.Row(j))
+					odds := float64(change*c[j]) + units.LogPartition(flipped) - own
 					total -= max(odds, 0) + math.Log1p(math.Exp(-math.Abs(odds)))
 				}
 				out.Data[i] = float32(total * float64(stride))

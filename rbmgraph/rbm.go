@@ -8,39 +8,9 @@
 package rbmgraph
 
 import (
-	"cmp"
-	"errors"
-
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/layers"
 )
-
-// Check returns the reason why a layer cannot be an RBM, or nil.
-func Check(l *layers.Dense) error {
-	if l.IsTied() {
-		return errors.New("a tied layer is the way down of another; use that one as the RBM")
-	}
-	_, visible := l.Visible.(layers.Constrained)
-	_, hidden := l.Hidden.(layers.Constrained)
-	if !l.Weights.Frozen && (visible && l.VisibleBias.Frozen || hidden && l.Bias.Frozen) {
-		return errors.New("a frozen bias belongs to units that stay valid only if it moves with the weights; unfreeze it, or don't share it")
-	}
-	return cmp.Or(
-		layers.Refuse(l.Hidden, layers.Place{Hidden: true, Size: l.Outputs(), Opposite: l.Visible}),
-		refuseVisible(l),
-	)
-}
-
-// refuseVisible lets the visible units be anything that can model data, or that
-// can be the hidden units of a layer below.
-func refuseVisible(l *layers.Dense) error {
-	at := layers.Place{Size: l.Inputs(), Opposite: l.Hidden}
-	err := layers.Refuse(l.Visible, at)
-	if at.Hidden = true; layers.Refuse(l.Visible, at) == nil {
-		return nil
-	}
-	return err
-}
 
 // FreeEnergy returns a column with F(x) = −log Σₕ exp(−E(x, h)) for each row,
 // so that p(x) = exp(−F(x)) / Z.

@@ -50,23 +50,23 @@ func (s Gibbs) Sample(ctx context.Context, stack layers.Stack, n int) (dataset.M
 		c.seed(noise.Named("top"), s.FirstRow+first)
 		_, err := c.warm(ctx, (steps+1)/2)
 		for step := 0; step < steps/2 && err == nil; step, err = step+1, ctx.Err() {
-			c.up(true)
-			c.down(true)
+			c.sampleHidden()
+			c.sampleVisible()
 		}
 		if err != nil {
 			return dataset.Matrix{}, err
 		}
 		for i, l := range slices.Backward(stack[:len(stack)-1]) {
-			above := c.visible.state
-			c = newChains(l, above.Rows)
-			c.hidden.state = above
+			above := c.v.state
+			c = newChains(valuesOf(l), above.Rows)
+			c.h.state = above
 			c.seed(noise.Split(uint64(i)), s.FirstRow+first)
-			c.down(true)
+			c.sampleVisible()
 		}
 		if s.Means {
-			c.visible.state = c.visible.mean
+			c.v.state = c.v.mean
 		}
-		copy(out.Data[first*out.Cols:], c.visible.state.Data)
+		copy(out.Data[first*out.Cols:], c.v.state.Data)
 	}
 	return asData(stack[0], out)
 }

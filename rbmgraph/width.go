@@ -17,19 +17,9 @@ type width struct {
 }
 
 // widths lists the Gaussian visible units, with a flat base.
-func widths(l *layers.Dense) (gaussians []width) {
-	parts, first := []layers.Part{{Units: l.Visible, Size: l.Inputs()}}, 0
-	if mixed, ok := l.Visible.(layers.Mixed); ok {
-		parts = mixed.Parts
-	}
-	for _, part := range parts {
-		switch part.Units.(type) {
-		case layers.Gaussian, layers.Linear, layers.LearnedGaussian:
-			for j := range part.Size {
-				gaussians = append(gaussians, width{unit: first + j})
-			}
-		}
-		first += part.Size
+func widths(m *rbm) (gaussians []width) {
+	for _, unit := range layers.NormalUnits(m.visible, len(m.c)) {
+		gaussians = append(gaussians, width{unit: unit})
 	}
 	return gaussians
 }
@@ -37,17 +27,17 @@ func widths(l *layers.Dense) (gaussians []width) {
 // coverAllModes gives each Gaussian's base the mean and the variance that it has
 // when the hidden units are fair coins.
 func (c *chains) coverAllModes() {
-	c.widths = widths(c.layer)
+	c.widths = widths(c.rbm)
 	for k, w := range c.widths {
-		weights := c.layer.Weights.Value.Row(w.unit)
-		mean, variance := float64(c.layer.VisibleBias.Value.Data[w.unit])+kernel.Sum(weights)/2, 1+kernel.Dot(weights, weights)/4
-		c.widths[k].precision, c.visible.base[w.unit] = 1/variance, float32(mean/variance)
+		weights := c.rbm.w.Row(w.unit)
+		mean, variance := float64(c.rbm.c[w.unit])+kernel.Sum(weights)/2, 1+kernel.Dot(weights, weights)/4
+		c.widths[k].precision, c.visibleBase[w.unit] = 1/variance, float32(mean/variance)
 	}
 }
 
 // widen turns row i's draws, of variance 1, into those at its beta.
 func (c *chains) widen(i int) {
-	beta, mean, state := float64(c.beta[i]), c.visible.mean.Row(i), c.visible.state.Row(i)
+	beta, mean, state := float64(c.beta[i]), c.v.mean.Row(i), c.v.state.Row(i)
 	for _, w := range c.widths {
 		precision, input := beta+(1-beta)*w.precision, float64(mean[w.unit])
 		state[w.unit] = float32(input/precision + (float64(state[w.unit])-input)/math.Sqrt(precision))

@@ -26,8 +26,8 @@ func corrupt(g *graph.Graph, visible layers.Units, x *graph.Node, probability, d
 	return g.Add(x, g.Scale(noise, deviation))
 }
 
-// worsen moves each row of x by a distance, up the gradient of a cost. It acts only in training.
-func worsen(g *graph.Graph, visible layers.Units, x *graph.Node, distance float64, cost func(x *graph.Node) *graph.Node) *graph.Node {
+// adversarialStep moves each row of x by a distance, up the gradient of a cost. It acts only in training.
+func adversarialStep(g *graph.Graph, visible layers.Units, x *graph.Node, distance float64, cost func(x *graph.Node) *graph.Node) *graph.Node {
 	if distance < 0 || !kernel.Finite(distance) {
 		g.Fail(fmt.Errorf("the adversarial distance is %g; expected 0 or more", distance))
 	}

@@ -3,37 +3,37 @@ package trainers
 import (
 	"cmp"
 
+	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/layers"
 )
 
-// judge reports how well an output predicts its target, and returns the cost.
-func judge(g *graph.Graph, criterion layers.Criterion, out layers.Output, target *graph.Node) *graph.Node {
-	switch out.Units.(type) {
-	case layers.Categorical:
-		return reportBoth(g, or(criterion, layers.CrossEntropy()), layers.ErrorRate(), out, target)
-	case layers.Gaussian, layers.Linear:
-		criterion = or(criterion, layers.SquaredError())
+// reportCost reports how well an output gives a field of the batch, and returns the cost.
+// Where the criterion is zero, and for the metric beside it, the output's unit type chooses.
+func reportCost(g *graph.Graph, criterion layers.Criterion, out layers.Output, field string) *graph.Node {
+	usual, metric := layers.Criteria(out.Units)
+	if field == dataset.Input {
+		markMissing(g)
+		usual, metric = layers.CrossEntropy(), layers.SquaredError()
 	}
-	return judgeReconstruction(g, criterion, out, target)
-}
-
-func judgeReconstruction(g *graph.Graph, criterion layers.Criterion, out layers.Output, x *graph.Node) *graph.Node {
-	return reportBoth(g, or(criterion, layers.CrossEntropy()), layers.SquaredError(), out, x)
-}
-
-func reportBoth(g *graph.Graph, criterion, monitor layers.Criterion, out layers.Output, target *graph.Node) *graph.Node {
-	cost := criterion.Report(g, out, target)
-	if monitor.Name != criterion.Name {
-		monitor.Report(g, out, target)
+	if criterion.Cost == nil {
+		criterion = usual
+	}
+	criterion.Name = cmp.Or(criterion.Name, "cost")
+	cost := criterion.Report(g, out, g.Input(field))
+	if metric.Name != criterion.Name {
+		metric.Report(g, out, g.Input(field))
 	}
 	return cost
 }
 
-func or(criterion, fallback layers.Criterion) layers.Criterion {
-	if criterion.Cost == nil {
-		return fallback
+// markMissing keeps the input's missing entries out of the costs, where the data says which they are.
+func markMissing(g *graph.Graph) {
+	if g.Has(dataset.Missing) {
+		g.MarkMissing(g.Input(dataset.Input), g.Input(dataset.Missing))
 	}
-	criterion.Name = cmp.Or(criterion.Name, "cost")
-	return criterion
+}
+
+func reconstructionError() layers.Criterion {
+	return layers.Criterion{Name: "reconstruction_error", Cost: layers.SquaredError().Cost}
 }

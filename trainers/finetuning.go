@@ -4,14 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/layers"
 )
 
-// FineTuning trains all layers of a network on one cost, through mean-field
-// propagation (Bengio et al. 2007, Algorithm 5). The top layer is the head.
+// FineTuning trains all layers of a network on one cost. The top layer is the head, V. With
+// only a schedule and a criterion C, it is DBNSupervisedFineTuning (Bengio et al. 2007, Algorithm 5):
+//
+//	μ⁰(x) = x, and μⁱ(x) = E[gⁱ | gⁱ⁻¹ = μⁱ⁻¹(x)]
+//	f(x) = V (μᴸ(x), 1)
+//	minimise the expected C(f(x), y) over W, b and V
 type FineTuning struct {
 	Schedule Schedule
 	// Criterion is [layers.CrossEntropy] under the head's unit type if zero. For a
@@ -34,6 +39,34 @@ type FineTuning struct {
 	// Adversarial is the Euclidean distance that training moves each row's inputs,
 	// in the direction that raises its cost fastest (Goodfellow et al. 2015).
 	Adversarial float64
+}
+
+// cost is C(f(x), y), by mean-field propagation.
+func (f FineTuning) cost(g *graph.Graph, network layers.Stack, x *graph.Node, target string, dropout float64) *graph.Node {
+	body, head := network[:len(network)-1], network[len(network)-1]
+	for i, l := range body {
+		end := l.Scope(g)
+		if x = l.Mean(g, x); target != dataset.Input || i != narrowest(body) {
+			x = g.Dropout(x, dropout)
+		}
+		end()
+	}
+	return reportCost(g, f.Criterion, head.Output(g, x), target)
+}
+
+// graph minimises the cost, with the regularisers that the paper lacks.
+func (f FineTuning) graph(network layers.Stack, target string) graph.Definition {
+	return func(g *graph.Graph) {
+		visible, input := network[0].Visible, g.Input(dataset.Input)
+		x := adversarialStep(g, visible, input, f.Adversarial, func(x *graph.Node) *graph.Node { return f.cost(g, network, x, target, 0) })
+		if x = corrupt(g, visible, x, f.InputDropout, f.InputNoise); x != input {
+			layers.State(g, visible, input) // checks the data, which the first layer does not see
+		}
+		g.Minimize(f.cost(g, network, x, target, f.Dropout))
+		if f.HeadPenalty > 0 {
+			penalise(g, network[len(network)-1], f.HeadPenalty)
+		}
+	}
 }
 
 // Stages returns the stage "finetune", after "finetune-head" if there are head
@@ -71,39 +104,9 @@ func (f FineTuning) Stages(network layers.Stack, target string) ([]Stage, error)
 	return []Stage{alone, whole}, nil
 }
 
-func (f FineTuning) graph(network layers.Stack, target string) graph.Definition {
-	body, head := network[:len(network)-1], network[len(network)-1]
-	code := -1
-	for i, l := range body {
-		if target == dataset.Input && (code < 0 || l.Outputs() < body[code].Outputs()) {
-			code = i
-		}
-	}
-	cost := func(g *graph.Graph, x *graph.Node, dropout float64) *graph.Node {
-		for i, l := range body {
-			end := l.Scope(g)
-			if x = l.Mean(g, x); i != code {
-				x = g.Dropout(x, dropout)
-			}
-			end()
-		}
-		if target == dataset.Input {
-			markMissing(g)
-			return judgeReconstruction(g, f.Criterion, head.Output(g, x), g.Input(target))
-		}
-		return judge(g, f.Criterion, head.Output(g, x), g.Input(target))
-	}
-	return func(g *graph.Graph) {
-		visible, input := network[0].Visible, g.Input(dataset.Input)
-		x := worsen(g, visible, input, f.Adversarial, func(x *graph.Node) *graph.Node { return cost(g, x, 0) })
-		if x = corrupt(g, visible, x, f.InputDropout, f.InputNoise); x != input {
-			layers.State(g, visible, input) // checks the data, which the first layer does not see
-		}
-		g.Minimize(cost(g, x, f.Dropout))
-		if f.HeadPenalty > 0 {
-			penalise(g, head, f.HeadPenalty)
-		}
-	}
+// narrowest returns the position of an autoencoder's code layer.
+func narrowest(body layers.Stack) int {
+	return slices.Index(body, slices.MinFunc(body, func(a, b *layers.Dense) int { return a.Outputs() - b.Outputs() }))
 }
 
 func penalise(g *graph.Graph, l *layers.Dense, penalty float64) {

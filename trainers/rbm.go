@@ -10,7 +10,8 @@ import (
 
 // RBM trains a layer as a restricted Boltzmann machine. The zero value is
 // Hinton and Salakhutdinov's rule. With both of CD's sampling options and
-// batches of one row, it is RBMupdate (Bengio et al. 2007, Algorithm 1).
+// batches of one row, it is RBMupdate (Bengio et al. 2007, Algorithm 1), whose
+// steps stand at [rbmgraph.CD.Train].
 type RBM struct {
 	CD rbmgraph.CD
 	// SampleInput takes the input of binary units as probabilities, and draws
@@ -42,8 +43,4 @@ func isRBM(m Method) bool {
 		return true
 	}
 	return false
-}
-
-func reconstructionError() layers.Criterion {
-	return layers.Criterion{Name: "reconstruction_error", Cost: layers.SquaredError().Cost}
 }

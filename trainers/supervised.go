@@ -27,8 +27,7 @@ func (m Supervised) cost(g *graph.Graph, l *layers.Dense, hidden layers.Output) 
 	if m.Units == nil {
 		m.Units = layers.Categorical{}
 	}
-	target := g.Input(dataset.Target)
-	_, targets := graph.Dims(target)
+	_, targets := graph.Dims(g.Input(dataset.Target))
 	output, err := layers.New(layers.Config{
 		Name: temporaryName(l), Inputs: l.Outputs(), Outputs: targets, Visible: l.Hidden, Hidden: m.Units, Init: layers.Zero,
 	})
@@ -36,7 +35,7 @@ func (m Supervised) cost(g *graph.Graph, l *layers.Dense, hidden layers.Output) 
 		g.Fail(err)
 	}
 	output.Weights, output.Bias = g.Temporary(output.Weights), g.Temporary(output.Bias)
-	return judge(g, m.Criterion, output.Output(g, hidden.Mean), target)
+	return reportCost(g, m.Criterion, output.Output(g, hidden.Mean), dataset.Target)
 }
 
 func temporaryName(l *layers.Dense) string { return l.Name + " output" }

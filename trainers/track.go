@@ -46,7 +46,7 @@ func (t Track) measure(stack layers.Stack) func(context.Context, Data, *Epoch) e
 		data := layers.DrawBits(g, stack[0].Visible, g.Input(dataset.Input))
 		x := layers.DrawBits(g, top.Visible, stack[:len(stack)-1].Mean(g, data))
 		g.Report("free_energy", g.Mean(rbmgraph.FreeEnergy(g, top, x)))
-		if _, binary := top.Visible.(layers.Binary); binary {
+		if layers.IsBinary(top.Visible) {
 			g.Report("pseudo_likelihood", g.Mean(rbmgraph.PseudoLikelihood(g, top, x)))
 		}
 		if t == TrackLikelihood {

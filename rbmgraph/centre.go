@@ -3,56 +3,10 @@ package rbmgraph
 import (
 	"cmp"
 
-	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/layers"
 )
-
-// phase holds the states that one side of the learning rule averages over.
-type phase struct {
-	v, h *graph.Node
-	// weigh scales the rows, such that they add up to the batch's weight.
-	weigh func(*graph.Node) *graph.Node
-}
-
-// modelPhase adds an op whose rows stand for the model, whatever the batch x
-// holds. Run gives each a share, and those add up to 1.
-func modelPhase(g *graph.Graph, l *layers.Dense, x *graph.Node, op graph.Op, rows int, run func(v, h graph.Matrix, shares []float32, draws graph.Draws)) phase {
-	batch, _ := graph.Dims(x)
-	inputs := []*graph.Node{g.Param(l.Weights), g.Param(l.Bias), g.Param(l.VisibleBias)}
-	if g.Has(dataset.Weight) {
-		inputs = append(inputs, g.Input(dataset.Weight))
-	}
-	op.Rows, op.Cols = rows, l.Inputs()+l.Outputs()+1
-	op.Run = func(out graph.Matrix, in []graph.Matrix, draws graph.Draws) {
-		parts, total := packer{out.Data}, float32(batch)
-		v, h := parts.next(rows, l.Inputs()), parts.next(rows, l.Outputs())
-		run(v, h, parts.rest, draws)
-		if len(in) > 3 {
-			total = float32(kernel.Sum(in[3].Data))
-		}
-		kernel.Scale(parts.rest, total, parts.rest)
-	}
-	next := unpack(g, g.Apply(op, inputs...))
-	v, h, shares := next("model's v", l.Inputs()), next("model's h", l.Outputs()), next("shares", 1)
-	return phase{v, h, func(x *graph.Node) *graph.Node { return g.ScaleRows(x, shares) }}
-}
-
-// descend trains the layer along the difference of the two phases. The statistics
-// stay outside the op, so that the compiler can fuse both products with the
-// update and no gradient is ever stored.
-func descend(g *graph.Graph, l *layers.Dense, data, model phase) {
-	h0, hk := data.weigh(data.h), model.weigh(model.h)
-	descendOne(g, l.Weights, data, g.Outer(data.v, h0), g.Outer(model.v, hk))
-	descendOne(g, l.Bias, data, g.SumRows(h0), g.SumRows(hk))
-	descendOne(g, l.VisibleBias, data, g.SumRows(data.weigh(data.v)), g.SumRows(model.weigh(model.v)))
-}
-
-func descendOne(g *graph.Graph, p *graph.Param, batch phase, data, model *graph.Node) {
-	rows, _ := graph.Dims(batch.v)
-	g.Descend(p, g.Scale(g.Sub(model, data), 1/float64(rows)))
-}
 
 // descendCentred follows the gradient of the RBM whose states have the batch's
 // means μ and λ taken off, in the parameters of the plain one (Melchior et al. 2016):
