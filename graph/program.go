@@ -24,6 +24,7 @@ type Program struct {
 	scratch map[string]*Param
 
 	inputs, metrics []string
+	outputs         []string
 	params, trained []*Param
 	state           []*Param
 	expected        []expectation
@@ -71,6 +72,9 @@ func Compile(define Definition, widths map[string]int, only ...string) (*Program
 				p.inputs = append(p.inputs, ins.field)
 			}
 		}
+		for _, output := range plan.outputs {
+			p.outputs = append(p.outputs, output.name)
+		}
 		for _, report := range plan.reports {
 			if !slices.Contains(p.metrics, report.name) {
 				p.metrics = append(p.metrics, report.name)
@@ -108,6 +112,9 @@ func (p *Program) build(rows int, train bool) (*Graph, *plan) {
 
 // Inputs returns the fields of a batch that the program reads.
 func (p *Program) Inputs() []string { return slices.Clone(p.inputs) }
+
+// Outputs returns the names given to [Graph.Output], in order.
+func (p *Program) Outputs() []string { return slices.Clone(p.outputs) }
 
 // Metrics returns the names given to [Graph.Report], in order.
 func (p *Program) Metrics() []string { return slices.Clone(p.metrics) }

@@ -79,6 +79,7 @@ type Model struct {
 	head     Head
 	network  *Network // in place of the layers and the head
 	custom   []*graph.Param
+	outputs  []string // of the network
 	programs programPool
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/strata/strata/graph"
 )
@@ -31,7 +32,7 @@ func Define(n Network) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("network %q: %w", n.Name, err)
 	}
-	return &Model{network: &n, custom: program.Params(), Metadata: map[string]string{}}, nil
+	return &Model{network: &n, custom: program.Params(), outputs: program.Outputs(), Metadata: map[string]string{}}, nil
 }
 
 // Network returns the graph that applies the model. Unless the model came from
@@ -42,4 +43,16 @@ func (m *Model) Network() Network {
 		return *m.network
 	}
 	return Network{Name: string(m.head), Widths: m.widths(), Graph: m.infer}
+}
+
+// Outputs returns the names that [Model.Apply] takes.
+func (m *Model) Outputs() []string {
+	if m.network != nil {
+		return slices.Clone(m.outputs)
+	}
+	program, err := graph.Compile(m.infer, m.widths())
+	if err != nil {
+		return nil
+	}
+	return program.Outputs()
 }
