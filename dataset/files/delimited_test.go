@@ -82,7 +82,7 @@ func TestWhatATableLeavesOpen(t *testing.T) {
 		{"semicolons against training", "a;b\n1,234;5\n", named, "error: data.decimal"},
 		{"both marks", "a;b\n1,5;2.5\n", Options{}, "error: data.decimal"},
 		{"one row for a model", "x,y\n", named, "1 2: 'x' 'y'"},
-		{"only a header", "a,b\n", Options{}, "error: holds a header and no rows"},
+		{"only a header", "a,b\n", Options{}, "error: holds no rows below its header"},
 		{"short row", "a,b\n1,2\n3\n4,5\n", Options{}, "error: in:3: the row that starts with \"3\" has 1 cells"},
 		{"open quote", "a,b\n1,2\n3,\"x\n4,5\n", Options{}, "error: in:3: a quote opens a cell and is never closed"},
 		{"only a comment", "# ,4e5\n", Options{}, "1 2: '#' 400000"},
@@ -96,7 +96,7 @@ func TestWhatATableLeavesOpen(t *testing.T) {
 		{"named encoding", must(japanese.ShiftJIS.NewEncoder().String("a,b\n東京,2\n")), Options{Encoding: "shift_jis"}, "a b: '東京' 2"},
 		{"sentences in a table", "review,stars\nnot at all what I had hoped for,1\nthe best that I have ever had,5\n", Options{},
 			"review stars: 'not at all what I had hoped for' 1 / 'the best that I have ever had' 5"},
-		{"option of another format", "a,b\n1,2\n", Options{Transpose: true}, "error: data.transpose does not apply"},
+		{"option of another format", "a,b\n1,2\n", Options{Color: "rgb"}, "error: data.color does not apply"},
 	})
 }
 

@@ -11,12 +11,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/format/arff"
 	"github.com/strata/strata/dataset/internal/format/delimited"
 	"github.com/strata/strata/dataset/internal/format/documents"
 	"github.com/strata/strata/dataset/internal/format/folder"
 	"github.com/strata/strata/dataset/internal/format/idx"
 	"github.com/strata/strata/dataset/internal/format/images"
+	"github.com/strata/strata/dataset/internal/format/jsonl"
 	"github.com/strata/strata/dataset/internal/format/libsvm"
 	"github.com/strata/strata/dataset/internal/format/mat"
 	"github.com/strata/strata/dataset/internal/format/mtx"
@@ -79,7 +83,7 @@ func (d detector) stream(r io.Reader) (format.Source, error) {
 	kind := d.options.Format
 	switch {
 	case len(head) == 0:
-		return nil, errors.New("is empty")
+		return nil, fmt.Errorf("is empty, and so %w", format.ErrNoRows)
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("PK\x05\x06")), kind == "xlsx", kind == "npz":
 		return d.zip(s)
 	case folder.IsTar(head):
@@ -145,8 +149,8 @@ func (d detector) binaryKind(head []byte) (string, error) {
 	if err := foreign(head); err != nil {
 		return "", err
 	}
-	if !format.IsText(head) && d.options.Encoding == "" {
-		return "", fmt.Errorf("is in no format that can be read: it begins with % x; expected a delimited table, xlsx, Parquet, npy, npz, IDX, LIBSVM, Matrix Market, MATLAB v5, images or text", head[:min(len(head), 8)])
+	if !format.IsText(head) && d.options.Encoding == "" && d.options.Delimiter == "" {
+		return "", fmt.Errorf("is in no format that can be read: it begins with % x; expected a delimited table, xlsx, Parquet, JSON Lines, ARFF, npy, npz, IDX, LIBSVM, Matrix Market, MATLAB v5, images or text", head[:min(len(head), 8)])
 	}
 	return "", nil
 }
@@ -169,6 +173,10 @@ func (d detector) text(kind string, s *format.Stream) (format.Source, error) {
 	switch kind {
 	case "mtx":
 		return mtx.Open(d.request, lines)
+	case "jsonl":
+		return jsonl.Open(d.request, lines)
+	case "arff":
+		return arff.Open(d.request, lines)
 	case "libsvm":
 		return libsvm.Open(d.request, lines)
 	case "text":
@@ -181,7 +189,11 @@ func (d detector) textKind(sample []format.Line) string {
 	switch o := d.options; {
 	case mtx.Matches(sample):
 		return "mtx"
-	case o.Delimiter != "":
+	case jsonl.Matches(sample):
+		return "jsonl"
+	case arff.Matches(sample):
+		return "arff"
+	case o.Delimiter != "", o.Transpose && !libsvm.Matches(sample):
 		return "csv"
 	case d.request.Expect.Documents && !documents.HaveHeader(sample) && o.Header == nil:
 		return "text"
@@ -207,6 +219,7 @@ func (d detector) zip(s *format.Stream) (format.Source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("is not a whole zip archive, as xlsx and npz files are: it may be damaged or cut short (%s)", err.Error())
 	}
+	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
 	var expanded uint64
 	for _, member := range archive.File {
 		expanded += min(member.UncompressedSize64, 1<<62)

@@ -20,10 +20,10 @@ const (
 	largeFile = 100 << 10
 )
 
-var tableExtensions = []string{".csv", ".tsv", ".data", ".libsvm", ".svm", ".mtx", ".json", ".jsonl"}
+var tableExtensions = []string{".csv", ".tsv", ".data", ".libsvm", ".svm", ".mtx", ".json", ".jsonl", ".arff"}
 
-// folder reads the members of a folder or an archive as images or documents, or
-// a single member as the file that it is.
+// folder reads the members of a folder or an archive as one of the layouts of data
+// sets, as images or documents, or a single member as the file that it is.
 func (d detector) folder(members []folder.File) (source format.Source, err error) {
 	if d.inside {
 		return nil, errors.New("is an archive inside another, and the limit is one level; unpack the outer one")
@@ -32,10 +32,16 @@ func (d detector) folder(members []folder.File) (source format.Source, err error
 		return nil, errors.New("holds no files")
 	}
 	part := d.request.Part
+	if source, err := d.digits(members); source != nil || err != nil {
+		return source, err
+	}
 	if part != "" {
 		if members, err = folder.Select(members, part); err != nil {
 			return nil, err
 		}
+	}
+	if source, err := d.parts(members); source != nil || err != nil {
+		return source, err
 	}
 	pictures, texts, err := d.sort(members)
 	if err != nil {

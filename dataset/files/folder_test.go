@@ -88,6 +88,12 @@ func TestImages(t *testing.T) {
 		{"colour/a.png", Options{Color: "gray"}, "file: 16 76 136 196 'a.png'"},
 		{"colour/a.png", Options{ImageSize: "1x1"}, "file: 90 110 130 'a.png'"},
 		{"colour/d.jpg", Options{Expect: Expect{format.Expect{Width: 2, Height: 1, Channels: 1}}}, "file: 100 100 'd.jpg'"},
+		{"kinds/grey.bmp", Options{}, "file: " + grey + " 'grey.bmp'"},
+		{"kinds/grey.tif", Options{}, "file: " + grey + " 'grey.tif'"},
+		{"kinds/grey.webp", Options{Color: "gray"}, "file: " + grey + " 'grey.webp'"},
+		{"kinds/colour.bmp", Options{}, "file: " + colour + " 'colour.bmp'"},
+		{"kinds/colour.tif", Options{}, "file: " + colour + " 'colour.tif'"},
+		{"kinds/colour.webp", Options{}, "file: " + colour + " 'colour.webp'"},
 		{"colour", Options{Labelled: new(true)}, "error: has no subfolders"},
 	} {
 		table, err := Read(t.Context(), fixtures+c.address, c.options)
@@ -107,4 +113,24 @@ func TestImages(t *testing.T) {
 		{"too bright", "P2 1 1 4 5", Options{}, "error: a pixel is 5, but white is 4"},
 		{"broken member", tarred(map[string]string{"a.pgm": "P2 1 1 4 4", "b.png": fixture("colour/a.png")[:50]}), Options{}, "error: cannot read the image b.png"},
 	})
+}
+
+func TestLossyWebPKeepsItsColours(t *testing.T) {
+	pixel := make([]float32, 3)
+	must(Read(t.Context(), fixtures+"kinds/lossy.webp", Options{ImageSize: "1x1"})).Block.Values.ReadRow(0, pixel)
+	for i, want := range []float32{250, 10, 60} {
+		if max(pixel[i]-want, want-pixel[i]) > 3 {
+			t.Errorf("got %v, want 250 10 60", pixel)
+		}
+	}
+}
+
+func TestFurtherPagesOfATIFFAreNoted(t *testing.T) {
+	for name, notes := range map[string]int{"pages.tif": 1, "grey.tif": 0} {
+		r := must(Open(t.Context(), fixtures+"kinds/"+name, Options{}))
+		if rows := must(r.ReadAll()).Len(); rows != 1 || len(r.Notes()) != notes {
+			t.Errorf("%s gave %d rows and the notes %q", name, rows, r.Notes())
+		}
+		must(0, r.Close())
+	}
 }

@@ -267,7 +267,7 @@ func TestMatrixMarket(t *testing.T) {
 func TestFormatsThatAreNotRead(t *testing.T) {
 	checkTexts(t, []textCase{
 		{"empty", "", Options{}, "error: in: is empty"},
-		{"json", `[{"a": 1}]`, Options{}, "error: is JSON"},
+		{"json", `[{"a": 1}]`, Options{}, "error: save it as JSON Lines"},
 		{"html", "<!DOCTYPE html>\n<p>404", Options{}, "error: is HTML"},
 		{"xls", "\xd0\xcf\x11\xe0\xa1\xb1", Options{}, "error: save it as xlsx"},
 		{"ods", zipped(map[string]string{"mimetype": "x", "content.xml": "<a/>"}), Options{}, "error: save it as xlsx or CSV"},

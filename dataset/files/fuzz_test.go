@@ -25,14 +25,16 @@ func seeds() map[string][]string {
 	}
 	return map[string][]string{
 		"delimited": {cleanTable, "Title\n\nsep=;\n\"a\nb\";c\n1.234,5;(3)\nTotal;4\n", "# x y\n1 2\n3\t4e5\n", "\xff\xfea\x00,\x00b\x00\n\x001\x00,\x002\x00"},
+		"jsonl":     {`{"a":1.5,"p":{"x":"é","v":[1,null]},"f":NaN}` + "\n" + `{"a":null,"p":{"v":[2,3]}}`},
+		"arff":      {arffHeader + "1.5,'very big',?\n{0 2, 1 small},{3}\n"},
 		"libsvm":    {"+1 qid:2 1:0.5 3:-2e1 # note\n-1 0:1\n1,2\n"},
 		"documents": {"up\tprices rose again today\ndown\tthe market fell, badly\n", "__label__a b c d e\n"},
 		"mtx":       all("sparse.mtx", "pattern.mtx", "dense.mtx", "skew-symmetric.mtx", "dense-symmetric.mtx"),
 		"npy":       append(all("counts.npy", "fortran.npy", "stack.npy", "labelled.npz", "csr.npz", "coo.npz"), npyFile("|S2", "2, 2", true, "abcdefgh"), idxImages),
 		"mat":       all("plain.mat", "compressed.mat", "columns.mat"),
-		"images":    append(all("grey/dark/b.pgm", "colour/b.ppm", "colour/a.png", "colour/d.jpg"), "P2\n# note\n3 1\n4\n0 1\n4\n"),
+		"images":    append(all("grey/dark/b.pgm", "colour/b.ppm", "colour/a.png", "colour/d.jpg", "kinds/grey.bmp", "kinds/pages.tif", "kinds/colour.webp", "kinds/lossy.webp"), "P2\n# note\n3 1\n4\n0 1\n4\n"),
 		"archives":  {tarred(map[string]string{"s/a/1": "one", "s/b/2": "two"}), zipped(map[string]string{"a/1.pgm": "P2 1 1 4 4", "b/2.pgm": "P2 2 1 4 4 0"})},
-		"parquet":   all("snappy.parquet", "zstd.parquet"),
+		"parquet":   all("snappy.parquet", "zstd.parquet", "null-page.parquet"),
 		"xlsx":      all("book.xlsx"),
 	}
 }
@@ -166,6 +168,8 @@ func fuzz(f *testing.F, parser string) {
 }
 
 func FuzzDelimited(f *testing.F)    { fuzz(f, "delimited") }
+func FuzzJSONLines(f *testing.F)    { fuzz(f, "jsonl") }
+func FuzzARFF(f *testing.F)         { fuzz(f, "arff") }
 func FuzzLIBSVM(f *testing.F)       { fuzz(f, "libsvm") }
 func FuzzDocuments(f *testing.F)    { fuzz(f, "documents") }
 func FuzzMatrixMarket(f *testing.F) { fuzz(f, "mtx") }

@@ -20,9 +20,11 @@ type kind struct {
 }
 
 var kinds = map[string]kind{
-	"csv":     {"a delimited table", "delimiter decimal encoding header skip missing_cells", false},
-	"xlsx":    {"an xlsx workbook", "decimal header skip missing_cells", true},
+	"csv":     {"a delimited table", "delimiter decimal encoding header skip missing_cells transpose", false},
+	"xlsx":    {"an xlsx workbook", "decimal header skip missing_cells transpose", true},
 	"parquet": {"a Parquet file", "missing_cells", false},
+	"jsonl":   {"JSON Lines", "encoding skip missing_cells", false},
+	"arff":    {"an ARFF file", "encoding skip missing_cells", false},
 	"npy":     {"an npy array", "transpose", false},
 	"npz":     {"an npz file", "transpose", true},
 	"idx":     {"an IDX array", "transpose", false},

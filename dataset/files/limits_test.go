@@ -3,6 +3,7 @@ package files
 import (
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"io"
@@ -49,6 +50,7 @@ func TestLimitsRefuseBeforeAllocating(t *testing.T) {
 		"pgm pixels":      {"P5 100000 100000 255 x", "past the limit"},
 		"pgm without any": {"P5 4000 4000 255 x", "cut short"},
 		"parquet footer":  {"PAR1\x15\x02\x19\xfc\xff\xff\xff\xff\x07\x09\x00\x00\x00PAR1", "damaged"},
+		"parquet header":  {"PAR1\x15" + strings.Repeat("\xfc", 1<<14) + "\x00\x40\x00\x00PAR1", "nested too deeply"},
 		"parquet nesting": {fixture("deep.parquet"), "limit of 32 levels"},
 		"zip":             {zipThatAnnounces(1 << 35), "expand to more than the limit"},
 		"gzip twice":      {gzipped(gzipped("1,2")), "compressed twice"},
@@ -143,4 +145,16 @@ func TestStandardInput(t *testing.T) {
 	os.Stdin = must(os.Open(fixtures + "labelled.npz"))
 	table, err := Read(t.Context(), "-:X,y", Options{})
 	check(t, table, errors.Join(err, os.Stdin.Close()), "y*: "+withNames)
+}
+
+func TestBombIsRefusedBeforeItsRowsAreRead(t *testing.T) {
+	var member bytes.Buffer
+	w := gzip.NewWriter(&member)
+	must(w.Write(bytes.Repeat([]byte("1,2\n"), 1<<21)))
+	must(0, w.Close())
+	r := must(Open(t.Context(), writeFile(t, strings.Repeat(member.String(), 130)), Options{}))
+	table, err := r.Next(500_000)
+	if err := errors.Join(err, r.Close()); table != nil || !strings.Contains(err.Error(), "expand to more than the limit of 1 GiB") {
+		t.Errorf("got %v, want the limit within the first 2 MB", err)
+	}
 }

@@ -13,14 +13,14 @@ import (
 // Options settle what a file leaves open. The zero value detects everything.
 // An option that does not apply to the file's format is an error.
 type Options struct {
-	Format       string   `yaml:"format,omitempty" json:"format,omitempty" enum:"csv,xlsx,parquet,npy,npz,idx,libsvm,mtx,mat,images,text" doc:"The file's format, where its content misleads; csv is any delimited table, and text is documents."`
-	Delimiter    string   `yaml:"delimiter,omitempty" json:"delimiter,omitempty" enum:"comma,semicolon,tab,space,pipe,none" doc:"What separates the cells of a delimited table; space is any run of spaces and tabs, and none is a single column."`
+	Format       string   `yaml:"format,omitempty" json:"format,omitempty" enum:"csv,xlsx,parquet,jsonl,arff,npy,npz,idx,libsvm,mtx,mat,images,text" doc:"The file's format, where its content misleads; csv is any delimited table, and text is documents."`
+	Delimiter    string   `yaml:"delimiter,omitempty" json:"delimiter,omitempty" enum:"comma,semicolon,tab,space,pipe,none" or:"^(\\\\t|[^A-Za-z0-9\"\\r\\n]+)$" doc:"What separates the cells of a delimited table: one of these words, or the signs themselves, such as :: or ~. The word space is any run of spaces and tabs, and none is a single column."`
 	Decimal      string   `yaml:"decimal,omitempty" json:"decimal,omitempty" enum:"point,comma" doc:"The decimal mark of numbers that are written as text."`
 	Encoding     string   `yaml:"encoding,omitempty" json:"encoding,omitempty" doc:"The encoding of text, such as shift_jis; UTF-8, UTF-16 and Windows-1252 are detected."`
 	Header       *bool    `yaml:"header,omitempty" json:"header,omitempty" doc:"Whether a table's first row names its columns."`
 	Skip         int      `yaml:"skip,omitempty" json:"skip,omitempty" doc:"The number of lines, or of a sheet's rows, to pass over at the top."`
 	MissingCells []string `yaml:"missing_cells,omitempty" json:"missing_cells,omitempty" doc:"Further cells that stand for a missing value, such as -999."`
-	Transpose    bool     `yaml:"transpose,omitempty" json:"transpose,omitempty" doc:"Take the examples along an array's last axis, as MATLAB files often hold them."`
+	Transpose    bool     `yaml:"transpose,omitempty" json:"transpose,omitempty" doc:"Take a table's columns for the examples, or an array's last axis, as MATLAB files often hold them."`
 	ZeroBased    *bool    `yaml:"zero_based,omitempty" json:"zero_based,omitempty" doc:"Whether a LIBSVM file numbers its features from 0 and not from 1."`
 	Labelled     *bool    `yaml:"labelled,omitempty" json:"labelled,omitempty" doc:"Whether documents and images have labels: before a tab on each line, or as the names of their folders."`
 	ImageSize    string   `yaml:"image_size,omitempty" json:"image_size,omitempty" doc:"The width and height that image files are scaled to, such as 64x48."`

@@ -1,12 +1,13 @@
 // Package files reads the files that people have into a [dataset.Table], and
 // writes tables as CSV, TSV or npy.
 //
-// It reads delimited text, xlsx, Parquet, npy, npz, IDX, LIBSVM, Matrix Market,
-// MATLAB v5, images and documents. Formats are recognised by their content,
-// compressed with gzip or bzip2 or not. docs/formats.md has the details and the limits.
+// It reads delimited text, xlsx, Parquet, JSON Lines, ARFF, npy, npz, IDX, LIBSVM,
+// Matrix Market, MATLAB v5, images and documents. Formats are recognised by their content,
+// compressed with gzip, bzip2 or zstd or not. docs/formats.md has the details and the limits.
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,6 @@ import (
 type Reader struct {
 	request *format.Request
 	source  format.Source
-	shards  *shards // nil for one file
 	rows    int
 	err     error
 }
@@ -43,10 +43,10 @@ func Read(ctx context.Context, path string, o Options) (*dataset.Table, error) {
 // folder of a file is addressed as "file.npz:X", unless a file has that very name.
 // A pattern such as "part-*.csv" joins the shards that match, in the order of their names.
 func Open(ctx context.Context, path string, o Options) (*Reader, error) {
-	if shards, err := match(path); err != nil {
+	if addresses, err := match(path); err != nil {
 		return nil, err
-	} else if shards != nil {
-		return openShards(ctx, path, shards, o)
+	} else if addresses != nil {
+		return start(ctx, path, "", o, func(d detector) (format.Source, error) { return d.pattern(addresses), nil })
 	}
 	path, part := splitAddress(path)
 	if path == "-" {
@@ -118,15 +118,13 @@ func (r *Reader) Next(rows int) (*dataset.Table, error) {
 	t, err := guarded(func() (*dataset.Table, error) { return r.source(rows) })
 	switch {
 	case err == nil && t.Len() > 0:
-		if r.shards == nil {
-			t.Origin = r.request.Origin()
-		}
+		t.Origin = cmp.Or(t.Origin, r.request.Origin()) // a shard has its own
 		r.rows += t.Len()
 		return t, nil
 	case err != nil && !errors.Is(err, io.EOF):
 		r.err = r.request.Place(err)
 	case r.rows == 0:
-		r.err = r.request.Errorf("holds no rows")
+		r.err = r.request.Errorf("%w", format.ErrNoRows)
 	default:
 		r.err = io.EOF
 	}
@@ -138,12 +136,7 @@ func (r *Reader) ReadAll() (*dataset.Table, error) { return r.Next(math.MaxInt) 
 
 // Notes returns, for the log, what has been left out or assumed so far: a
 // title, a row of totals, files that are not images, an encoding.
-func (r *Reader) Notes() []string {
-	if r.shards != nil {
-		return r.shards.notes
-	}
-	return r.request.Notes()
-}
+func (r *Reader) Notes() []string { return r.request.Notes() }
 
 // Close releases the file.
 func (r *Reader) Close() error {

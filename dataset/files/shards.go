@@ -1,17 +1,21 @@
 package files
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/format/cells"
 )
 
 // Paths returns the files or folders that [Open] reads for a path, or none for standard input.
@@ -51,26 +55,38 @@ func match(address string) ([]string, error) {
 	return paths, nil
 }
 
+// shard is one of the files that make a table.
+type shard struct {
+	// path leads to it from the pattern's fixed start, or from the folder that holds all.
+	path string
+	open func(Options) (*Reader, error)
+}
+
 // shards reads one file after another. Only all rows at once span several, so
 // that a run's lines are those of the file that it names.
 type shards struct {
-	ctx     context.Context
-	pattern string
-	left    []string
+	request *format.Request
+	all     []shard
+	at      int
 	options Options
 	present *Reader
 	first   *dataset.Table
-	notes   []string
 }
 
-func openShards(ctx context.Context, pattern string, addresses []string, o Options) (*Reader, error) {
-	request, err := o.request(ctx, pattern, "")
-	if err != nil {
-		return nil, err
+func (d detector) shards(all []shard) format.Source {
+	s := &shards{request: d.request, all: all, options: d.options}
+	d.request.OnClose(s.close)
+	return s.next
+}
+
+func (d detector) pattern(addresses []string) format.Source {
+	fixed, _ := filepath.Split(filepath.Clean(d.request.Name[:strings.IndexAny(d.request.Name, "*?[")] + "*"))
+	all := make([]shard, len(addresses))
+	for i, address := range addresses {
+		path := filepath.ToSlash(strings.TrimPrefix(filepath.Clean(address), fixed))
+		all[i] = shard{path, func(o Options) (*Reader, error) { return Open(d.request.Context, address, o) }}
 	}
-	s := &shards{ctx: ctx, pattern: pattern, left: addresses, options: o}
-	request.OnClose(s.close)
-	return &Reader{request: request, source: s.next, shards: s}, nil
+	return d.shards(all)
 }
 
 func (s *shards) next(rows int) (*dataset.Table, error) {
@@ -92,54 +108,84 @@ func (s *shards) next(rows int) (*dataset.Table, error) {
 	}
 	whole, err := dataset.Concat(tables...)
 	if err == nil {
-		whole.Origin = s.pattern
+		whole.Origin = s.request.Origin()
 	}
 	return whole, err
 }
 
 func (s *shards) run(rows int) (t *dataset.Table, err error) {
-	for {
-		if s.present == nil && len(s.left) == 0 {
-			return nil, io.EOF
-		} else if s.present == nil {
-			if s.present, err = Open(s.ctx, s.left[0], s.options); err != nil {
-				return nil, err
-			}
-			s.left = s.left[1:]
+	for ; s.at < len(s.all); s.at++ {
+		if s.present == nil {
+			s.present, err = s.all[s.at].open(s.options)
 		}
-		if t, err = s.present.Next(rows); !errors.Is(err, io.EOF) {
-			break
+		if s.present != nil {
+			t, err = s.present.Next(rows)
 		}
-		s.notes = append(s.notes, s.present.Notes()...)
+		switch {
+		case err == nil && s.first == nil && s.countFromZero(t):
+			return s.run(rows)
+		case err == nil:
+			return t, s.admit(t)
+		case errors.Is(err, format.ErrNoRows):
+			s.request.Note("left out %s, which holds no rows", s.all[s.at].path)
+		case errors.Is(err, io.EOF):
+			s.request.Adopt(s.present.Notes())
+		default:
+			return nil, err
+		}
 		if err := s.close(); err != nil {
 			return nil, err
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	if s.first == nil {
-		s.remember(t)
-	}
-	return t, t.CheckLike(s.first)
+	return nil, io.EOF
 }
 
-// remember lets the first shard settle what the others leave open.
-func (s *shards) remember(t *dataset.Table) {
-	s.first = t
-	if expect := s.options.Expect.file; expect.BlockWidth > 0 || len(expect.Columns) > 0 {
-		return
+// countFromZero starts again if a later LIBSVM shard has a feature 0, and the first, t, has none.
+func (s *shards) countFromZero(t *dataset.Table) bool {
+	if t.Block == nil || t.Lines == nil || s.options.ZeroBased != nil || s.options.Expect.file.BlockWidth > 0 {
+		return false
 	}
-	s.options.Expect = Expecting(t, s.options)
-	if t.Block == nil {
-		return
-	}
-	if _, sparse := t.Block.Values.(dataset.Sparse); sparse { // later ones may have more features
-		s.options.Expect = Expect{}
-		if t.ZeroBased {
-			s.options.ZeroBased = new(true)
+	if t.ZeroBased || slices.ContainsFunc(s.all[s.at+1:], func(later shard) bool {
+		r, err := later.open(s.options)
+		if err != nil {
+			return false // It comes again in that shard's turn.
 		}
+		row, err := r.Next(1)
+		return errors.Join(err, r.Close()) == nil && row.ZeroBased
+	}) {
+		s.options.ZeroBased = new(true)
 	}
+	return s.options.ZeroBased != nil && !t.ZeroBased && s.close() == nil
+}
+
+// admit lets the first shard settle what the others leave open, and adds a column
+// for each folder that is named as Hive names a partition, such as region=north.
+func (s *shards) admit(t *dataset.Table) error {
+	sparse := false // later sparse shards may have more features
+	if t.Block != nil {
+		_, sparse = t.Block.Values.(dataset.Sparse)
+	}
+	if expect := s.options.Expect.file; s.first == nil && !sparse && expect.BlockWidth == 0 && len(expect.Columns) == 0 {
+		s.options.Expect = Expecting(t, s.options)
+	}
+	for folder := range strings.SplitSeq(path.Dir(s.all[s.at].path), "/") {
+		name, value, ok := strings.Cut(folder, "=")
+		if name = unescape(name); !ok || name == "" || slices.Contains(t.Names(), name) {
+			continue
+		}
+		var column cells.Column
+		for value, left := unescape(strings.TrimPrefix(value, "__HIVE_DEFAULT_PARTITION__")), t.Len(); left > 0; left-- {
+			column.AddText(value)
+		}
+		t.Columns = append(t.Columns, cells.Erase(column.Take(name), s.request.MissingCells))
+	}
+	s.first = cmp.Or(s.first, t)
+	return t.CheckLike(s.first)
+}
+
+func unescape(name string) string {
+	plain, _ := url.PathUnescape(name)
+	return cmp.Or(plain, name)
 }
 
 func (s *shards) close() error {

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import scipy.io
 import scipy.sparse
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 from PIL import Image
 
 COUNTS = np.arange(1, 13).reshape(4, 3)
@@ -160,6 +161,49 @@ def write_workbook() -> None:
     book.save("book.xlsx")
 
 
+def write_spark_parquet() -> None:
+    """Marks a page of nulls as compressed though it has no values, as Spark does."""
+    table = pa.table({"a": [1, 2, 3], "e": pa.array([None] * 3, pa.float32())})
+    pq.write_table(
+        table,
+        "null-page.parquet",
+        store_schema=False,
+        data_page_version="2.0",
+        use_dictionary=False,
+        write_statistics=False,
+        row_group_size=2,
+    )
+    content = bytearray(Path("null-page.parquet").read_bytes())
+    layout = pq.read_metadata("null-page.parquet")
+    for group in range(layout.num_row_groups):
+        chunk = layout.row_group(group).column(1)
+        # In Thrift, 0x12 is false and 0x11 true in the field after the last.
+        content[content.index(b"\x15\x00\x12", chunk.data_page_offset) + 2] = 0x11
+    Path("null-page.parquet").write_bytes(content)
+    assert pq.read_table("null-page.parquet") == table
+
+
+def write_times() -> None:
+    moment = datetime.datetime.fromisoformat("2024-02-29 13:14:15.6")
+    cells: list[tuple[Any, str]] = [
+        (moment, "yyyy-mm-dd"),
+        (moment, "h:mm"),
+        (moment.date(), '[$-411]ggge"年"'),
+        (moment.date(), "yyyy-mm-dd hh:mm"),
+        (datetime.time(0, 1, 23, 456000), "mm:ss.000"),
+        (datetime.timedelta(hours=36), "[mm]"),
+        (datetime.timedelta(hours=30, seconds=5), "[h]:mm:ss"),
+        (datetime.timedelta(minutes=-90), "[h]:mm"),
+        ("12", "yyyy-mm-dd"),
+    ]
+    for name, epoch in [("1900", WINDOWS_EPOCH), ("1904", MAC_EPOCH)]:
+        book = openpyxl.Workbook()
+        book.epoch = epoch
+        for j, (value, code) in enumerate(cells):
+            book.active.cell(1, 1 + j, value).number_format = code
+        book.save(f"times{name}.xlsx")
+
+
 def write_images() -> None:
     grey = Image.fromarray((COUNTS * 20).astype("u1"))
     colour = Image.fromarray(np.arange(12, dtype="u1").reshape(2, 2, 3) * 20)
@@ -177,6 +221,13 @@ def write_images() -> None:
     for name, image in images.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         image.save(name)
+    Path("kinds").mkdir(exist_ok=True)
+    for kind, image in [("grey", grey), ("colour", colour)]:
+        image.save(f"kinds/{kind}.bmp")
+        image.save(f"kinds/{kind}.tif", compression="tiff_lzw")
+        image.save(f"kinds/{kind}.webp", lossless=True)
+    grey.save("kinds/pages.tif", save_all=True, append_images=[grey.rotate(180)])
+    Image.new("RGB", (16, 16), (250, 10, 60)).save("kinds/lossy.webp", quality=100)
 
 
 if __name__ == "__main__":
@@ -186,4 +237,6 @@ if __name__ == "__main__":
     write_parquet()
     write_deep_parquet()
     write_workbook()
+    write_spark_parquet()
+    write_times()
     write_images()

@@ -18,6 +18,9 @@ const (
 	FileColumn  = "file"
 )
 
+// ErrNoRows is the error of a file without rows. Among shards it is none.
+var ErrNoRows = errors.New("holds no rows")
+
 // Source yields the next run of at most rows rows. At the end it returns io.EOF
 // or a table without rows.
 type Source func(rows int) (*dataset.Table, error)
@@ -97,6 +100,9 @@ func (r *Request) Note(format string, args ...any) {
 		r.notes = append(r.notes, note)
 	}
 }
+
+// Adopt adds the notes of a shard.
+func (r *Request) Adopt(notes []string) { r.notes = append(r.notes, notes...) }
 
 // Notes returns the notes so far.
 func (r *Request) Notes() []string { return slices.Clone(r.notes) }

@@ -44,6 +44,14 @@ func CheckBlockWidth(width int) error {
 	return nil
 }
 
+// CheckColumns refuses more named columns than the limit.
+func CheckColumns(count int) error {
+	if count > MaxColumns {
+		return fmt.Errorf("has more columns than the limit of %d", MaxColumns)
+	}
+	return nil
+}
+
 // BeyondRange is the error for a value of a block that is infinite as a
 // float32. Its row and column count from 0.
 func BeyondRange(row, column int, value float64) error {

@@ -2,12 +2,8 @@ package format
 
 import (
 	"bufio"
-	"bytes"
-	"compress/bzip2"
-	"compress/gzip"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 )
@@ -24,7 +20,7 @@ type Stream struct {
 	raw        *meter
 }
 
-// NewStream reads from r, through gzip or bzip2 where the content asks for it.
+// NewStream reads from r, through gzip, bzip2 or zstd where the content asks for it.
 func NewStream(request *Request, r io.Reader) (*Stream, error) {
 	s := &Stream{request: request}
 	if stored, ok := r.(*io.SectionReader); ok {
@@ -36,33 +32,29 @@ func NewStream(request *Request, r io.Reader) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	var expanded io.Reader
-	switch compression(head) {
-	case "gzip":
-		if expanded, err = gzip.NewReader(s.Reader); err != nil {
-			return nil, damaged(err)
-		}
-	case "bzip2":
-		expanded = bzip2.NewReader(s.Reader)
-	default:
+	open := decompressorOf(head)
+	if open == nil {
 		return s, nil
 	}
-	s.compressed = true
-	s.Reader = bufio.NewReaderSize(&expansion{from: expanded, raw: raw}, headBytes)
-	if head, err = s.Head(); err == nil && compression(head) != "" {
+	e, err := open.expand(s.Reader, raw)
+	if err != nil {
+		return nil, err
+	}
+	if stored := s.stored; stored != nil {
+		e.measure = func() error {
+			again := &meter{ctx: request.Context, from: io.NewSectionReader(stored, 0, stored.Size())}
+			whole, err := open.expand(bufio.NewReader(again), again)
+			if err == nil {
+				_, err = io.Copy(io.Discard, whole)
+			}
+			return err
+		}
+	}
+	s.compressed, s.Reader = true, bufio.NewReaderSize(e, headBytes)
+	if head, err = s.Head(); err == nil && decompressorOf(head) != nil {
 		err = errors.New("is compressed twice, and the limit is once; decompress it first")
 	}
 	return s, err
-}
-
-func compression(head []byte) string {
-	switch {
-	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		return "gzip"
-	case len(head) >= 10 && string(head[:3]) == "BZh" && string(head[4:10]) == "1AY&SY":
-		return "bzip2"
-	}
-	return ""
 }
 
 // Head returns the next 64 KiB, or all that is left, without consuming them.
@@ -82,11 +74,6 @@ func (s *Stream) Rest() io.Reader {
 	}
 	at := s.raw.count - int64(s.Buffered())
 	return io.NewSectionReader(s.stored, at, s.stored.Size()-at)
-}
-
-// Expand holds a decompressor of so many compressed bytes to the limit.
-func (r *Request) Expand(decompressor io.Reader, compressed int64) io.Reader {
-	return &expansion{from: decompressor, raw: &meter{ctx: r.Context, count: compressed}}
 }
 
 // spool returns a temporary file that lasts as long as the request.
@@ -150,29 +137,6 @@ func (m *meter) Read(p []byte) (n int, err error) {
 		m.count += int64(n)
 	}
 	return n, m.err
-}
-
-// expansion holds a decompressor to the limit.
-type expansion struct {
-	from  io.Reader
-	raw   *meter
-	count uint64
-}
-
-func (e *expansion) Read(p []byte) (int, error) {
-	if err := errors.Join(e.raw.ctx.Err(), CheckExpansion(e.raw.count, e.count)); err != nil {
-		return 0, err
-	}
-	n, err := e.from.Read(p)
-	e.count += uint64(n)
-	if err != nil && !errors.Is(err, io.EOF) && e.raw.ctx.Err() == nil {
-		err = damaged(err)
-	}
-	return n, err
-}
-
-func damaged(err error) error {
-	return fmt.Errorf("the compressed data is damaged or cut short (%s)", err.Error())
 }
 
 // CutShort words the error of a read that needed more bytes than there were.

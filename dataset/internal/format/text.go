@@ -9,20 +9,51 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 const byteOrderMark = "\ufeff"
 
+// otherNames are those that Python and Windows use, and neither the web nor IANA.
+var otherNames = map[string]string{
+	"cp874": "windows-874", "cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5",
+	"cp858": "ibm00858", "cp65001": "utf-8", "utf8sig": "utf-8", "macroman": "macintosh",
+}
+
 // NamedEncoding returns the encoding with a name such as "shift_jis".
 func NamedEncoding(name string) (encoding.Encoding, error) {
-	for _, spelling := range []string{name, strings.ReplaceAll(name, "-", "")} {
-		if e, err := htmlindex.Get(spelling); err == nil && e != encoding.Replacement {
-			return e, nil
+	bare := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name))
+	switch bare {
+	case "utf32", "utf32le":
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), nil
+	case "utf32be":
+		return utf32.UTF32(utf32.BigEndian, utf32.UseBOM), nil
+	}
+	for _, find := range []func(string) (encoding.Encoding, error){htmlindex.Get, ianaindex.IANA.Encoding} {
+		for _, spelling := range []string{name, bare, strings.ReplaceAll(name, "_", "-"), otherNames[bare]} {
+			if e, _ := find(spelling); e != nil && e != encoding.Replacement {
+				return e, nil
+			}
 		}
 	}
 	return nil, fmt.Errorf("data.encoding is %q; expected a name such as utf-8, utf-16le, windows-1252, shift_jis or gbk", name)
+}
+
+// Legible returns a name or a label as UTF-8. One that is not is taken to be in
+// the code page, and stays apart from all others even if it was in another.
+func Legible(text string, page *charmap.Charmap) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	runes := make([]rune, len(text))
+	for i := range runes {
+		if runes[i] = page.DecodeByte(text[i]); runes[i] == utf8.RuneError {
+			runes[i] = rune(text[i])
+		}
+	}
+	return string(runes)
 }
 
 // wideEncoding recognises UTF-16 and UTF-32, and returns nil for anything else.
@@ -53,7 +84,7 @@ func IsText(head []byte) bool {
 	}
 	controls := 0
 	for _, b := range head {
-		if b < ' ' && (b < '\b' || b > '\r') && b != '\x1b' {
+		if b < ' ' && (b < '\b' || b > '\r') && b != '\x1b' && b != '\x01' && b != '\x1f' { // the last two are delimiters
 			controls++
 		}
 	}

@@ -3,6 +3,7 @@ package number
 
 import (
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -14,6 +15,9 @@ import (
 // fullWidthLead starts the UTF-8 of the digits that East Asian keyboards type.
 const fullWidthLead = 0xef
 
+// sheetError is Excel's newer errors, and all of them in other languages: #SPILL!, #WERT!, #NV.
+var sheetError = regexp.MustCompile(`^#([¡¿]?\p{Lu}[\p{Lu}/_.0]{2,}[!?]|NV|N/[BD]|Н/Д|GETTING_DATA)$`)
+
 // Missing reports whether a cell stands for no value: it is empty, or NA, N/A,
 // <NA>, NaN, null, \N, ? or a spreadsheet's error. "Na" is sodium, and so a value.
 func Missing(cell string) bool {
@@ -23,7 +27,7 @@ func Missing(cell string) bool {
 		"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!":
 		return true
 	}
-	return false
+	return cell[0] == '#' && sheetError.MatchString(cell)
 }
 
 // Parse returns the finite number in a cell, whose decimal mark is a comma or a

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/x448/float16"
+
 	"github.com/strata/strata/dataset/internal/format/cells"
 	"github.com/strata/strata/dataset/internal/number"
 )
@@ -54,25 +56,7 @@ func (e Element) Value(b []byte) float64 {
 	case e.Size == 8:
 		return math.Float64frombits(e.bits(b))
 	}
-	return half(e.bits(b))
-}
-
-// half decodes IEEE binary16: a sign, 5 bits of exponent and 10 of fraction.
-func half(bits uint64) float64 {
-	exponent, fraction := int(bits>>10&31), float64(bits&1023)
-	value := math.Ldexp(1024+fraction, exponent-25)
-	switch {
-	case exponent == 0:
-		value = math.Ldexp(fraction, -24)
-	case exponent == 31 && fraction == 0:
-		value = math.Inf(1)
-	case exponent == 31:
-		return math.NaN()
-	}
-	if bits>>15 == 1 {
-		return -value
-	}
-	return value
+	return float64(float16.Frombits(uint16(e.bits(b))).Float32())
 }
 
 // addTo appends the value at the start of b to a column, without rounding it.

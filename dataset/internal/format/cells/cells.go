@@ -105,11 +105,17 @@ type reader struct {
 	missingTexts  []string
 	// started says that a row of data has been given.
 	started bool
+	// turned says that the rows were columns, and so have no lines.
+	turned bool
 }
 
 // Open reads the first rows to learn the table's layout.
 func Open(request *format.Request, origin Origin) (format.Source, error) {
-	r := &reader{request: request, origin: origin, decimalComma: request.Decimal == "comma", markSettled: request.Decimal != ""}
+	origin, turned, err := arrange(request, origin)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{request: request, origin: origin, turned: turned, decimalComma: request.Decimal == "comma", markSettled: request.Decimal != ""}
 	for _, cell := range request.MissingCells {
 		if value, ok := number.Strict(cell); ok {
 			r.missingValues = append(r.missingValues, value)
@@ -122,7 +128,7 @@ func Open(request *format.Request, origin Origin) (format.Source, error) {
 		return nil, err
 	}
 	if len(r.ahead) == 0 {
-		return nil, request.Errorf("holds no rows")
+		return nil, format.ErrNoRows
 	}
 	l := newLayout(request, origin, r.ahead)
 	header, first, err := l.find()
@@ -130,7 +136,7 @@ func Open(request *format.Request, origin Origin) (format.Source, error) {
 		return nil, err
 	}
 	if r.ahead = r.ahead[first:]; len(r.ahead) == 0 {
-		return nil, request.Errorf("holds a header and no rows; if %s is data, use -set data.header=false", wording.Excerpt(l.rows[first-1].first()))
+		return nil, request.Errorf("%w below its header; if %s is data, use -set data.header=false", format.ErrNoRows, wording.Excerpt(l.rows[first-1].first()))
 	}
 	r.header, r.names = header, header
 	if header == nil {
@@ -254,6 +260,9 @@ func (r *reader) next(rows int) (*dataset.Table, error) {
 			return nil, err
 		}
 		t.Lines = append(t.Lines, row.Line)
+	}
+	if r.turned {
+		t.Lines = nil
 	}
 	t.DecimalComma = r.decimalComma && !r.origin.Sheet
 	for j, name := range r.names {

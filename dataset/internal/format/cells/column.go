@@ -6,9 +6,11 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/internal/format"
 	"github.com/strata/strata/dataset/internal/number"
 )
 
@@ -105,7 +107,7 @@ func (c *Column) AddUint(value uint64) {
 }
 
 // AddText appends a cell of a binary file, which may be padded or not UTF-8.
-func (c *Column) AddText(cell string) { c.Add(Clean(strings.ToValidUTF8(cell, "\ufffd")), false) }
+func (c *Column) AddText(cell string) { c.Add(Clean(format.Legible(cell, charmap.Windows1252)), false) }
 
 func (c *Column) addText(cell string, decimalComma bool) {
 	if !c.hasText {

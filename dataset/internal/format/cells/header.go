@@ -31,7 +31,8 @@ type layout struct {
 	request *format.Request
 	origin  Origin
 	rows    []Row
-	width   int
+	// width counts the columns, and occupied those that have a value in any row.
+	width, occupied int
 	// typed marks the columns that hold mostly numbers or dates.
 	typed []bool
 }
@@ -52,6 +53,9 @@ func newLayout(request *format.Request, origin Origin, rows []Row) *layout {
 	body := rows[len(rows)/2:]
 	body = body[:min(len(body), 50)]
 	for j := range l.typed {
+		if slices.ContainsFunc(rows, func(row Row) bool { return row.at(j) != "" }) {
+			l.occupied++
+		}
 		balance := 0
 		for _, row := range body {
 			if cell := row.at(j); isValue(cell) {
@@ -251,7 +255,7 @@ func (l *layout) recurs(row Row, below []Row) bool {
 
 func (l *layout) isTitle(row Row) bool {
 	filled := row.Filled()
-	return !l.fits(row) || 2*filled <= l.width || filled <= 2 && l.width > 3
+	return !l.fits(row) || 2*filled <= l.occupied || filled <= 2 && l.occupied > 3
 }
 
 // tally counts the values and the other cells that a row has in typed columns.

@@ -18,7 +18,7 @@ const fence = "```"
 type splitter struct {
 	request   *format.Request
 	nextLine  func() (format.Line, error)
-	delimiter byte
+	delimiter string
 	cells     []string
 }
 
@@ -35,7 +35,7 @@ func (s *splitter) next() (cells.Row, error) {
 	switch {
 	case strings.HasPrefix(rest, fence):
 		rest = ""
-	case s.delimiter == ' ':
+	case s.delimiter == " ":
 		rest = strings.TrimLeft(rest, " \t")
 	}
 	for size := 0; ; {
@@ -47,14 +47,14 @@ func (s *splitter) next() (cells.Row, error) {
 		if len(s.cells) > format.MaxColumns || size > format.MaxLineBytes {
 			return cells.Row{}, s.request.ErrorAt(line.Number, "the row is past the limit of %d columns or %d MiB", format.MaxColumns, format.MaxLineBytes>>20)
 		}
-		if s.delimiter == ' ' {
+		if s.delimiter == " " {
 			rest = strings.TrimLeft(rest, " \t")
 		}
 		if rest == "" {
 			return cells.Row{Line: line.Number, Cells: s.cells}, nil
 		}
-		if s.delimiter != ' ' {
-			rest = rest[1:]
+		if s.delimiter != " " {
+			rest = rest[len(s.delimiter):]
 		}
 	}
 }
@@ -62,10 +62,10 @@ func (s *splitter) next() (cells.Row, error) {
 // splitPlain is the quick way through a line of ASCII without quotes or spaces.
 // It reports whether the line is one.
 func (s *splitter) splitPlain(line string) bool {
-	if s.delimiter == ' ' || len(line) > format.MaxColumns-1 || strings.HasPrefix(line, fence) {
+	if s.delimiter == " " || len(s.delimiter) > 1 || len(line) > format.MaxColumns-1 || strings.HasPrefix(line, fence) {
 		return false
 	}
-	found, start, delimiter := s.cells[:0], 0, s.delimiter
+	found, start, delimiter := s.cells[:0], 0, s.delimiter[0]
 	for i := range len(line) {
 		if c := line[i]; c == delimiter {
 			found, start = append(found, line[start:i]), i+1
@@ -77,7 +77,10 @@ func (s *splitter) splitPlain(line string) bool {
 	return true
 }
 
-func (s *splitter) ends(c byte) bool { return c == s.delimiter || c == '\t' && s.delimiter == ' ' }
+// ends reports whether a delimiter starts the rest of a line, which is not empty.
+func (s *splitter) ends(rest string) bool {
+	return rest[0] == s.delimiter[0] && strings.HasPrefix(rest, s.delimiter) || rest[0] == '\t' && s.delimiter == " "
+}
 
 // cut returns the first cell of text, and the rest from the delimiter on.
 func (s *splitter) cut(text string, line int) (cell, rest string, err error) {
@@ -90,7 +93,7 @@ func (s *splitter) cut(text string, line int) (cell, rest string, err error) {
 		}
 	}
 	end := 0
-	for end < len(text) && !s.ends(text[end]) {
+	for end < len(text) && !s.ends(text[end:]) {
 		end++
 	}
 	return text[:end], text[end:], nil
@@ -119,10 +122,10 @@ func (s *splitter) unquote(text string, line int) (cell, rest string, ok bool, e
 			text = after[1:]
 			continue
 		}
-		if s.delimiter != ' ' {
+		if s.delimiter != " " {
 			after = strings.TrimLeft(after, " ")
 		}
-		if after == "" || s.ends(after[0]) {
+		if after == "" || s.ends(after) {
 			return content.String(), after, true, nil
 		}
 		if !continued {

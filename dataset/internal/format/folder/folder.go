@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"github.com/strata/strata/dataset/internal/format"
 	"github.com/strata/strata/dataset/internal/wording"
 )
@@ -60,6 +62,8 @@ type list struct {
 	request *format.Request
 	files   []File
 	entries int
+	// places holds the index of each member of an archive.
+	places map[string]int
 }
 
 // admit counts an entry of any kind.
@@ -76,11 +80,22 @@ func (l *list) admit(name string) error {
 
 // addMember adds a member of an archive. Its name is only ever a label.
 func (l *list) addMember(name string, regular bool, size int64, open func() (io.ReadCloser, error)) error {
-	name = path.Clean("/" + strings.ReplaceAll(strings.ToValidUTF8(name, "\ufffd"), `\`, "/"))[1:]
-	if regular && name != "" && !slices.ContainsFunc(strings.Split(name, "/"), hidden) {
-		l.files = append(l.files, File{name, size, open})
+	name = path.Clean("/" + strings.ReplaceAll(name, `\`, "/"))[1:]
+	if at, again := l.places[name]; again && regular { // the later replaces the earlier, as in unpacking
+		l.files[at] = File{name, size, open}
+	} else if regular && name != "" && !slices.ContainsFunc(strings.Split(name, "/"), hidden) {
+		l.places[name], l.files = len(l.files), append(l.files, File{name, size, open})
 	}
 	return l.admit(name)
+}
+
+// legiblePath takes each name by itself, so that a class does not depend on its files' names.
+func legiblePath(name string, page *charmap.Charmap) string {
+	names := strings.Split(name, "/")
+	for i := range names {
+		names[i] = format.Legible(names[i], page)
+	}
+	return strings.Join(names, "/")
 }
 
 // OnDisk lists a folder in the order of names. It follows links, except those that lead back up.
@@ -103,7 +118,7 @@ func (l *list) walk(dir, prefix string, above []fs.FileInfo) error {
 		if hidden(entry.Name()) {
 			continue
 		}
-		name, full := prefix+strings.ToValidUTF8(entry.Name(), "\ufffd"), filepath.Join(dir, entry.Name())
+		name, full := prefix+format.Legible(entry.Name(), charmap.Windows1252), filepath.Join(dir, entry.Name())
 		info, err := os.Stat(full)
 		if err := errors.Join(err, l.admit(name)); err != nil {
 			return err
@@ -119,11 +134,11 @@ func (l *list) walk(dir, prefix string, above []fs.FileInfo) error {
 	return nil
 }
 
-// InZip lists a zip archive.
+// InZip lists a zip archive, whose names are in UTF-8 or else in code page 437.
 func InZip(request *format.Request, archive *zip.Reader) ([]File, error) {
-	l := &list{request: request}
+	l := &list{request: request, places: map[string]int{}}
 	for _, member := range archive.File {
-		if err := l.addMember(member.Name, member.Mode().IsRegular(), int64(member.UncompressedSize64), member.Open); err != nil {
+		if err := l.addMember(legiblePath(member.Name, charmap.CodePage437), member.Mode().IsRegular(), int64(member.UncompressedSize64), member.Open); err != nil {
 			return nil, err
 		}
 	}
@@ -143,7 +158,7 @@ func InTar(request *format.Request, s *format.Stream) ([]File, error) {
 		return nil, err
 	}
 	cursor := io.NewSectionReader(stored, 0, stored.Size())
-	archive, l := tar.NewReader(cursor), &list{request: request}
+	archive, l := tar.NewReader(cursor), &list{request: request, places: map[string]int{}}
 	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
@@ -160,7 +175,7 @@ func InTar(request *format.Request, s *format.Stream) ([]File, error) {
 		at, _ := cursor.Seek(0, io.SeekCurrent) // This cannot fail.
 		size := header.Size
 		open := func() (io.ReadCloser, error) { return section{io.NewSectionReader(stored, at, size)}, nil }
-		if err := l.addMember(header.Name, header.Typeflag == tar.TypeReg, size, open); err != nil {
+		if err := l.addMember(legiblePath(header.Name, charmap.Windows1252), header.Typeflag == tar.TypeReg, size, open); err != nil {
 			return nil, err
 		}
 	}

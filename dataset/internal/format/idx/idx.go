@@ -4,6 +4,7 @@
 package idx
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -39,44 +40,59 @@ func Matches(head []byte) bool {
 // Open reads an IDX file in runs of rows. Images that are named as MNIST's are
 // come with the labels that lie beside them, as a column that is no target.
 func Open(request *format.Request, s *format.Stream) (format.Source, error) {
-	a, err := readHeader(s)
-	if err != nil {
-		return nil, err
-	}
-	a.Open = func() (io.Reader, error) { return s.Rest(), nil }
-	images, err := array.Open(request, a)
-	if err != nil || request.Transpose || len(a.Shape) != 3 {
-		return images, err
-	}
-	labels, err := openLabels(request, a.Shape[0])
-	if err != nil || labels == nil {
-		return images, err
-	}
-	return array.Join([]format.Source{images, labels}, ""), nil
-}
-
-// openLabels returns nil if there is no file with count labels.
-func openLabels(request *format.Request, count int) (format.Source, error) {
+	images, shape, err := open(request, s)
 	dir, name := filepath.Split(request.Path)
 	path := dir + labelsName.Replace(name)
-	if info, err := os.Stat(path); err != nil || path == request.Path || !info.Mode().IsRegular() {
-		return nil, nil
+	if info, absent := os.Stat(path); err != nil || request.Transpose || len(shape) != 3 || absent != nil || path == request.Path || !info.Mode().IsRegular() {
+		return images, err
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	request.OnClose(file.Close)
+	labels, err := openLabels(request, file, shape[0])
+	if err != nil {
+		request.Note("left out %s, which does not hold %d labels", path, shape[0])
+		return images, nil
+	}
+	request.Note("read the column %q from %s", format.LabelColumn, path)
+	return array.Join([]format.Source{images, labels}, ""), nil
+}
+
+// OpenLabelled reads a file of images and one of their labels, which are the target.
+func OpenLabelled(request *format.Request, imageFile, labelFile io.Reader) (format.Source, error) {
+	s, err := format.NewStream(request, imageFile)
+	if err != nil {
+		return nil, err
+	}
+	images, shape, err := open(request, s)
+	if err != nil {
+		return nil, err
+	}
+	labels, err := openLabels(request, labelFile, shape[0])
+	return array.Join([]format.Source{images, labels}, format.LabelColumn), err
+}
+
+func open(request *format.Request, s *format.Stream) (format.Source, []int, error) {
+	a, err := readHeader(s)
+	if err != nil {
+		return nil, nil, err
+	}
+	a.Open = func() (io.Reader, error) { return s.Rest(), nil }
+	source, err := array.Open(request, a)
+	return source, a.Shape, err
+}
+
+func openLabels(request *format.Request, file io.Reader, count int) (format.Source, error) {
 	var a array.Array
 	s, err := format.NewStream(request, file)
 	if err == nil {
 		a, err = readHeader(s)
 	}
 	if err != nil || !slices.Equal(a.Shape, []int{count}) {
-		request.Note("left out %s, which does not hold %d labels", path, count)
-		return nil, nil
+		return nil, cmp.Or(err, fmt.Errorf("the file of labels does not hold one for each of the %d images", count))
 	}
-	request.Note("read the column %q from %s", format.LabelColumn, path)
 	a.Name, a.Open = format.LabelColumn, func() (io.Reader, error) { return s, nil }
 	return array.OpenColumns(request, a)
 }

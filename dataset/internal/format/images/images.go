@@ -1,4 +1,4 @@
-// Package images reads PNG, JPEG, PGM and PPM files as rows of bytes.
+// Package images reads PNG, JPEG, TIFF, BMP, WebP, PGM and PPM files as rows of bytes.
 package images
 
 import (
@@ -103,6 +103,9 @@ func (r *reader) next(rows int) (*dataset.Table, error) {
 		m, err := p.decode()
 		if err != nil {
 			return nil, err
+		}
+		if p.hasMorePages() {
+			r.request.Note("read only the first page of TIFF files with several; save each page in a file of its own to read all")
 		}
 		if p.isDeep() {
 			r.request.Note("kept 8 bits of each 16-bit pixel; an npy file keeps all")

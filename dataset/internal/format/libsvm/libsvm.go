@@ -19,7 +19,13 @@ import (
 	"github.com/strata/strata/dataset/internal/wording"
 )
 
-const queryColumn = "qid"
+const (
+	queryColumn = "qid"
+	// zeroBasedRemark is in the comment that scikit-learn writes above the rows.
+	zeroBasedRemark = "# Column indices are zero-based"
+)
+
+var errLimit = fmt.Errorf("is past the limit of %d features", format.MaxBlockWidth)
 
 type feature struct {
 	index int
@@ -30,6 +36,7 @@ type feature struct {
 type example struct {
 	label, query string
 	features     []feature
+	weighted     bool
 }
 
 func (e *example) blank() bool { return e.label == "" && len(e.features) == 0 }
@@ -46,6 +53,9 @@ func (e *example) parse(line string) error {
 		case paired && key == queryColumn:
 			e.query = text
 			continue
+		case paired && (key == "cost" || key == "sid"): // SVMlight's weight and slack
+			e.weighted = true
+			continue
 		}
 		index, err := strconv.Atoi(key)
 		value, ok := number.Strict(text)
@@ -53,7 +63,7 @@ func (e *example) parse(line string) error {
 		case err != nil || index < 0 || !ok:
 			return fmt.Errorf("%s is not a feature such as 3:0.5", wording.Excerpt(field))
 		case index > format.MaxBlockWidth:
-			return fmt.Errorf("the feature %d is past the limit of %d", index, format.MaxBlockWidth)
+			return fmt.Errorf("the feature %d %w", index, errLimit)
 		case math.Abs(value) > math.MaxFloat32:
 			return fmt.Errorf("the value in %s is beyond the range of float32", wording.Excerpt(field))
 		}
@@ -82,9 +92,9 @@ func Matches(sample []format.Line) bool {
 		case err == nil && len(e.features) > 0 && (numeric || e.label == "" || len(e.features) > 2):
 			good, marked = good+1, marked || e.label != "" || len(e.features) > 1
 		case err == nil && numeric && first == e.label:
-		case err != nil && numeric && strings.Count(line.Text, ":") > 2 && !strings.Contains(line.Text, ","):
+		case errors.Is(err, errLimit) && numeric, err != nil && numeric && strings.Count(line.Text, ":") > 2 && !strings.Contains(line.Text, ","):
 			// A damaged line is reported when it is read in earnest.
-			good, marked = good+1, marked || len(e.features) > 1
+			good, marked = good+1, marked || len(e.features) > 1 || errors.Is(err, errLimit)
 		case good == 0:
 			return false
 		default:
@@ -113,6 +123,12 @@ func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
 			return request.ErrorAt(line.Number, "%w", err)
 		}
 		r.labelled, r.queried = r.labelled || e.label != "", r.queried || e.query != ""
+		if e.weighted {
+			request.Note("left out the rows' cost: and sid: fields")
+		}
+		if strings.HasPrefix(line.Text, zeroBasedRemark) {
+			lowest = 0
+		}
 		if n := len(e.features); n > 0 {
 			lowest, highest = min(lowest, e.features[0].index), max(highest, e.features[n-1].index)
 		}

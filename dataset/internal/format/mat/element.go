@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"unicode/utf16"
 
 	"github.com/strata/strata/dataset/internal/format"
@@ -101,19 +100,30 @@ func (e *elements) numbers(limit int) ([]float64, error) {
 	return values, err
 }
 
-// characters returns the next element's text as UTF-16, by which MATLAB counts.
-func (e *elements) characters(limit int) ([]uint16, error) {
+// characters returns the next element's text, as code points or as units of UTF-16.
+func (e *elements) characters(limit int) ([]rune, error) {
 	codes, err := e.numbers(limit)
-	var text strings.Builder
-	units := make([]uint16, len(codes))
+	text, units := make([]byte, len(codes)), make([]rune, len(codes))
 	for i, code := range codes {
-		units[i] = uint16(int(code))
-		text.WriteByte(byte(units[i]))
+		text[i], units[i] = byte(int(code)), rune(code)
 	}
 	if e.kind == typeUTF8 {
-		units = utf16.Encode([]rune(text.String()))
+		units = bytes.Runes(text)
 	}
 	return units, err
+}
+
+// textOf joins the surrogates among characters.
+func textOf(characters []rune) string {
+	var units []uint16
+	for _, c := range characters {
+		if utf16.IsSurrogate(c) {
+			units = append(units, uint16(c))
+		} else {
+			units = utf16.AppendRune(units, c)
+		}
+	}
+	return string(utf16.Decode(units))
 }
 
 // finish reads to the end, so that a decompressor verifies its checksum.

@@ -68,7 +68,7 @@ func readMatrix(outer *elements) (*matrix, error) {
 		}
 	}
 	name, err := e.characters(maxNameBytes)
-	m.name = string(utf16.Decode(name))
+	m.name = textOf(name)
 	return m, err
 }
 
@@ -119,15 +119,22 @@ func (m *matrix) rowsOfText() ([]string, error) {
 		return nil, err
 	}
 	count := m.shape[0]
+	if len(units) != count*m.shape[1] { // SciPy counts code points, and MATLAB units of UTF-16
+		wide := utf16.Encode(units)
+		units = units[:0]
+		for _, unit := range wide {
+			units = append(units, rune(unit))
+		}
+	}
 	if count < 1 || len(units) < count || len(units)%count != 0 {
 		return nil, fmt.Errorf("%w: %d characters do not make %d rows", errDamaged, len(units), count)
 	}
-	words, row := make([]string, count), make([]uint16, len(units)/count)
+	words, row := make([]string, count), make([]rune, len(units)/count)
 	for i := range words {
 		for j := range row {
 			row[j] = units[j*count+i]
 		}
-		words[i] = strings.TrimRight(string(utf16.Decode(row)), " ")
+		words[i] = strings.TrimRight(textOf(row), " ")
 	}
 	return words, finish(m.whole)
 }
@@ -150,7 +157,7 @@ func (m *matrix) cellsOfText() ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		var units []uint16
+		var units []rune
 		if _, empty := (array.Array{Shape: cell.shape}).Count(); empty == nil {
 			if cell.class != classChar || cell.shape[0] != 1 {
 				return nil, fmt.Errorf("cell %d of %s is not a line of text, as the first is", len(words)+1, m.name)
@@ -159,7 +166,7 @@ func (m *matrix) cellsOfText() ([]string, error) {
 				return nil, err
 			}
 		}
-		words = append(words, string(utf16.Decode(units)))
+		words = append(words, textOf(units))
 	}
 	return words, finish(m.whole)
 }

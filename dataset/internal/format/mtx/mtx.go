@@ -17,7 +17,8 @@ import (
 	"github.com/strata/strata/dataset/internal/wording"
 )
 
-const banner = "%%matrixmarket"
+// banner follows one or two percent signs.
+const banner = "matrixmarket"
 
 // mirrors holds the factor from a value to its image across the diagonal.
 var mirrors = map[string]float64{"general": 0, "symmetric": 1, "hermitian": 1, "skew-symmetric": -1}
@@ -26,7 +27,7 @@ var mirrors = map[string]float64{"general": 0, "symmetric": 1, "hermitian": 1, "
 func Matches(sample []format.Line) bool {
 	for _, line := range sample {
 		if text := strings.TrimSpace(line.Text); text != "" {
-			return strings.EqualFold(text[:min(len(text), len(banner))], banner)
+			return strings.HasPrefix(strings.ToLower(text), "%%"+banner) || strings.HasPrefix(strings.ToLower(text), "%"+banner)
 		}
 	}
 	return false
@@ -47,7 +48,7 @@ func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
 		return nil, format.CutShort(err)
 	}
 	kind := strings.Fields(strings.ToLower(p.line.Text))
-	if len(kind) != 5 || kind[0] != banner || kind[1] != "matrix" {
+	if len(kind) != 5 || strings.TrimLeft(kind[0], "%") != banner || kind[1] != "matrix" {
 		return nil, p.expected("a banner such as %%MatrixMarket matrix coordinate real general")
 	}
 	sparse, pattern, known := kind[2] == "coordinate", kind[3] == "pattern", false

@@ -30,8 +30,8 @@ type field struct {
 	row     int
 }
 
-func openField(request *format.Request, leaf *parquet.Column, name string, logical meta.LogicalTypeValue) (*field, error) {
-	f := &field{name: name, add: adderFor(leaf.Type(), logical), list: leaf.MaxRepetitionLevel() > 0}
+func openField(request *format.Request, leaf leaf, logical meta.LogicalTypeValue) (*field, error) {
+	f := &field{name: leaf.name, add: adderFor(leaf.Type(), logical), list: leaf.MaxRepetitionLevel() > 0}
 	if leaf.Type().Kind() == parquet.ByteArray && leaf.Type().LogicalType() == nil && isBinary(newCursor(request, leaf)) {
 		f.add = nil
 	}
@@ -130,10 +130,13 @@ type cursor struct {
 	page          parquet.Page
 	values        parquet.ValueReader
 	buffer, ahead []parquet.Value
+	nullPages     map[int]int
+	// taken counts the pages, and nulls the rows that are left of a page of nulls.
+	taken, nulls int
 }
 
-func newCursor(request *format.Request, leaf *parquet.Column) *cursor {
-	c := &cursor{ctx: request.Context, pages: leaf.Pages(), buffer: make([]parquet.Value, 128)}
+func newCursor(request *format.Request, leaf leaf) *cursor {
+	c := &cursor{ctx: request.Context, pages: leaf.Pages(), nullPages: leaf.nullPages, buffer: make([]parquet.Value, 128)}
 	request.OnClose(c.pages.Close)
 	return c
 }
@@ -158,6 +161,10 @@ func (c *cursor) row(visit func(parquet.Value)) error {
 
 func (c *cursor) fill() error {
 	for {
+		if c.nulls > 0 {
+			c.ahead, c.buffer[0], c.nulls = c.buffer[:1], parquet.NullValue(), c.nulls-1
+			return nil
+		}
 		if c.page != nil {
 			n, err := c.values.ReadValues(c.buffer)
 			if err != nil && !errors.Is(err, io.EOF) {
@@ -173,7 +180,10 @@ func (c *cursor) fill() error {
 			return err
 		}
 		page, err := c.pages.ReadPage()
-		if errors.Is(err, io.EOF) {
+		if c.taken++; err != nil && c.nullPages[c.taken] > 0 {
+			c.nulls = c.nullPages[c.taken]
+			continue
+		} else if errors.Is(err, io.EOF) {
 			return io.EOF
 		} else if err != nil {
 			return damaged(err)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
@@ -14,7 +15,7 @@ import (
 	"github.com/strata/strata/dataset/internal/format"
 )
 
-// The library allocates what a file's headers announce, so they are checked first.
+// The library allocates what a page's header announces, so the headers are checked first.
 
 var errHeader = errors.New("a header announces more than the file holds")
 
@@ -56,25 +57,33 @@ func checkSchema(schema []meta.SchemaElement) error {
 
 // decode reads the struct that starts r, and returns its length.
 func decode(r *io.SectionReader, into any) (int64, error) {
-	size, err := measure(r)
-	if err != nil {
+	buffered := bufio.NewReaderSize(shallow{r}, 512)
+	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(buffered)).Decode(into); err != nil {
 		return 0, err
 	}
-	encoded := make([]byte, size)
-	if _, err := r.ReadAt(encoded, 0); err != nil {
-		return 0, err
-	}
-	return size, thrift.Unmarshal(new(thrift.CompactProtocol), encoded, into)
+	at, err := r.Seek(0, io.SeekCurrent)
+	return at - int64(buffered.Buffered()), err
 }
 
-// checkPages walks over the header of every page.
-func checkPages(ctx context.Context, file *meta.FileMetaData, stored *io.SectionReader) error {
+// shallow stops a decoder that has recursed too far. The library's has no
+// limit, and a stack that overflows ends the program.
+type shallow struct{ io.Reader }
+
+func (s shallow) Read(p []byte) (int, error) {
+	if runtime.Callers(1000, make([]uintptr, 1)) > 0 {
+		return 0, errors.New("a header is nested too deeply")
+	}
+	return s.Reader.Read(p)
+}
+
+// checkPages walks over the header of every page, and finds the leaves' pages of nulls.
+func checkPages(ctx context.Context, file *meta.FileMetaData, stored *io.SectionReader, all []leaf) error {
 	var rows, expanded, compressed int64
 	for _, group := range file.RowGroups {
-		if rows += group.NumRows; group.NumRows < 0 || rows > format.MaxValues {
+		if rows += group.NumRows; group.NumRows < 0 || len(group.Columns) > len(all) || rows > format.MaxValues {
 			return damaged(errHeader)
 		}
-		for _, column := range group.Columns {
+		for i, column := range group.Columns {
 			chunk := column.MetaData
 			at := chunk.DataPageOffset
 			if chunk.DictionaryPageOffset != 0 {
@@ -84,7 +93,7 @@ func checkPages(ctx context.Context, file *meta.FileMetaData, stored *io.Section
 			if compressed += size; at < 0 || size < 0 || size > stored.Size()-at || compressed > stored.Size() {
 				return damaged(errHeader)
 			}
-			cost, err := chunkCost(io.NewSectionReader(stored, at, size))
+			cost, err := chunkCost(io.NewSectionReader(stored, at, size), &all[i])
 			if err != nil {
 				return damaged(err)
 			}
@@ -101,7 +110,7 @@ func checkPages(ctx context.Context, file *meta.FileMetaData, stored *io.Section
 }
 
 // chunkCost returns the bytes that pages expand to, counting at least four for each value.
-func chunkCost(chunk *io.SectionReader) (cost int64, err error) {
+func chunkCost(chunk *io.SectionReader, of *leaf) (cost int64, err error) {
 	for at := int64(0); at < chunk.Size(); {
 		var page meta.PageHeader
 		size, err := decode(io.NewSectionReader(chunk, at, chunk.Size()-at), &page)
@@ -111,91 +120,15 @@ func chunkCost(chunk *io.SectionReader) (cost int64, err error) {
 		if at += size + int64(page.CompressedPageSize); page.CompressedPageSize < 0 || at > chunk.Size() {
 			return 0, errHeader
 		}
-		values := max(page.DataPageHeader.V.NumValues, page.DataPageHeaderV2.V.NumValues, page.DictionaryPageHeader.V.NumValues)
+		v2 := page.DataPageHeaderV2.V
+		if page.Type != meta.DictionaryPage {
+			of.pages++
+		}
+		if v2.NumRows > 0 && v2.NumNulls == v2.NumValues && page.CompressedPageSize == v2.DefinitionLevelsByteLength+v2.RepetitionLevelsByteLength {
+			of.nullPages[of.pages] = int(min(v2.NumRows, v2.NumValues))
+		}
+		values := max(page.DataPageHeader.V.NumValues, v2.NumValues, page.DictionaryPageHeader.V.NumValues)
 		cost += max(int64(page.UncompressedPageSize), 4*int64(values))
 	}
 	return cost, nil
-}
-
-// measure returns the length of the struct, in Thrift's compact protocol, that
-// starts r. Every list and string in it is then known to be as long as it says.
-func measure(r *io.SectionReader) (int64, error) {
-	s := skipper{bufio.NewReaderSize(r, 512)}
-	if err := s.value(thriftStruct, 0); err != nil {
-		return 0, err
-	}
-	at, err := r.Seek(0, io.SeekCurrent)
-	return at - int64(s.Buffered()), err
-}
-
-// The types of Thrift's compact protocol that Parquet uses.
-const (
-	thriftTrue = iota + 1
-	thriftFalse
-	thriftByte
-	thriftI16
-	thriftI32
-	thriftI64
-	thriftDouble
-	thriftBinary
-	thriftList
-	thriftStruct = 12
-)
-
-type skipper struct{ *bufio.Reader }
-
-func (s skipper) value(kind byte, depth int) (err error) {
-	switch {
-	case depth > format.MaxNesting:
-		return errors.New("a header is nested too deeply")
-	case kind == thriftTrue, kind == thriftFalse, kind == thriftByte:
-		_, err = s.ReadByte()
-	case kind == thriftI16, kind == thriftI32, kind == thriftI64:
-		_, err = binary.ReadUvarint(s)
-	case kind == thriftDouble:
-		_, err = s.Discard(8)
-	case kind == thriftBinary:
-		var size uint64
-		if size, err = binary.ReadUvarint(s); err == nil {
-			_, err = s.Discard(int(size))
-		}
-	case kind == thriftList:
-		return s.list(depth)
-	case kind == thriftStruct:
-		return s.fields(depth)
-	default:
-		return fmt.Errorf("a header holds a field of type %d", kind)
-	}
-	return err
-}
-
-func (s skipper) list(depth int) error {
-	header, err := s.ReadByte()
-	count := uint64(header >> 4)
-	if err == nil && count == 15 {
-		count, err = binary.ReadUvarint(s)
-	}
-	for ; err == nil && count > 0; count-- {
-		err = s.value(header&15, depth+1)
-	}
-	return err
-}
-
-func (s skipper) fields(depth int) error {
-	for {
-		header, err := s.ReadByte()
-		if err != nil || header == 0 {
-			return err
-		}
-		if header>>4 == 0 { // The field's number follows.
-			_, err = binary.ReadUvarint(s)
-		}
-		// A field's type is all there is to a boolean.
-		if kind := header & 15; err == nil && kind != thriftTrue && kind != thriftFalse {
-			err = s.value(kind, depth+1)
-		}
-		if err != nil {
-			return err
-		}
-	}
 }

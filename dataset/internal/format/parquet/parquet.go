@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -16,8 +15,8 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/format/cells"
 	"github.com/strata/strata/dataset/internal/naming"
-	"github.com/strata/strata/dataset/internal/number"
 	"github.com/strata/strata/dataset/internal/wording"
 )
 
@@ -40,9 +39,6 @@ func Open(request *format.Request, stored *io.SectionReader) (format.Source, err
 	if err != nil {
 		return nil, damaged(err)
 	}
-	if err := checkPages(request.Context, file.Metadata(), stored); err != nil {
-		return nil, err
-	}
 	var fields []*field
 	var names, unread []string
 	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e meta.SchemaElement) bool { return !e.Type.Valid })
@@ -50,8 +46,11 @@ func Open(request *format.Request, stored *io.SectionReader) (format.Source, err
 	if len(all) != len(elements) {
 		return nil, damaged(errors.New("its schema does not add up"))
 	}
+	if err := checkPages(request.Context, file.Metadata(), stored, all); err != nil {
+		return nil, err
+	}
 	for i, leaf := range all {
-		f, err := openField(request, leaf.Column, leaf.name, elements[i].LogicalType.Value)
+		f, err := openField(request, leaf, elements[i].LogicalType.Value)
 		switch {
 		case err != nil:
 			return nil, err
@@ -61,8 +60,8 @@ func Open(request *format.Request, stored *io.SectionReader) (format.Source, err
 		default:
 			fields, names = append(fields, f), append(names, f.names()...)
 		}
-		if len(names) > format.MaxColumns {
-			return nil, fmt.Errorf("has more columns than the limit of %d", format.MaxColumns)
+		if err := format.CheckColumns(len(names)); err != nil {
+			return nil, err
 		}
 	}
 	if unread = slices.Compact(unread); len(fields) == 0 {
@@ -83,29 +82,10 @@ func source(fields []*field, names, missing []string, left int) format.Source {
 				return nil, err
 			}
 			for j := range f.columns {
-				column := f.columns[j].Take(names[len(t.Columns)])
-				for _, cell := range missing {
-					erase(column, cell)
-				}
-				t.Columns = append(t.Columns, column)
+				t.Columns = append(t.Columns, cells.Erase(f.columns[j].Take(names[len(t.Columns)]), missing))
 			}
 		}
 		return t, nil
-	}
-}
-
-// erase makes a value missing wherever it stands in a column.
-func erase(column dataset.Column, cell string) {
-	value, numeric := number.Strict(cell)
-	for i := range max(len(column.Text), len(column.Numbers)) {
-		if column.Numbers != nil && numeric && column.Numbers[i] == value || column.Text != nil && column.Text[i] == cell {
-			if column.Numbers != nil {
-				column.Numbers[i] = math.NaN()
-			}
-			if column.Text != nil {
-				column.Text[i] = ""
-			}
-		}
 	}
 }
 
@@ -113,6 +93,10 @@ func erase(column dataset.Column, cell string) {
 type leaf struct {
 	*parquet.Column
 	name string
+	// nullPages holds the rows of each page, counted from 1, that has no bytes of values.
+	// Spark marks them as compressed, and the library then fails to decompress nothing.
+	nullPages map[int]int
+	pages     int
 }
 
 // leaves lists the leaves below a group. Their names leave out what only wraps a
@@ -128,7 +112,7 @@ func leaves(group *parquet.Column, name string, wrapper bool) []leaf {
 			}
 		}
 		if child.Leaf() {
-			all = append(all, leaf{child, childName})
+			all = append(all, leaf{child, childName, map[int]int{}, 0})
 		} else {
 			all = append(all, leaves(child, childName, wraps)...)
 		}

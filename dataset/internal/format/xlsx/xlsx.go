@@ -3,6 +3,8 @@ package xlsx
 
 import (
 	"archive/zip"
+	"bytes"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -13,17 +15,43 @@ import (
 
 	"github.com/strata/strata/dataset/internal/format"
 	"github.com/strata/strata/dataset/internal/format/cells"
+	"github.com/strata/strata/dataset/internal/format/folder"
 	"github.com/strata/strata/dataset/internal/wording"
 )
 
 // sampleRows is how many rows decide whether and where a sheet has a table.
 const sampleRows = 200
 
-// IsWorkbook reports whether a zip archive is an xlsx file.
+// IsWorkbook reports whether a zip archive is an xlsx file, wherever it keeps its workbook.
 func IsWorkbook(archive *zip.Reader) bool {
 	return slices.ContainsFunc(archive.File, func(f *zip.File) bool {
+		if strings.EqualFold(f.Name, "[Content_Types].xml") {
+			types, _ := folder.File{Open: f.Open}.ReadAll() // excelize reports what is damaged
+			return bytes.Contains(types, []byte("spreadsheetml.worksheet+xml"))
+		}
 		return strings.EqualFold(strings.ReplaceAll(f.Name, `\`, "/"), "xl/workbook.xml")
 	})
+}
+
+// moveParts puts the styles and the texts in the only places where excelize looks for them.
+func moveParts(book *excelize.File) {
+	var types struct {
+		Override []struct {
+			PartName    string `xml:",attr"`
+			ContentType string `xml:",attr"`
+		}
+	}
+	if content, ok := book.Pkg.Load("[Content_Types].xml"); !ok || xml.Unmarshal(content.([]byte), &types) != nil {
+		return
+	}
+	for _, part := range types.Override {
+		_, kind, _ := strings.Cut(strings.TrimSuffix(part.ContentType, "+xml"), "spreadsheetml.")
+		if content, ok := book.Pkg.Load(strings.TrimPrefix(part.PartName, "/")); ok && (kind == "styles" || kind == "sharedStrings") {
+			book.Pkg.Store("xl/"+kind+".xml", content)
+		}
+	}
+	book.Styles, book.SharedStrings = nil, nil
+	_, _ = book.GetStyle(0) // which loads them again
 }
 
 // Open reads the sheet that the request names, or else the first with a table.
@@ -33,6 +61,7 @@ func Open(request *format.Request, file *io.SectionReader) (format.Source, error
 		request.OnClose(book.Close)
 	}
 	if err == nil {
+		moveParts(book)
 		err = showFullValues(book)
 	}
 	if err != nil {
@@ -83,12 +112,13 @@ func choose(request *format.Request, book *excelize.File) (*sheet, error) {
 }
 
 type sheet struct {
-	request *format.Request
-	book    *excelize.File
-	name    string
-	rows    *excelize.Rows
-	line    int
-	ahead   []cells.Row
+	request  *format.Request
+	book     *excelize.File
+	name     string
+	rows     *excelize.Rows
+	line     int
+	from1904 bool
+	ahead    []cells.Row
 	// In the first rows: the cells with a value, the rows with two or more of
 	// them, and the empty columns to the left of those.
 	cells, wideRows, margin int
@@ -108,7 +138,8 @@ func openSheet(request *format.Request, book *excelize.File, name string) (*shee
 		_ = rows.Close() // It repeats an error that read has reported.
 		return nil
 	})
-	s := &sheet{request: request, book: book, name: name, rows: rows}
+	properties, _ := book.GetWorkbookProps() // opening the book has read them
+	s := &sheet{request: request, book: book, name: name, rows: rows, from1904: properties.Date1904 != nil && *properties.Date1904}
 	margins := [2]int{excelize.MaxColumns, excelize.MaxColumns} // of single cells, and of wider rows
 	for len(s.ahead) < sampleRows && s.cells < format.MaxColumns {
 		row, err := s.read()
@@ -141,7 +172,7 @@ func (s *sheet) read() (cells.Row, error) {
 		}
 		s.line++
 		for j, value := range values {
-			values[j] = cells.Clean(value)
+			values[j] = cells.Clean(spellTime(value, s.from1904))
 		}
 		if row := (cells.Row{Line: s.line, Cells: values}); s.line > s.request.Skip && !row.Blank() {
 			return row, s.request.Context.Err()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/disk"
+	"github.com/strata/strata/dataset/files"
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/models/spec"
@@ -17,6 +18,9 @@ import (
 // is of no use afterwards.
 func (src *Source) Split(ctx context.Context, s *spec.Spec) (t Tables, err error) {
 	d := s.Data
+	if d.Test == "" && d.TestFraction == 0 {
+		d.Test = files.TestPath(d.Source)
+	}
 	t.Train, t.Test = src.rows, src.files[d.Source].test
 	if d.Test != "" {
 		if t.Test, err = src.readPart(ctx, s, d.Test); err != nil {

@@ -1,0 +1,170 @@
+// Package jsonl reads JSON Lines: an object on each line, whose keys name the columns.
+package jsonl
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/parquet-go/jsonlite"
+
+	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/format/cells"
+	"github.com/strata/strata/dataset/internal/wording"
+)
+
+var (
+	start = regexp.MustCompile(`^\s*\{\s*"(?:[^"\\]|\\.)*"\s*:`)
+	// Python writes these words for numbers that JSON has not.
+	textOrWord = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+	words      = map[string]string{"NaN": "null", "Infinity": `"+Inf"`, "-Infinity": `"-Inf"`}
+)
+
+// Matches reports whether the first line begins an object.
+func Matches(sample []format.Line) bool {
+	at := slices.IndexFunc(sample, func(line format.Line) bool { return strings.TrimSpace(line.Text) != "" })
+	return at >= 0 && start.MatchString(sample[at].Text)
+}
+
+// walk visits the values of a line's object that are no objects, by their dotted names.
+func walk(line string, visit func(name string, v *jsonlite.Value)) error {
+	if strings.Contains(line, "NaN") || strings.Contains(line, "Infinity") {
+		line = textOrWord.ReplaceAllStringFunc(line, func(s string) string { return cmp.Or(words[s], s) })
+	}
+	// The standard library also bounds the nesting.
+	if !json.Valid([]byte(line)) {
+		return fmt.Errorf("the line is not one whole JSON object: %w", json.Unmarshal([]byte(line), new(any)))
+	}
+	root, err := jsonlite.Parse(line)
+	if err != nil || root.Kind() != jsonlite.Object {
+		return fmt.Errorf("found %s; expected a JSON object", wording.Excerpt(line))
+	}
+	var descend func(prefix string, object *jsonlite.Value, depth int)
+	descend = func(prefix string, object *jsonlite.Value, depth int) {
+		for key, v := range object.Object {
+			if v.Kind() == jsonlite.Object && depth == format.MaxNesting {
+				err = fmt.Errorf("the objects are nested past the limit of %d levels", format.MaxNesting)
+			} else if v.Kind() == jsonlite.Object {
+				descend(prefix+key+".", v, depth+1)
+			} else {
+				visit(prefix+key, v)
+			}
+		}
+	}
+	descend("", root, 1)
+	return err
+}
+
+// field is a key, whose columns start at first.
+type field struct {
+	name string
+	// length is that of its lists, 0 while it has had only nulls, or else scalar or uneven.
+	length, first int
+}
+
+const scalar, uneven = -1, -2
+
+func lengthOf(v *jsonlite.Value) int {
+	if v.Kind() != jsonlite.Array {
+		return scalar
+	}
+	for item := range v.Array {
+		if item.Kind() != jsonlite.Number && item.Kind() != jsonlite.Null {
+			return uneven
+		}
+	}
+	return v.Len()
+}
+
+// Open takes a pass over the file to find its keys. A list of equally many numbers
+// becomes that many columns, and a key that a line lacks is missing there.
+func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
+	var fields []*field
+	byName := map[string]*field{}
+	survey := func(name string, v *jsonlite.Value) {
+		f := byName[name]
+		if f == nil {
+			f = &field{name: strings.Clone(name)}
+			fields, byName[f.name] = append(fields, f), f
+		}
+		if n := lengthOf(v); v.Kind() == jsonlite.Null || n == 0 {
+			return
+		} else if f.length = cmp.Or(f.length, n); f.length != n {
+			f.length = uneven
+		}
+	}
+	err := lines.Preview(func(line format.Line) error {
+		if strings.TrimSpace(line.Text) == "" {
+			return nil
+		} else if err := walk(line.Text, survey); err != nil {
+			return request.ErrorAt(line.Number, "%w", err)
+		}
+		return format.CheckColumns(len(fields))
+	})
+	if err != nil {
+		return nil, err
+	}
+	// The order of keys means nothing, so that of the training file or the first shard holds.
+	places := map[string]int{}
+	for i, name := range request.Expect.Columns {
+		places[name] = i - len(request.Expect.Columns)
+	}
+	slices.SortStableFunc(fields, func(a, b *field) int {
+		return cmp.Or(places[a.name], places[a.name+"_1"]) - cmp.Or(places[b.name], places[b.name+"_1"])
+	})
+	var names, unread []string
+	for _, f := range fields {
+		f.first = len(names)
+		switch {
+		case f.length == uneven:
+			unread = append(unread, f.name)
+			delete(byName, f.name)
+		case f.length == 0 && slices.ContainsFunc(fields, func(inner *field) bool { return strings.HasPrefix(inner.name, f.name+".") }):
+			delete(byName, f.name) // null for a whole object
+		case f.length <= 0:
+			names = append(names, cells.Clean(f.name))
+		}
+		for j := range min(f.length, format.MaxColumns+1-len(names)) {
+			names = append(names, f.name+"_"+strconv.Itoa(j+1))
+		}
+	}
+	if len(names) == 0 {
+		return nil, errors.New("has no key with numbers or text; expected an object on each line, such as {\"size\": 3}")
+	} else if len(unread) > 0 {
+		request.Note("left out keys with lists that are not equally many numbers: %s", wording.List(unread))
+	}
+	row := make([]*jsonlite.Value, len(names))
+	place := func(name string, v *jsonlite.Value) {
+		if f := byName[name]; f != nil && v.Kind() != jsonlite.Array {
+			row[f.first] = v
+		} else if f != nil && v.Len() == f.length {
+			copy(row[f.first:], slices.Collect(v.Array))
+		}
+	}
+	return cells.Records(request, lines, names, func(line string, to []cells.Column) (bool, error) {
+		clear(row)
+		err := walk(line, place)
+		for j, v := range row {
+			add(&to[j], v)
+		}
+		return true, err
+	}), format.CheckColumns(len(names))
+}
+
+func add(to *cells.Column, v *jsonlite.Value) {
+	switch {
+	case v == nil || v.Kind() == jsonlite.Null:
+		to.AddMissing()
+	case v.Kind() == jsonlite.True: // as in Parquet
+		to.AddText("True")
+	case v.Kind() == jsonlite.False:
+		to.AddText("False")
+	default:
+		to.AddText(v.String())
+	}
+}
