@@ -9,7 +9,9 @@ import (
 	"slices"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/rbmgraph"
 )
 
@@ -57,14 +59,15 @@ func (m Model) Evaluate(ctx context.Context, t *dataset.Table) (Metrics, error) 
 // Evaluation measures a model on a table that comes in parts.
 type Evaluation struct {
 	model Model
-	tally tally
+	// tallies come in the order in which their figures count, where two have one name.
+	tallies []tally
 
 	likelihood *models.Likelihood // nil unless it is included
 	ais        rbmgraph.AIS
 	complete   int // the rows that it has measured
 }
 
-// tally gathers what one kind of head is judged by.
+// tally gathers one kind of figure.
 type tally interface {
 	add(ctx context.Context, m Model, t *dataset.Table) error
 	metrics(m Model) Metrics
@@ -72,12 +75,21 @@ type tally interface {
 
 // NewEvaluation starts an evaluation.
 func (m Model) NewEvaluation() *Evaluation {
-	e := &Evaluation{model: m.briefly(), tally: &reconstructionTally{}}
-	switch m.Model.Head() {
-	case models.Classifier:
-		e.tally = &classTally{}
-	case models.Regressor:
-		e.tally = &regressionTally{}
+	e, does := &Evaluation{model: m.briefly()}, task.Of(m.Model)
+	switch does.Predicts {
+	case prep.Classes:
+		e.tallies = append(e.tallies, &classTally{})
+	case prep.Numbers:
+		e.tallies = append(e.tallies, &regressionTally{})
+	}
+	if !m.isStack() && does.Reconstructs {
+		e.tallies = append(e.tallies, &squaredErrorTally{})
+	}
+	if !m.isStack() || does.Reconstructs {
+		e.tallies = append(e.tallies, &reportedTally{optional: len(e.tallies) > 0})
+	}
+	if does.Scores() && does.Predicts == prep.NoTarget {
+		e.tallies = append(e.tallies, &anomalyTally{})
 	}
 	return e
 }
@@ -96,8 +108,10 @@ func (e *Evaluation) IncludeLikelihood(ais rbmgraph.AIS) error {
 // Add measures more rows. Those that lack a target are left out, with a warning.
 func (e *Evaluation) Add(ctx context.Context, t *dataset.Table) error {
 	for run := range e.model.runs(t) {
-		if err := errors.Join(ctx.Err(), e.tally.add(ctx, e.model, run)); err != nil {
-			return err
+		for _, tally := range e.tallies {
+			if err := errors.Join(ctx.Err(), tally.add(ctx, e.model, run)); err != nil {
+				return err
+			}
 		}
 		if err := e.addLikelihood(ctx, run); err != nil {
 			return err
@@ -124,9 +138,17 @@ func (e *Evaluation) addLikelihood(ctx context.Context, t *dataset.Table) error 
 
 // Metrics returns the figures for all rows so far.
 func (e *Evaluation) Metrics(ctx context.Context) (Metrics, error) {
-	metrics := e.tally.metrics(e.model)
-	if metrics.Rows == 0 {
+	metrics := Metrics{Overall: map[string]float64{}}
+	for _, tally := range slices.Backward(e.tallies) {
+		part := tally.metrics(e.model)
+		maps.Copy(metrics.Overall, part.Overall)
+		metrics.Rows, metrics.Detail = max(metrics.Rows, part.Rows), part.Detail
+	}
+	switch {
+	case metrics.Rows == 0:
 		return Metrics{}, errors.New("there are no rows to evaluate, or none has a target")
+	case len(metrics.Overall) == 0:
+		return Metrics{}, fmt.Errorf("the network %q reports no metric, and its outputs %q give none", e.model.Model.Network().Name, e.model.Model.Outputs())
 	}
 	if e.complete > 0 {
 		figures, err := e.likelihood.Metrics(ctx, e.ais)
@@ -163,9 +185,6 @@ func (m Model) predictLabelled(t *dataset.Table) (outputs, targets dataset.Matri
 	if err != nil {
 		return outputs, targets, 0, err
 	}
-	inputs, err := m.Inputs(t)
-	if err == nil {
-		outputs, err = m.Model.Predict(inputs)
-	}
+	outputs, err = m.predict(t)
 	return outputs, dataset.Dense(wanted), len(strangers), err
 }

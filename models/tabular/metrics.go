@@ -18,6 +18,8 @@ type Metrics struct {
 	//	mse, r2                         of a regressor, in the targets' units, averaged over them
 	//
 	// A reconstruction also has the auc of its score, where labels of 0 and 1 mark anomalies.
+	// A network from [models.Define] has those that its outputs give, and the other
+	// metrics that it reports.
 	Overall map[string]float64
 	// Detail has "recall" by class, or "mse_by_target" and "r2_by_target".
 	Detail map[string]map[string]float64
@@ -25,13 +27,14 @@ type Metrics struct {
 
 // MarshalJSON implements [json.Marshaler].
 func (m Metrics) MarshalJSON() ([]byte, error) {
-	flat := map[string]any{"rows": m.Rows}
+	flat := map[string]any{}
 	for name, value := range m.Overall {
 		flat[name] = value
 	}
 	for name, values := range m.Detail {
 		flat[name] = values
 	}
+	flat["rows"] = m.Rows
 	return json.Marshal(flat)
 }
 

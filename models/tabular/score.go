@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/internal/kernel"
+	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/rbmgraph"
 )
 
@@ -21,10 +24,11 @@ type ScoreOptions struct {
 	FreeEnergy bool
 }
 
-// Score returns the column "score", a row's squared reconstruction error in
-// scaled units, and where there is a threshold "anomaly", which is 1 above it.
+// Score returns the column "score", and where there is a threshold "anomaly", which
+// is 1 above it. The score is the sum of the network's output "score" if it has one,
+// and otherwise a row's squared reconstruction error in scaled units.
 func (m Model) Score(t *dataset.Table, o ScoreOptions) (*dataset.Table, error) {
-	if x := o.Threshold; x != nil && (math.IsNaN(*x) || *x < 0 && !o.FreeEnergy) {
+	if x := o.Threshold; x != nil && (math.IsNaN(*x) || *x < 0 && !o.FreeEnergy && !task.Of(m.Model).OwnScore) {
 		return nil, fmt.Errorf("the threshold is %g; expected a number, and for squared errors 0 or more", *x)
 	}
 	if t.Check() != nil || t.Len() == 0 || o.FreeEnergy { // whose chains are seeded by the rows' places
@@ -70,16 +74,27 @@ func (m Model) score(t *dataset.Table, o ScoreOptions) (*dataset.Table, error) {
 
 // scoreTerms returns rows that add up to their scores.
 func (m Model) scoreTerms(t *dataset.Table, o ScoreOptions) (dataset.Matrix, error) {
+	if does := task.Of(m.Model); !m.isStack() && !o.FreeEnergy {
+		switch {
+		case does.OwnScore && o.Shares:
+			return dataset.Matrix{}, errors.New("the network gives a score of its own, so the columns have no shares in it")
+		case does.OwnScore:
+			return m.apply(task.Score, t)
+		case !does.Reconstructs:
+			return dataset.Matrix{}, fmt.Errorf("the network %q has neither the output \"score\" nor \"reconstruction\"; its outputs are %q", m.Model.Network().Name, m.Model.Outputs())
+		}
+	}
+	if !o.FreeEnergy {
+		return m.squaredErrors(t)
+	}
 	set, err := m.reconstructionSet(t)
 	switch {
 	case err != nil:
 		return dataset.Matrix{}, err
-	case o.FreeEnergy && o.Shares:
+	case o.Shares:
 		return dataset.Matrix{}, errors.New("the free energy belongs to a row as a whole, so its columns have no shares; ask for one of the two")
-	case o.FreeEnergy:
-		return m.freeEnergies(set)
 	}
-	return m.squaredErrors(set)
+	return m.freeEnergies(set)
 }
 
 func rowSums(m dataset.Matrix) []float64 {
@@ -117,14 +132,49 @@ func (m Model) shares(squares dataset.Matrix, scores []float64) []dataset.Column
 }
 
 // squaredErrors gives a missing entry no error.
-func (m Model) squaredErrors(set dataset.Set) (dataset.Matrix, error) {
-	squares, err := m.Model.SquaredErrors(set[dataset.Input])
-	if missing := set[dataset.Missing]; missing != nil && err == nil {
+func (m Model) squaredErrors(t *dataset.Table) (dataset.Matrix, error) {
+	squares, err := m.allSquaredErrors(t)
+	if err != nil {
+		return squares, err
+	}
+	missing, err := m.Missing(t)
+	if missing != nil {
 		for k, absent := range dataset.Dense(missing).Data {
 			squares.Data[k] *= 1 - absent
 		}
 	}
 	return squares, err
+}
+
+func (m Model) allSquaredErrors(t *dataset.Table) (squares dataset.Matrix, err error) {
+	if !m.isStack() && slices.Contains(m.Model.Outputs(), task.SquaredErrors) {
+		return m.apply(task.SquaredErrors, t)
+	}
+	set, err := m.fieldsFor(task.Reconstruction, t)
+	if err != nil {
+		return squares, err
+	} else if m.isStack() {
+		return m.Model.SquaredErrors(set[dataset.Input])
+	}
+	names := slices.Sorted(maps.Keys(set))
+	if squares, err = m.Model.Apply(task.Reconstruction, set); err != nil || t.Len() == 0 {
+		return squares, err
+	}
+	field := m.mainField(names)
+	if set.Widths()[field] != squares.Cols {
+		return squares, fmt.Errorf("the output \"reconstruction\" has %d columns, and so stands for no one of the fields %v; give the network an output \"score\"", squares.Cols, set.Widths())
+	}
+	row := make([]float32, squares.Cols)
+	for i := range squares.Rows {
+		set[field].ReadRow(i, row)
+		for j, value := range squares.Row(i) {
+			squares.Row(i)[j] = (value - row[j]) * (value - row[j])
+		}
+	}
+	if !kernel.Finite(kernel.Sum(squares.Data)) {
+		return squares, fmt.Errorf("%s has values so large that their squared error overflows", t.Origin)
+	}
+	return squares, nil
 }
 
 // freeEnergies fills in missing entries, since a column's mean may be an odd value for the row.

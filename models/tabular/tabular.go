@@ -3,15 +3,24 @@
 //
 // Tables come from files (package files) or from memory ([dataset.FromText],
 // [dataset.FromNumbers]). Every result has one row for each row of its input.
+//
+// A network from [models.Define] is applied through its outputs "code", "prediction",
+// "reconstruction" and "score". Its field [dataset.Input], or else the only one that
+// an output reads, is the table's rows, and the preprocessing gives its targets. Any
+// other field is read as it stands from the column of its name, or from NAME_1, NAME_2
+// and so on. Without preprocessing, a wider target may also be one column of classes from 0.
 package tabular
 
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/rbmgraph"
 )
 
@@ -43,23 +52,44 @@ func (m Model) warn(message string) {
 }
 
 // Encode returns the top hidden layer's means, as the columns "code_1", "code_2" and so on.
-func (m Model) Encode(t *dataset.Table) (*dataset.Table, error) { return m.codes(t, m.Model.Encode) }
+func (m Model) Encode(t *dataset.Table) (*dataset.Table, error) {
+	return codeTable(m.apply(task.Code, t))
+}
 
 // Features is [Model.Encode] for any hidden layer, counted from 1.
 func (m Model) Features(layer int, t *dataset.Table) (*dataset.Table, error) {
-	return m.codes(t, func(rows dataset.Rows) (dataset.Matrix, error) { return m.Model.Features(layer, rows) })
-}
-
-func (m Model) codes(t *dataset.Table, encode func(dataset.Rows) (dataset.Matrix, error)) (*dataset.Table, error) {
+	if !m.isStack() {
+		return nil, fmt.Errorf("the network %q is no stack of numbered layers; name one of its outputs, %q", m.Model.Network().Name, m.Model.Outputs())
+	}
 	rows, err := m.Inputs(t)
 	if err != nil {
 		return nil, err
 	}
-	codes, err := encode(rows)
+	return codeTable(m.Model.Features(layer, rows))
+}
+
+func codeTable(codes dataset.Matrix, err error) (*dataset.Table, error) {
 	if err != nil {
 		return nil, err
 	}
 	return named(codes, numbered("code_", codes.Cols)), nil
+}
+
+// Output returns any of [models.Model.Outputs] as the network gives it, in the
+// column NAME, or in NAME_1, NAME_2 and so on.
+func (m Model) Output(name string, t *dataset.Table) (*dataset.Table, error) {
+	values, err := m.apply(name, t)
+	if err != nil {
+		return nil, err
+	}
+	return outputTable(name, values), nil
+}
+
+func outputTable(name string, values dataset.Matrix) *dataset.Table {
+	if values.Cols == 1 {
+		return named(values, []string{name})
+	}
+	return named(values, numbered(name+"_", values.Cols))
 }
 
 // Decode turns codes into the original columns. It takes the columns that
@@ -86,6 +116,9 @@ func (m Model) Decode(codes *dataset.Table) (*dataset.Table, error) {
 
 // Reconstruct encodes and decodes each row, and gives it in the original columns.
 func (m Model) Reconstruct(t *dataset.Table) (*dataset.Table, error) {
+	if !m.isStack() {
+		return m.restore(m.apply(task.Reconstruction, t))
+	}
 	rows, err := m.Inputs(t)
 	if err != nil {
 		return nil, err
@@ -104,24 +137,42 @@ func (m Model) restore(inputs dataset.Matrix, err error) (*dataset.Table, error)
 }
 
 // Predict returns the column "prediction": see [prep.Pipeline.Predictions].
-// Without preprocessing, classes are numbered from 0.
+// Without preprocessing, a classifier's classes are numbered from 0, and any other
+// network's prediction is as [Model.Output] gives it.
 func (m Model) Predict(t *dataset.Table) (*dataset.Table, error) {
-	rows, err := m.Inputs(t)
-	if err != nil {
-		return nil, err
-	}
-	outputs, err := m.Model.Predict(rows)
-	switch {
+	outputs, err := m.predict(t)
+	switch p := m.Model.Preprocessing; {
 	case err != nil:
 		return nil, err
-	case m.Model.Preprocessing != nil:
-		return m.Model.Preprocessing.Predictions(outputs)
+	case p != nil && p.TargetKind() != prep.NoTarget:
+		return p.Predictions(outputs)
 	case m.Model.Head() == models.Classifier:
 		return numberedClasses(outputs), nil
-	case outputs.Cols == 1:
-		return named(outputs, []string{"prediction"}), nil
 	}
-	return named(outputs, numbered("prediction_", outputs.Cols)), nil
+	return outputTable(task.Prediction, outputs), nil
+}
+
+func (m Model) predict(t *dataset.Table) (dataset.Matrix, error) {
+	if m.isStack() {
+		rows, err := m.Inputs(t)
+		if err != nil {
+			return dataset.Matrix{}, err
+		}
+		return m.Model.Predict(rows)
+	}
+	outputs, err := m.apply(task.Prediction, t)
+	p := m.Model.Preprocessing
+	if err != nil || p == nil || p.TargetKind() == prep.NoTarget || t.Len() == 0 {
+		return outputs, err
+	}
+	if outputs.Cols != p.TargetWidth() {
+		return outputs, fmt.Errorf("the output \"prediction\" has %d columns, but the target has %d", outputs.Cols, p.TargetWidth())
+	}
+	const rounding = 1e-5
+	if least, most := slices.Min(outputs.Data), slices.Max(outputs.Data); p.TargetKind() == prep.Classes && (least < 0 || most > 1+rounding) {
+		return outputs, fmt.Errorf("the output \"prediction\" ranges from %g to %g, but for classes it must hold probabilities, such as the Mean of categorical units", least, most)
+	}
+	return outputs, nil
 }
 
 func numberedClasses(probabilities dataset.Matrix) *dataset.Table {

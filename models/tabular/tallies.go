@@ -2,10 +2,13 @@ package tabular
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/kernel"
 )
 
@@ -106,39 +109,113 @@ func (r *regressionTally) metrics(m Model) Metrics {
 	return metrics
 }
 
-type reconstructionTally struct {
-	rows       int
-	sums       map[string]float64
-	ranks      ranking
-	unlabelled bool
+// squaredErrorTally judges the output "reconstruction".
+type squaredErrorTally struct {
+	rows int
+	sum  float64
 }
 
-func (r *reconstructionTally) add(ctx context.Context, m Model, t *dataset.Table) error {
-	set, err := m.reconstructionSet(t)
-	if err != nil {
-		return err
+func (s *squaredErrorTally) add(_ context.Context, m Model, t *dataset.Table) error {
+	squares, err := m.squaredErrors(t)
+	s.rows, s.sum = s.rows+t.Len(), s.sum+kernel.Sum(squares.Data)
+	return err
+}
+
+func (s *squaredErrorTally) metrics(Model) Metrics {
+	return Metrics{Rows: s.rows, Overall: map[string]float64{"squared_error": s.sum / float64(s.rows)}}
+}
+
+// reportedTally averages the metrics that the model's graph reports.
+type reportedTally struct {
+	// optional makes a failure a warning, since other figures remain.
+	optional, failed bool
+	rows             int
+	sums             map[string]float64
+}
+
+func (r *reportedTally) add(ctx context.Context, m Model, t *dataset.Table) error {
+	if r.failed {
+		return nil
 	}
-	means, err := m.Model.Evaluate(ctx, set)
-	if err != nil {
-		return err
+	means, rows, err := m.reported(ctx, t)
+	if err != nil && r.optional && ctx.Err() == nil {
+		m.warn(fmt.Sprintf("the network's own metrics are left out: %v", err))
+		*r = reportedTally{failed: true}
+		return nil
 	}
 	if r.sums == nil {
 		r.sums = map[string]float64{}
 	}
-	r.rows += t.Len()
+	r.rows += rows
 	for name, mean := range means {
-		r.sums[name] += mean * float64(t.Len())
-	}
-	labels := m.anomalyLabels(t)
-	if r.unlabelled = r.unlabelled || labels == nil; r.unlabelled {
-		r.ranks = ranking{}
-		return nil
-	}
-	squares, err := m.squaredErrors(set)
-	for i, score := range rowSums(squares) {
-		r.ranks.add(float32(score), labels[i] == 1, mostRanked)
+		r.sums[name] += mean * float64(rows)
 	}
 	return err
+}
+
+// reported returns the graph's metrics, and the number of rows that had what they need.
+func (m Model) reported(ctx context.Context, t *dataset.Table) (means map[string]float64, rows int, err error) {
+	if m.isStack() {
+		set, err := m.reconstructionSet(t)
+		if err == nil {
+			means, err = m.Model.Evaluate(ctx, set)
+		}
+		return means, t.Len(), err
+	}
+	network, p := m.Model.Network(), m.Model.Preprocessing
+	program, err := graph.Compile(network.Graph, network.Widths)
+	if err != nil || len(program.Metrics()) == 0 {
+		return nil, t.Len(), err
+	}
+	if slices.Contains(program.Inputs(), dataset.Target) && p != nil && p.TargetKind() != prep.NoTarget {
+		labelled, _, err := p.Labelled(t)
+		if err != nil || len(labelled) == 0 {
+			return nil, 0, err
+		} else if len(labelled) < t.Len() {
+			m.warn(fmt.Sprintf("%s: rows without a known target are left out of the network's own metrics", t.Origin))
+			t = t.Select(labelled)
+		}
+	}
+	set, err := m.fields(program.Inputs(), t)
+	if err == nil {
+		means, err = m.Model.Evaluate(ctx, set)
+	}
+	for name, mean := range means {
+		if !kernel.Finite(mean) {
+			return nil, 0, fmt.Errorf("%s: the metric %q is %g", t.Origin, name, mean)
+		}
+	}
+	return means, t.Len(), err
+}
+
+func (r *reportedTally) metrics(Model) Metrics {
+	overall := map[string]float64{}
+	for name, sum := range r.sums {
+		overall[name] = sum / float64(r.rows)
+	}
+	return Metrics{Rows: r.rows, Overall: overall}
+}
+
+// anomalyTally judges the score, where labels mark the anomalies.
+type anomalyTally struct {
+	ranks      ranking
+	unlabelled bool
+}
+
+func (a *anomalyTally) add(_ context.Context, m Model, t *dataset.Table) error {
+	labels := m.anomalyLabels(t)
+	if a.unlabelled = a.unlabelled || labels == nil; a.unlabelled {
+		a.ranks = ranking{}
+		return nil
+	}
+	terms, err := m.scoreTerms(t, ScoreOptions{})
+	if err != nil {
+		return err
+	}
+	for i, score := range rowSums(terms) {
+		a.ranks.add(float32(score), labels[i] == 1, mostRanked)
+	}
+	return nil
 }
 
 // anomalyLabels returns the column that was kept out of the inputs, or that the
@@ -155,13 +232,9 @@ func (m Model) anomalyLabels(t *dataset.Table) []float64 {
 	return column.Numbers
 }
 
-func (r *reconstructionTally) metrics(Model) Metrics {
-	overall := map[string]float64{}
-	for name, sum := range r.sums {
-		overall[name] = sum / float64(r.rows)
+func (a *anomalyTally) metrics(Model) Metrics {
+	if area, ok := a.ranks.area(); ok {
+		return Metrics{Overall: map[string]float64{"auc": area}}
 	}
-	if area, ok := r.ranks.area(); ok {
-		overall["auc"] = area
-	}
-	return Metrics{Rows: r.rows, Overall: overall}
+	return Metrics{}
 }

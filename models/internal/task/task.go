@@ -1,0 +1,49 @@
+// Package task tells what a model does, whether it is a stack of layers under a
+// head or a graph with outputs of the usual names.
+package task
+
+import (
+	"slices"
+
+	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/models"
+)
+
+// The outputs that have a meaning.
+const (
+	Code           = "code"
+	Prediction     = "prediction"
+	Reconstruction = "reconstruction"
+	SquaredErrors  = "squared_errors"
+	Score          = "score"
+)
+
+// Task is what a model can be asked for.
+type Task struct {
+	Encodes, Reconstructs bool
+	// OwnScore says that the model has a score for anomalies other than its reconstruction's error.
+	OwnScore bool
+	// Predicts is the kind of target, or NoTarget where there is none, or nothing tells its kind.
+	Predicts prep.TargetKind
+}
+
+// Scores reports whether the model has a score for anomalies.
+func (t Task) Scores() bool { return t.OwnScore || t.Reconstructs }
+
+// Of returns a model's task.
+func Of(m *models.Model) Task {
+	switch m.Head() {
+	case models.Classifier:
+		return Task{Encodes: true, Predicts: prep.Classes}
+	case models.Regressor:
+		return Task{Encodes: true, Predicts: prep.Numbers}
+	case models.Decoder, models.NoHead:
+		return Task{Encodes: true, Reconstructs: true}
+	}
+	outputs := m.Outputs()
+	t := Task{Encodes: slices.Contains(outputs, Code), Reconstructs: slices.Contains(outputs, Reconstruction), OwnScore: slices.Contains(outputs, Score)}
+	if m.Preprocessing != nil && slices.Contains(outputs, Prediction) {
+		t.Predicts = m.Preprocessing.TargetKind()
+	}
+	return t
+}
