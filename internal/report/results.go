@@ -42,18 +42,26 @@ func (r Run) result(baseline string, m measure) (value float64, ok bool) {
 }
 
 // mainResult returns the model's most telling figure, and the baselines' beside it.
+// One that a baseline has too tells more than any other.
 func (r Run) mainResult() (own Result, baselines []Result, ok bool) {
 	for _, m := range measuresOf(r.Results) {
-		if value, ok := r.result("", m); ok && m.split != "" {
-			for _, result := range r.Results {
-				if result.Baseline != "" && m == (measure{result.Split, result.Metric}) {
-					baselines = append(baselines, result)
-				}
+		value, measured := r.result("", m)
+		if !measured || m.split == "" {
+			continue
+		}
+		for _, result := range r.Results {
+			if result.Baseline != "" && m == (measure{result.Split, result.Metric}) {
+				baselines = append(baselines, result)
 			}
-			return Result{Split: m.split, Metric: m.key, Value: value}, baselines, true
+		}
+		if !ok || len(baselines) > 0 {
+			own, ok = Result{Split: m.split, Metric: m.key, Value: value}, true
+		}
+		if len(baselines) > 0 {
+			break
 		}
 	}
-	return Result{}, nil, false
+	return own, baselines, ok
 }
 
 func (r Run) headline() string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/strata/strata/graph"
 	"github.com/strata/strata/models/run/internal/choose"
 	"github.com/strata/strata/models/spec"
 )
@@ -24,17 +25,29 @@ type Choice struct {
 // and a recipe that suit the data. Code is the size of the top hidden layer, or
 // 0 to choose that too. docs/your-data.md has the rules.
 //
+// With the runner's [Network], it keeps every key that is given, and chooses only
+// how the data is prepared and split, and the schedule.
+//
 // The next [Runner.Prepare] of the same data takes the rows that Choose read.
 func (r *Runner) Choose(ctx context.Context, given *spec.Spec, code int) (Choice, error) {
 	if code < 0 {
 		return Choice{}, blame(fmt.Errorf("the code's size is %d; expected 1 or more", code))
+	}
+	if err := r.checkNetwork(given); err != nil {
+		return Choice{}, blame(err)
+	}
+	var g *choose.Graph
+	if n := r.Network; n != nil && code > 0 {
+		return Choice{}, blame(fmt.Errorf("the network %q is defined in Go, where its graph settles the code's size", n.Name))
+	} else if n != nil {
+		g = &choose.Graph{Name: n.Name, New: func() graph.Definition { return n.definition(0) }}
 	}
 	source, err := r.open(ctx, given)
 	if err != nil {
 		return Choice{}, blame(err)
 	}
 	r.surveyed = source
-	s, reasons, err := choose.Complete(ctx, given, source, code, r.note)
+	s, reasons, err := choose.Complete(ctx, given, source, code, g, r.note)
 	return Choice{s, reasons}, blame(err)
 }
 

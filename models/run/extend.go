@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,12 +23,15 @@ func Extend(dir string, epochs int) (*spec.Spec, error) {
 		return nil, err
 	}
 	if _, err := ReadSummary(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, blame(fmt.Errorf("only a finished run can be given more epochs; resume it first, with `train-graph resume %s`", dir))
+		return nil, blame(fmt.Errorf("only a finished run can be given more epochs; resume it first, with `%s resume %s`", cmp.Or(s.Network.Graph, "train-graph"), dir))
 	} else if err != nil {
 		return nil, blame(err)
 	}
 	keepReading(s)
 	s.Network.From, s.Data.PrepOptions = dir, prep.Options{}
+	if s.Network.Graph != "" {
+		s.Network.Visible = ""
+	}
 	changes := []string{"pretrain.method=none", fmt.Sprint("finetune.epochs=", epochs), "finetune.steps=null", "finetune.threshold=null"}
 	if s.Finetune.Method == "none" {
 		changes = []string{fmt.Sprint("pretrain.epochs=", epochs), "pretrain.steps=null", "pretrain.threshold=null"}

@@ -42,24 +42,24 @@ func (r *Runner) createFolder(dir string) (*folder, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("creating the run's folder: %w", err)
 	}
-	if err := refuseUsed(dir); err != nil {
+	if err := r.refuseUsed(dir); err != nil {
 		return nil, err
 	}
 	f, err := r.holdFolder(dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := refuseUsed(dir); err != nil { // another process may have come and gone
+	if err := r.refuseUsed(dir); err != nil { // another process may have come and gone
 		f.release()
 		return nil, err
 	}
 	return f, nil
 }
 
-func refuseUsed(dir string) error {
+func (r *Runner) refuseUsed(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name()[0] != '.' }) {
-		return &InputError{fmt.Errorf("%s is not empty, and a run never overwrites; choose another folder, or go on with `train-graph resume %[1]s`", dir)}
+		return &InputError{fmt.Errorf("%s is not empty, and a run never overwrites; choose another folder, or go on with `%s resume %[1]s`", dir, r.program())}
 	}
 	return err
 }
@@ -81,7 +81,16 @@ func (r *Runner) holdFolder(dir string) (*folder, error) {
 	return &folder{dir, lock}, nil
 }
 
-func (f *folder) release() { _ = f.lock.Unlock() }
+func (f *folder) release() {
+	if f.lock != nil {
+		_ = f.lock.Unlock()
+	}
+}
+
+func (f *folder) finished() bool {
+	_, err := os.Stat(f.path(summaryFile))
+	return err == nil
+}
 
 func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
 

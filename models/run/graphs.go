@@ -36,7 +36,7 @@ type Graphs struct {
 
 // Graphs returns the job's graphs, which can be profiled on its data.
 func (j *Job) Graphs() (*Graphs, error) {
-	stages, err := j.Model.Stages(j.recipe)
+	stages, err := j.stages()
 	return &Graphs{j.Model, stages, j.sources.Train.Widths(), j.sources.Train}, err
 }
 
@@ -44,7 +44,7 @@ func (j *Job) Graphs() (*Graphs, error) {
 // that is a known data set.
 func (r *Runner) Graphs(ctx context.Context, s *spec.Spec) (*Graphs, error) {
 	data, ok := knownShape(s)
-	if !ok {
+	if !ok || r.Network != nil || s.Network.Graph != "" {
 		j, err := r.Prepare(ctx, s)
 		if err != nil {
 			return nil, err
@@ -55,7 +55,7 @@ func (r *Runner) Graphs(ctx context.Context, s *spec.Spec) (*Graphs, error) {
 	if err != nil {
 		return nil, blame(err)
 	}
-	if _, err := r.planMemory(resolved, data, tables.Tables{Train: &dataset.Table{}}); err != nil {
+	if _, err := r.planMemory(resolved, stackSize(resolved, data), data.Inputs, tables.Tables{Train: &dataset.Table{}}); err != nil {
 		return nil, blame(err)
 	}
 	return graphsOf(resolved, data)
@@ -85,13 +85,13 @@ func graphsOf(s *spec.Spec, data translate.Shape) (*Graphs, error) {
 }
 
 // ReadGraphs returns the graphs of a finished run, without its data. A bare
-// model file has only the stage "inference".
+// model file has only the stage "inference", and so has a network that Go defines.
 func ReadGraphs(path string) (*Graphs, error) {
 	m, err := models.Load(path)
 	if err != nil {
 		return nil, blame(err)
 	}
-	if _, err := os.Stat(filepath.Join(path, specFile)); err != nil || m.Preprocessing == nil {
+	if _, err := os.Stat(filepath.Join(path, specFile)); err != nil || m.Preprocessing == nil || m.Head() == "" {
 		return &Graphs{model: m}, nil
 	}
 	s, err := ReadSpec(path)
@@ -155,7 +155,9 @@ func (g *Graphs) compile(name string) (program *graph.Program, rows int, err err
 		return program, g.stages[i].Schedule.Batch, err
 	}
 	outputs := []string{"prediction"}
-	if len(g.model.Decoder()) > 0 {
+	if g.model.Head() == "" {
+		outputs = g.model.Outputs()
+	} else if len(g.model.Decoder()) > 0 {
 		outputs = []string{"code", "reconstruction"}
 	}
 	network := g.model.Network()

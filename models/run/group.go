@@ -46,6 +46,7 @@ func (j *Job) agree(from *trainers.Checkpoint) error {
 		{tables.Stamp(j.Spec.Data.Stream), "too little or too much memory to read the data in the same way; set data.stream"},
 		{tables.Stamp(o.Data, o.Start), "other data, or another model to start from; give all ranks the same files"},
 		{tables.Stamp(o.Spec), "other settings; give all ranks the same spec, flags and working folder"},
+		{tables.Stamp(o.Graph), "another network; give all ranks the same program"},
 		{tables.Stamp(from), "another checkpoint; keep the run in a folder that all machines share"},
 	}
 	group := j.runner.Group

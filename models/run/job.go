@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/phrase"
@@ -35,18 +36,32 @@ type Job struct {
 	rules   int    // the version of the preprocessing
 	tables  tables.Tables
 	sources feed.Sources
-	recipe  models.Recipe
 	memory  memoryPlan
+
+	// A stack has a recipe, and a network defined in Go has a stage and its digest.
+	recipe    models.Recipe
+	stage     trainers.Stage
+	structure string
 }
 
 // Prepare does all that can refuse a spec, and writes only caches. Its error is
 // an [InputError] where the spec or the data is at fault.
 func (r *Runner) Prepare(ctx context.Context, s *spec.Spec) (*Job, error) {
+	if r.Network != nil && s.Network.Graph == "" {
+		choice, err := r.Choose(ctx, s, 0)
+		if err != nil {
+			return nil, err
+		}
+		s = choice.Spec
+	}
 	return r.prepare(ctx, s, prep.Version)
 }
 
 func (r *Runner) prepare(ctx context.Context, s *spec.Spec, rules int) (*Job, error) {
 	j := &Job{runner: r, started: time.Now(), rules: rules}
+	if err := r.checkNetwork(s); err != nil {
+		return nil, blame(err)
+	}
 	if err := j.prepare(ctx, s); err != nil {
 		return nil, blame(err)
 	}
@@ -77,11 +92,38 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 	if err != nil {
 		return err
 	}
+	if j.Spec.Network.Graph != "" {
+		err = j.buildNetwork(translate.ShapeOf(pipeline), start)
+	} else {
+		err = j.buildStack(pipeline, start)
+	}
+	if err != nil {
+		return err
+	}
+	j.Model.Preprocessing = pipeline
+	rememberReading(j.Model, j.Spec.Data, j.tables.Train)
+	feeder := feed.Feeder{Spec: j.Spec, Model: j.Model, Note: j.runner.note, Warn: j.runner.warn}
+	if j.sources, err = feeder.Encode(ctx, &j.tables, j.refits()); err != nil {
+		return err
+	}
+	if widths := j.sources.Train.Widths(); j.stage.Graph != nil && widths[dataset.Missing] > 0 {
+		if err := j.define(widths); err != nil { // so that its metrics leave empty cells out, as training does
+			return err
+		}
+	}
+	if err := j.checkTest(); err != nil {
+		return err
+	}
+	return j.checkStages()
+}
+
+// buildStack makes the model with its first weights, and says how it is trained.
+func (j *Job) buildStack(pipeline *prep.Pipeline, start *models.Model) (err error) {
 	shape := translate.ShapeOf(pipeline)
 	if shape.Mixed, err = translate.MixedUnits(j.Spec, j.tables, pipeline, start); err != nil {
 		return err
 	}
-	if j.memory, err = j.runner.planMemory(j.Spec, shape, j.tables); err != nil {
+	if j.memory, err = j.runner.planMemory(j.Spec, stackSize(j.Spec, shape), shape.Inputs, j.tables); err != nil {
 		return err
 	}
 	if j.Model, j.recipe, err = translate.Build(j.Spec, shape); err != nil {
@@ -93,26 +135,19 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 			return j.Spec.Errorf("network.from", "%v", err)
 		}
 	}
-	if translate.HeadKind(j.Spec) != prep.NoTarget && j.recipe.FineTuning == nil && !sameHead(j.Model, start) {
+	if translate.Predicts(j.Spec) && j.recipe.FineTuning == nil && !sameHead(j.Model, start) {
 		return j.Spec.Errorf("finetune", "without fine-tuning the %s would stay untrained; fine-tune it, or use `head: none`", j.Spec.Network.Head)
 	}
-	rememberReading(j.Model, j.Spec.Data, j.tables.Train)
-	feeder := feed.Feeder{Spec: j.Spec, Model: j.Model, Note: j.runner.note, Warn: j.runner.warn}
-	if j.sources, err = feeder.Encode(ctx, &j.tables, j.refits()); err != nil {
-		return err
-	}
-	if err := j.checkTest(); err != nil {
-		return err
-	}
-	return j.checkStages()
+	return nil
 }
 
 // resolve completes a spec, and loads the model that it starts from, if any.
 func resolve(s *spec.Spec) (resolved *spec.Spec, start *models.Model, err error) {
-	if s.Network.From != "" {
-		if start, err = models.Load(s.Network.From); err != nil {
-			return nil, nil, s.Errorf("network.from", "%v", err)
-		}
+	stack := s.Network.Graph == ""
+	if start, err = translate.Start(s, stack); err != nil {
+		return nil, nil, err
+	}
+	if start != nil && stack {
 		if s, err = inherit(s, start); err != nil {
 			return nil, nil, err
 		}
@@ -155,7 +190,7 @@ func (j *Job) checkTest() error {
 		return nil
 	}
 	_, err := j.tabular().Inputs(test)
-	if err == nil && translate.HeadKind(j.Spec) != prep.NoTarget {
+	if err == nil && translate.Predicts(j.Spec) {
 		_, _, err = j.Model.Preprocessing.Labelled(test)
 	}
 	return err
@@ -163,7 +198,7 @@ func (j *Job) checkTest() error {
 
 // checkStages compiles every stage, so that none is refused after others have trained.
 func (j *Job) checkStages() error {
-	stages, err := j.Model.Stages(j.recipe)
+	stages, err := j.stages()
 	if err != nil {
 		return err
 	}

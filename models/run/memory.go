@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/machine"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/run/internal/tables"
@@ -35,8 +36,14 @@ func (r *Runner) budget(s *spec.Spec) int64 {
 	return min(cmp.Or(int64(s.Memory), r.Memory, machine.Memory()), machine.AddressSpace())
 }
 
-// planMemory refuses a run that cannot fit, before its weights are allocated.
-func (r *Runner) planMemory(s *spec.Spec, data translate.Shape, t tables.Tables) (memoryPlan, error) {
+// networkSize counts a network's values.
+type networkSize struct {
+	weights, perRow float64
+	batch           int // the largest
+}
+
+// stackSize needs no weights to be allocated.
+func stackSize(s *spec.Spec, data translate.Shape) networkSize {
 	below, units, weights, batch := float64(data.Inputs), float64(data.Inputs), 0.0, s.Finetune.Batch
 	for _, l := range s.Network.Layers {
 		size := float64(l.Size)
@@ -46,6 +53,31 @@ func (r *Runner) planMemory(s *spec.Spec, data translate.Shape, t tables.Tables)
 		weights, units = 2*weights, 2*units
 	}
 	weights, units = weights+below*float64(data.Targets), units+float64(data.Targets)
+	return networkSize{weights, units*activationCopies + corruptionValues(s.Finetune, float64(data.Inputs), units), batch}
+}
+
+// describedRows is a batch's size that few layers share, and so tells values by row from others.
+const describedRows = 13
+
+// graphSize counts each node twice: for the usual batch, and for the last of an epoch.
+func graphSize(nodes graph.Description, s *spec.Spec) networkSize {
+	size := networkSize{batch: s.Finetune.Batch}
+	for _, n := range nodes {
+		values := 1.0
+		for _, side := range n.Shape {
+			values *= float64(side)
+		}
+		if n.Kind == graph.KindParam {
+			size.weights += values
+		} else if len(n.Shape) > 0 && n.Shape[0]%describedRows == 0 && n.Kind != graph.KindUpdate {
+			size.perRow += 2 * values / describedRows
+		}
+	}
+	return size
+}
+
+// planMemory refuses a run that cannot fit.
+func (r *Runner) planMemory(s *spec.Spec, size networkSize, inputs int, t tables.Tables) (memoryPlan, error) {
 	// The weights, their last finite values and the finished stages', and then the optimiser's vectors.
 	copies := 3 + map[string]float64{"sgd": 1, "adam": 2, "soap": 4, "cg": 4, "none": 1}[s.Finetune.Method]
 	if spec.Value(s.Finetune.Patience) > 0 {
@@ -54,12 +86,11 @@ func (r *Runner) planMemory(s *spec.Spec, data translate.Shape, t tables.Tables)
 	if spec.Value(s.Finetune.Average) > 0 {
 		copies++
 	}
-	perRow := units*activationCopies + corruptionValues(s.Finetune, float64(data.Inputs), units)
-	network := 4 * (weights*copies + perRow*float64(min(batch, t.Train.Len())))
-	if t.Validation != nil && models.Head(s.Network.Head) != models.Classifier && models.Head(s.Network.Head) != models.Regressor {
-		network += 4 * scanCopies * min(float64(max(t.Validation.Len(), 100))*float64(data.Inputs), scanValues)
+	network := 4 * (size.weights*copies + size.perRow*float64(min(size.batch, t.Train.Len())))
+	if t.Validation != nil && !translate.Predicts(s) {
+		network += 4 * scanCopies * min(float64(max(t.Validation.Len(), 100))*float64(inputs), scanValues)
 	}
-	rows, avoidable := t.Bytes(data.Inputs)
+	rows, avoidable := t.Bytes(inputs)
 
 	limit, source := r.budget(s), "that this machine has"
 	if limit == machine.AddressSpace() {
@@ -76,10 +107,10 @@ func (r *Runner) planMemory(s *spec.Spec, data translate.Shape, t tables.Tables)
 	plan := memoryPlan{needed: programBytes + network + rows}
 	if plan.needed > float64(limit) {
 		return plan, s.Errorf("network.layers", "the run needs about %s of memory (%s for %.3g weights and their batches, %s for the data), "+
-			"more than the %s %s; %s", bytesText(plan.needed), bytesText(network), weights, bytesText(rows), bytesText(float64(limit)), source, remedy)
+			"more than the %s %s; %s", bytesText(plan.needed), bytesText(network), size.weights, bytesText(rows), bytesText(float64(limit)), source, remedy)
 	}
 	plan.cache = max(min(mostCacheBytes, (limit-int64(plan.needed))/2), 1)
-	plan.spare = float64(limit) - programBytes - rows - 4*weights*copies/2
+	plan.spare = float64(limit) - programBytes - rows - 4*size.weights*copies/2
 	return plan, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/kernel"
+	"github.com/strata/strata/internal/version"
 	"github.com/strata/strata/models"
 )
 
@@ -22,6 +23,9 @@ type origin struct {
 	Kernel string            `json:"kernel"`
 	// Preprocessing is the version of the rules that it was fitted by. Version 1 left it out.
 	Preprocessing int `json:"preprocessing,omitempty"`
+	// Graph is a digest of a network that Go defines, as the build in Strata compiles it.
+	Graph  string `json:"graph,omitempty"`
+	Strata string `json:"strata,omitempty"`
 }
 
 const originVersion = 1
@@ -29,6 +33,9 @@ const originVersion = 1
 func (j *Job) origin() (origin, error) {
 	text, err := j.Spec.Marshal(nil)
 	o := origin{Version: originVersion, Spec: string(text), Data: map[string]string{}, Start: j.start, Kernel: j.kernelName(), Preprocessing: prep.Version}
+	if j.structure != "" {
+		o.Graph, o.Strata = j.structure, version.Current()
+	}
 	for name, t := range j.tables.ByName() {
 		o.Data[name] = j.tables.Digest(t)
 	}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -34,10 +35,16 @@ func (j *Job) Plan() []Fact {
 		facts = append(facts, Fact{"target", strings.Join(targets, ", ")})
 	}
 	facts = append(facts, Fact{"network", fmt.Sprintf("%s, %d parameters", networkText(j.Model), j.parameters())})
-	return append(append(facts, stageFacts(j.Spec)...), Fact{"memory", "about " + bytesText(j.memory.needed)})
+	if facts = append(facts, stageFacts(j.Spec)...); j.memory.needed > 0 {
+		facts = append(facts, Fact{"memory", "about " + bytesText(j.memory.needed)})
+	}
+	return facts
 }
 
 func networkText(m *models.Model) string {
+	if m.Head() == "" {
+		return fmt.Sprintf("%s, defined in Go, on %d inputs, with the outputs %s", m.Network().Name, m.Preprocessing.Width(), cmp.Or(strings.Join(m.Outputs(), ", "), "unnamed"))
+	}
 	sizes := []string{strconv.Itoa(m.Encoder[0].Inputs())}
 	for _, l := range m.Encoder {
 		sizes = append(sizes, strconv.Itoa(l.Outputs()))

@@ -17,7 +17,10 @@ import (
 	"github.com/strata/strata/internal/report"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/run/internal/exhibit"
+	"github.com/strata/strata/models/run/internal/feed"
 	"github.com/strata/strata/models/run/internal/tables"
+	"github.com/strata/strata/models/spec"
+	"github.com/strata/strata/models/tabular"
 )
 
 // Report draws a run's report.html again, also while the run is in progress.
@@ -32,11 +35,9 @@ func (r *Runner) Report(ctx context.Context, dir string) error {
 		return blame(err)
 	}
 	keepReading(s)
-	var j *Job
 	then, _ := readOrigin(dir) // without it, the rows cannot be checked
-	if slices.ContainsFunc([]string{s.Data.Source, s.Data.Test, s.Data.Validation.File}, tables.IsStandardInput) {
-		err = errors.New("the run's rows came from standard input")
-	} else if j, err = (&Runner{Memory: r.Memory, LimitMemory: r.LimitMemory}).prepare(ctx, s, cmp.Or(then.Preprocessing, 1)); ctx.Err() != nil {
+	j, err := r.jobToShow(ctx, s, dir, then, summary != nil)
+	if ctx.Err() != nil {
 		return ctx.Err() // and the last report keeps its samples
 	}
 	if err == nil && then.Data != nil {
@@ -45,11 +46,7 @@ func (r *Runner) Report(ctx context.Context, dir string) error {
 			return blame(fmt.Errorf("%w, so the report stays as it is; restore the file, or remove the report to draw one without samples", err))
 		}
 	}
-	if err == nil && summary != nil {
-		j.Model, err = models.Load(dir)
-	}
 	if err == nil {
-		j.runner = r
 		return j.drawReport(ctx, dir, summary)
 	}
 	r.warnf("the report has no samples: %v", err)
@@ -60,10 +57,41 @@ func (r *Runner) Report(ctx context.Context, dir string) error {
 	for _, fact := range stageFacts(s) {
 		page.Facts = append(page.Facts, report.Fact(fact))
 	}
-	if graphs, err := ReadGraphs(dir); err == nil {
+	if graphs, err := ReadGraphs(dir); err == nil && page.Graph == nil {
 		page.Graph, _ = drawGraph(graphs)
 	}
 	return report.Write(dir, page)
+}
+
+// jobToShow reads a run's data again, and loads its model if it has finished.
+func (r *Runner) jobToShow(ctx context.Context, s *spec.Spec, dir string, then origin, finished bool) (j *Job, err error) {
+	quiet := &Runner{Memory: r.Memory, LimitMemory: r.LimitMemory}
+	switch {
+	case slices.ContainsFunc([]string{s.Data.Source, s.Data.Test, s.Data.Validation.File}, tables.IsStandardInput):
+		return nil, errors.New("the run's rows came from standard input")
+	case s.Network.Graph == "":
+		j, err = quiet.prepare(ctx, s, cmp.Or(then.Preprocessing, 1))
+	case !finished:
+		return nil, errors.New("the run has not finished")
+	default: // the model's file stands for the program
+		j = &Job{Spec: s}
+		j.tables, err = quiet.load(ctx, s)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if j.runner = r; !finished {
+		return j, nil
+	}
+	if j.Model, err = models.Load(dir); err != nil {
+		return nil, err
+	} else if j.Model.Preprocessing == nil {
+		return nil, errors.New("the model was saved without preprocessing")
+	}
+	if s.Network.Graph != "" && !j.tables.Streamed() { // as in training, rows without a target are left out
+		_, j.tables.Train, err = feed.Labelled(tabular.Model{Model: j.Model}, j.tables.Train)
+	}
+	return j, err
 }
 
 // drawReport writes the pictures. The summary is nil while the run is in progress.
@@ -75,15 +103,10 @@ func (j *Job) drawReport(ctx context.Context, dir string, summary *Summary) erro
 	for _, fact := range j.Plan() {
 		page.Facts = append(page.Facts, report.Fact(fact))
 	}
-	graphs, err := j.Graphs()
-	if err != nil {
-		return err
-	}
-	if page.Graph, err = drawGraph(graphs); err != nil {
-		return err
-	}
-	if err := durable.WriteBytes(filepath.Join(dir, graphFile), page.Graph); err != nil {
-		return err
+	if page.Graph == nil || j.stage.Graph != nil {
+		if page.Graph, err = j.writeGraph(dir); err != nil {
+			return err
+		}
 	}
 	if summary != nil && summary.Diverged == "" {
 		if page.Samples, err = exhibit.Samples(ctx, j.Model, j.tables, tables.Label(j.Spec, j.tables.Train)); ctx.Err() != nil {
@@ -98,6 +121,22 @@ func (j *Job) drawReport(ctx context.Context, dir string, summary *Summary) erro
 		}
 	}
 	return report.Write(dir, page)
+}
+
+// writeGraph draws the last stage of training, or what the model's file holds where no program defines that.
+func (j *Job) writeGraph(dir string) ([]byte, error) {
+	graphs := &Graphs{model: j.Model}
+	if j.Model.Head() != "" || j.stage.Graph != nil {
+		var err error
+		if graphs, err = j.Graphs(); err != nil {
+			return nil, err
+		}
+	}
+	svg, err := drawGraph(graphs)
+	if err != nil {
+		return nil, err
+	}
+	return svg, durable.WriteBytes(filepath.Join(dir, graphFile), svg)
 }
 
 func drawGraph(graphs *Graphs) ([]byte, error) {
@@ -125,6 +164,9 @@ func describeRun(dir string, summary *Summary) (report.Run, error) {
 		return page, err
 	}
 	page.Spec, page.Settings = string(text), s.Flatten()
+	if s.Network.Graph != "" {
+		page.Graph, _ = os.ReadFile(filepath.Join(dir, graphFile)) // only the network's program can draw its training
+	}
 	epochs, err := ReadEpochs(dir)
 	for i, e := range epochs {
 		if e.Epoch > 1 && i > 0 {

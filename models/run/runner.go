@@ -4,7 +4,8 @@
 //
 // [Runner.Choose] completes a spec from its data, [Runner.Run] carries one out,
 // and [Runner.Resume] goes on after an interruption. The other functions read or
-// draw what is in a run's folder.
+// draw what is in a run's folder. With [Runner.Network], all of this serves a graph
+// that Go defines.
 package run
 
 import (
@@ -19,6 +20,10 @@ import (
 
 // Runner prepares and carries out runs, one at a time. The zero value works, and says nothing.
 type Runner struct {
+	// Network, if set, is trained in place of a spec's layers. A spec then needs only
+	// its data: unless it has network.graph, [Runner.Choose] completes it.
+	Network *Network
+
 	// Observer hears of training's progress.
 	Observer trainers.Observer
 	// Note hears of what was decided, and Warn of what was tolerated. A runner
@@ -40,6 +45,14 @@ type Runner struct {
 	said     sync.Map
 }
 
+// program is what messages call the command.
+func (r *Runner) program() string {
+	if r.Network != nil {
+		return r.Network.Name
+	}
+	return "train-graph"
+}
+
 func (r *Runner) say(listener func(string), message string) {
 	if _, again := r.said.LoadOrStore(message, true); !again && listener != nil {
 		listener(message)
@@ -51,7 +64,7 @@ func (r *Runner) warnf(format string, args ...any) { r.say(r.Warn, fmt.Sprintf(f
 func (r *Runner) note(message string)              { r.say(r.Note, message) }
 func (r *Runner) warn(message string)              { r.say(r.Warn, message) }
 
-// Run prepares a spec and trains it into the folder dir, which must be new or empty.
+// Run prepares a spec and trains it into the folder dir, as [Job.Train] does.
 func (r *Runner) Run(ctx context.Context, s *spec.Spec, dir string) (*Summary, error) {
 	job, err := r.Prepare(ctx, s)
 	if err != nil {

@@ -113,6 +113,11 @@ func (j *Job) evaluate(ctx context.Context, t *dataset.Table, likelihood bool) (
 }
 
 func (j *Job) parameters() (count int) {
+	if j.Model.Head() == "" {
+		for _, p := range j.Model.Params() {
+			count += len(p.Value.Data)
+		}
+	}
 	for _, l := range j.Model.Layers() {
 		if count += (l.Inputs() + 1) * l.Outputs(); j.Model.Head() == models.NoHead {
 			count += l.Inputs()

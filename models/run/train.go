@@ -10,6 +10,7 @@ import (
 
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/run/internal/translate"
 	"github.com/strata/strata/models/spec"
@@ -20,11 +21,15 @@ import (
 const flaggedShare = 0.01
 
 // Train carries the job out into the folder dir, which must be new or empty.
+// The runner's [Network] also resumes a run there that was interrupted, if it had the same settings.
 // When the context ends, it writes a checkpoint and returns the context's error.
 // A run that diverges is written with its last finite weights, and is an error too.
 func (j *Job) Train(ctx context.Context, dir string) (*Summary, error) {
 	if j.trained {
 		return nil, errors.New("the job has already been trained, and no longer has its first weights; prepare the spec again")
+	}
+	if then, err := readOrigin(dir); err == nil && j.runner.Network != nil {
+		return j.trainAgain(ctx, dir, then)
 	}
 	if j.runner.follows() {
 		return nil, j.follow(ctx, &trainers.Checkpoint{})
@@ -91,6 +96,8 @@ func (j *Job) trainer(from *trainers.Checkpoint) *trainers.Trainer {
 func (j *Job) runStages(ctx context.Context, t *trainers.Trainer) ([]trainers.Result, error) {
 	if j.trained = true; j.refits() {
 		return j.Model.Refit(ctx, t, j.sources.Data, j.sources.All, j.recipe, models.RefitRule(j.Spec.Finetune.Refit))
+	} else if j.stage.Graph != nil {
+		return t.Run(ctx, j.sources.Data, j.stage)
 	}
 	return j.Model.Train(ctx, t, j.sources.Data, j.recipe)
 }
@@ -146,7 +153,7 @@ func (j *Job) finish(ctx context.Context, f *folder, results []trainers.Result, 
 }
 
 func (j *Job) fitThreshold() error {
-	if len(j.Model.Decoder()) == 0 {
+	if !task.Of(j.Model).Scores() {
 		return nil
 	}
 	rows := j.tables.Validation

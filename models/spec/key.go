@@ -18,6 +18,7 @@ import (
 //	methods     the pretraining methods that it applies to (all, without the tag)
 //	optimizers  likewise the optimisers
 //	heads       likewise the heads
+//	stack       it needs a stack of layers, and so does not apply with network.graph
 //	default     choices such as "finetune+cg=1000 100", of which the first that fits is taken
 //	otherwise   in words, the default that resolve.go works out when no choice fits
 //	top         it stands only in the top pretrain block

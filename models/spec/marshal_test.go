@@ -154,7 +154,7 @@ func TestSchemaAgreesWithParse(t *testing.T) {
 // that holds the value just set, and lose keys only with a note.
 func TestRandomSpecs(t *testing.T) {
 	valid := slices.DeleteFunc(samples(), func(a string) bool {
-		if strings.HasPrefix(a, "data.") && !strings.HasPrefix(a, "data.validation") {
+		if strings.HasPrefix(a, "data.") && !strings.HasPrefix(a, "data.validation") || strings.HasPrefix(a, "network.graph") {
 			return true
 		}
 		path, value, _ := strings.Cut(a, "=")

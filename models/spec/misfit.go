@@ -46,12 +46,29 @@ const (
 func (s *Spec) misfits() misfits {
 	var m misfits
 	s.dataMisfits(&m)
-	for i := range s.Network.Layers {
-		s.layerMisfits(&m, i)
+	if s.Network.Graph != "" {
+		s.graphMisfits(&m)
+	} else {
+		for i := range s.Network.Layers {
+			s.layerMisfits(&m, i)
+		}
+		s.pretrainMisfits(&m)
 	}
-	s.pretrainMisfits(&m)
 	s.finetuneMisfits(&m)
 	return m
+}
+
+func (s *Spec) graphMisfits(m *misfits) {
+	n := s.Network
+	m.addIf(len(n.Layers) > 0, "network.layers", definedInGo)
+	m.addIf(n.Visible == "mixed", "network.visible", "mixed units belong to a first layer, and "+definedInGo)
+	m.addIf(n.Visible != "" && n.From != "", "network.visible", "the inputs are prepared as in network.from")
+	m.addEach(s.Pretrain, "pretrain", func(k key, v reflect.Value) string {
+		if k.name == "method" && v.String() == "none" {
+			return ""
+		}
+		return "a network that is defined in Go has no pretraining"
+	})
 }
 
 func (s *Spec) dataMisfits(m *misfits) {

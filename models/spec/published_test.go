@@ -65,6 +65,9 @@ func reference(block reflect.Type, path, doc string) string {
 		if only := k.appliesTo(); only != "" {
 			meaning += " Only for " + only + "."
 		}
+		if k.is("stack") {
+			meaning += " Not with `network.graph`."
+		}
 		if k.is("top") {
 			meaning += " Not in a layer's block."
 		}

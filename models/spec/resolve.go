@@ -25,7 +25,9 @@ func (s *Spec) Resolve() (*Spec, error) {
 	general.fill(r, general.uses)
 	general.fill(&r.Data, general.uses)
 	general.fill(&r.Network, general.uses)
-	r.resolveLayers()
+	if r.resolveLayers(); general.graph && r.Network.From != "" {
+		r.Network.Visible = ""
+	}
 	r.resolvePretrain()
 	r.resolveFinetune()
 	if r.Data.Validation == (Validation{}) {

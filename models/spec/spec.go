@@ -58,8 +58,9 @@ type Data struct {
 	PrepOptions `yaml:",inline"`
 }
 
-// Network is a stack of layers under a head.
+// Network is a stack of layers under a head, or a graph that a Go program defines.
 type Network struct {
+	Graph   string  `yaml:"graph" doc:"The name of a network that a Go program defines, and sets here. There are then no layers and no pretraining; visible gives only the inputs' range, and head the kind of target, with decoder for none."`
 	From    string  `yaml:"from" doc:"A run's folder or a model file whose weights to start from; visible and layers may then be left out."`
 	Visible string  `yaml:"visible" enum:"binary,gaussian,linear,learned-gaussian,exponential,truncated-exponential,softmax,mixed" default:"binary" doc:"The unit type of the input; linear is gaussian, softmax is for word counts, and mixed gives each column of a table the type that suits it."`
 	Layers  []Layer `yaml:"layers" doc:"The hidden layers, from the input upward."`
@@ -117,15 +118,15 @@ type Finetune struct {
 
 	Schedule `yaml:",inline"`
 
-	Cost         string   `yaml:"cost" enum:"cross_entropy,squared_error" heads:"decoder,classifier" default:"cross_entropy" doc:"What is minimised; for Gaussian units, cross_entropy is half the squared error plus a constant."`
-	HeadRate     float64  `yaml:"head_rate" range:"(0,)" optimizers:"sgd,adam,soap" heads:"classifier,regressor" default:"1" doc:"Multiplies the rates of the output layer."`
-	HeadPenalty  *float64 `yaml:"head_penalty" range:"[0,)" heads:"classifier,regressor" default:"0" doc:"A penalty on the squares of the output layer's weights and biases."`
-	HeadEpochs   *int     `yaml:"head_epochs" range:"[0,)" heads:"classifier,regressor" default:"0" doc:"Epochs that train the output layer alone, as a stage before the others, without averaging, patience, input_dropout, input_noise or adversarial."`
-	Dropout      *float64 `yaml:"dropout" range:"[0,1)" default:"0" doc:"The share of hidden units that is dropped in each step."`
-	InputDropout *float64 `yaml:"input_dropout" range:"[0,1)" default:"0" doc:"The share of inputs that is dropped in each step."`
-	InputNoise   *float64 `yaml:"input_noise" range:"[0,)" doc:"The standard deviation of the normal noise that is added to the inputs in each step."`
-	Adversarial  *float64 `yaml:"adversarial" range:"[0,)" optimizers:"sgd,adam,soap" doc:"The Euclidean distance that each row's inputs are moved in each step, in the direction that raises its cost fastest."`
-	Refit        string   `yaml:"refit" enum:"none,epochs,threshold" default:"none" doc:"Let a trial without the validation rows choose the number of epochs, or the training cost to stop at, and then train on all rows."`
+	Cost         string   `yaml:"cost" enum:"cross_entropy,squared_error" heads:"decoder,classifier" default:"cross_entropy" stack:"true" doc:"What is minimised; for Gaussian units, cross_entropy is half the squared error plus a constant."`
+	HeadRate     float64  `yaml:"head_rate" range:"(0,)" optimizers:"sgd,adam,soap" heads:"classifier,regressor" default:"1" stack:"true" doc:"Multiplies the rates of the output layer."`
+	HeadPenalty  *float64 `yaml:"head_penalty" range:"[0,)" heads:"classifier,regressor" default:"0" stack:"true" doc:"A penalty on the squares of the output layer's weights and biases."`
+	HeadEpochs   *int     `yaml:"head_epochs" range:"[0,)" heads:"classifier,regressor" default:"0" stack:"true" doc:"Epochs that train the output layer alone, as a stage before the others, without averaging, patience, input_dropout, input_noise or adversarial."`
+	Dropout      *float64 `yaml:"dropout" range:"[0,1)" default:"0" stack:"true" doc:"The share of hidden units that is dropped in each step."`
+	InputDropout *float64 `yaml:"input_dropout" range:"[0,1)" default:"0" stack:"true" doc:"The share of inputs that is dropped in each step."`
+	InputNoise   *float64 `yaml:"input_noise" range:"[0,)" stack:"true" doc:"The standard deviation of the normal noise that is added to the inputs in each step."`
+	Adversarial  *float64 `yaml:"adversarial" range:"[0,)" optimizers:"sgd,adam,soap" stack:"true" doc:"The Euclidean distance that each row's inputs are moved in each step, in the direction that raises its cost fastest."`
+	Refit        string   `yaml:"refit" enum:"none,epochs,threshold" default:"none" stack:"true" doc:"Let a trial without the validation rows choose the number of epochs, or the training cost to stop at, and then train on all rows."`
 }
 
 // Schedule holds the keys that pretraining and fine-tuning share.

@@ -11,30 +11,40 @@ import (
 type stage struct {
 	block                   string // pretrain or finetune; empty for the keys outside both
 	method, optimizer, head string
+	graph                   bool // a Go program defines the network
 }
 
-func (s *Spec) general() stage { return stage{head: cmp.Or(s.Network.Head, "decoder")} }
+func (s *Spec) general() stage {
+	return stage{head: cmp.Or(s.Network.Head, "decoder"), graph: s.Network.Graph != ""}
+}
 
 // pretraining is the stage that trains l; that of the zero Layer is the top block's.
 func (s *Spec) pretraining(l Layer) stage {
-	st := stage{"pretrain", cmp.Or(l.Pretrain.Method, s.Pretrain.Method, "rbm"), cmp.Or(l.Pretrain.Optimizer, s.Pretrain.Optimizer, "sgd"), s.general().head}
-	if l.Frozen {
+	st := s.general()
+	st.block, st.method, st.optimizer = "pretrain", cmp.Or(l.Pretrain.Method, s.Pretrain.Method, "rbm"), cmp.Or(l.Pretrain.Optimizer, s.Pretrain.Optimizer, "sgd")
+	if l.Frozen || st.graph {
 		st.method = "none"
 	}
 	return st
 }
 
 func (s *Spec) finetuning() stage {
-	head, method := s.general().head, cmp.Or(s.Finetune.Method, "adam")
-	if head == "none" {
-		method = "none"
+	st := s.general()
+	st.block, st.method = "finetune", cmp.Or(s.Finetune.Method, "adam")
+	if st.head == "none" {
+		st.method = "none"
 	}
-	return stage{"finetune", method, method, head}
+	st.optimizer = st.method
+	return st
 }
+
+const definedInGo = "the network is defined in Go, where its graph settles that"
 
 // excludes says why k does not apply to the stage, or is empty if it does.
 func (st stage) excludes(k key) string {
 	switch {
+	case st.graph && k.is("stack"):
+		return definedInGo
 	case st.method == "none" && k.name != "method":
 		return "the method is none"
 	case !k.allows("methods", st.method):

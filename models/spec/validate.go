@@ -30,7 +30,16 @@ func (s *Spec) conflicts() []error {
 	if s.Data.Source == "" {
 		failf("data.source", "data.source is missing; name a file, a folder or a known data set, there or with -data")
 	}
-	if n := len(s.Network.Layers); n == 0 {
+	if n, f := len(s.Network.Layers), s.Finetune; s.Network.Graph != "" {
+		const untrained = "%s would leave a network that is defined in Go untrained; remove it"
+		if s.Network.Head == "none" {
+			failf("network.head", untrained, "head: none")
+		} else if f.Method == "none" {
+			failf("finetune.method", untrained, "method: none")
+		} else if f.Epochs != nil && *f.Epochs == 0 {
+			failf("finetune.epochs", untrained, "epochs: 0")
+		}
+	} else if n == 0 {
 		failf("network.layers", "network.layers is missing; give at least one layer, such as [{size: 100}]")
 	} else if n > maxLayers {
 		failf("network.layers", "network.layers has %d items; the most is %d", n, maxLayers)

@@ -11,6 +11,7 @@ import (
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/baseline"
+	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/models/run/internal/feed"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/tabular"
@@ -29,7 +30,7 @@ const (
 	mostComponents = 128
 )
 
-// Fit fits the methods that suit the model's head on its training rows, and judges
+// Fit fits the methods that suit the model's task on its training rows, and judges
 // them on the fairest. It may use so many spare bytes. An error comes with the
 // figures that were found before it.
 func Fit(ctx context.Context, m *models.Model, t tables.Tables, spare float64) ([]Figure, error) {
@@ -43,7 +44,7 @@ func Fit(ctx context.Context, m *models.Model, t tables.Tables, spare float64) (
 	if judged.Len() < t.Count(judged) {
 		suffix += fmt.Sprintf(", judged on %d", judged.Len())
 	}
-	train, _, err := feed.Labelled(tabular.Model{Model: m}, fitted)
+	train, usable, err := feed.Labelled(tabular.Model{Model: m}, fitted)
 	if err != nil {
 		return nil, err
 	}
@@ -52,13 +53,13 @@ func Fit(ctx context.Context, m *models.Model, t tables.Tables, spare float64) (
 		return nil, err
 	}
 	var found []Figure
-	switch m.Head() {
-	case models.Classifier:
+	switch does := task.Of(m); {
+	case does.Predicts == prep.Classes:
 		found, err = linearClassifier(ctx, train, held, spare/2)
-	case models.Regressor:
+	case does.Predicts == prep.Numbers:
 		found, err = linearRegression(ctx, m.Preprocessing, train, held)
-	default:
-		found, err = principalComponents(ctx, m, train, held, spare/2)
+	case does.Encodes && does.Reconstructs:
+		found, err = principalComponents(ctx, m, usable, train, held, spare/2)
 	}
 	for i := range found {
 		found[i].Name, found[i].Split = found[i].Name+suffix, split
@@ -77,7 +78,7 @@ func checkRoom(method string, vectors, width int, spare float64) error {
 
 // judgedSet has targets for a predictor, and otherwise any mask of missing entries.
 func judgedSet(m tabular.Model, t *dataset.Table) (set dataset.Set, err error) {
-	if len(m.Model.Decoder()) == 0 {
+	if task.Of(m.Model).Predicts != prep.NoTarget {
 		set, _, err = feed.Labelled(m, t)
 		return set, err
 	}
@@ -89,17 +90,23 @@ func judgedSet(m tabular.Model, t *dataset.Table) (set dataset.Set, err error) {
 	return dataset.Set{dataset.Input: inputs, dataset.Missing: missing}, err
 }
 
-func principalComponents(ctx context.Context, m *models.Model, train, held dataset.Set, spare float64) ([]Figure, error) {
-	first, components := m.Encoder[0], m.Encoder[len(m.Encoder)-1].Outputs()
-	if components >= first.Inputs() || components > mostComponents {
+func principalComponents(ctx context.Context, m *models.Model, t *dataset.Table, train, held dataset.Set, spare float64) ([]Figure, error) {
+	codes, err := tabular.Model{Model: m}.Encode(t.Select([]int{0}))
+	if err != nil {
+		return nil, err
+	}
+	components := len(codes.Columns)
+	if components >= m.Preprocessing.Width() || components > mostComponents {
 		return nil, nil
 	}
-	if err := checkRoom("PCA", components+10, first.Inputs(), spare); err != nil {
+	if err := checkRoom("PCA", components+10, m.Preprocessing.Width(), spare); err != nil {
 		return nil, err
 	}
 	fitted, judged := train[dataset.Input], held[dataset.Input]
-	if _, counts := first.Visible.(layers.Counted); counts {
-		fitted, judged = frequencies{fitted}, frequencies{judged}
+	if len(m.Encoder) > 0 {
+		if _, counts := m.Encoder[0].Visible.(layers.Counted); counts {
+			fitted, judged = frequencies{fitted}, frequencies{judged}
+		}
 	}
 	pca, err := baseline.FitPCA(ctx, fitted, components)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/graph"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/run/internal/translate"
@@ -17,13 +18,24 @@ import (
 )
 
 // Complete returns a completed copy of a spec, and its reasons by dotted key. Code
-// is the size of the top hidden layer, or 0 to choose that too.
-func Complete(ctx context.Context, given *spec.Spec, source *tables.Source, code int, note func(string)) (*spec.Spec, map[string]string, error) {
+// is the size of the top hidden layer, or 0 to choose that too. With a graph, which
+// may be nil, no layers are chosen.
+func Complete(ctx context.Context, given *spec.Spec, source *tables.Source, code int, g *Graph, note func(string)) (*spec.Spec, map[string]string, error) {
 	c := &chooser{Spec: given.Clone(), Reasons: map[string]string{}, note: note, code: code}
-	if err := c.survey(ctx, source); err != nil {
+	table, err := c.survey(ctx, source, g == nil)
+	if err != nil {
 		return nil, nil, err
 	}
-	c.chooseValidation()
+	if g != nil {
+		err = c.chooseForGraph(*g, table)
+		c.noteRareClass()
+		return c.Spec, c.Reasons, err
+	}
+	c.chooseHead()
+	c.noteRareClass()
+	// A predictor gains more from a few rows by training on them, and a classifier's
+	// cross-entropy on a few stops it too soon. An autoencoder needs them for its threshold.
+	c.chooseValidation(map[prep.TargetKind]int{prep.NoTarget: 50, prep.Numbers: 500, prep.Classes: 5000}[translate.HeadKind(c.Spec)])
 	if c.modelsTable() {
 		c.chooseTableRBM()
 		return c.Spec, c.Reasons, nil
@@ -45,6 +57,8 @@ type chooser struct {
 	start *models.Model
 	// data describes the rows to train and validate on, and never test rows.
 	data prep.Profile
+	// program is that of a network defined in Go, or nil.
+	program *graph.Program
 }
 
 func (c *chooser) because(key, format string, args ...any) {
@@ -53,43 +67,43 @@ func (c *chooser) because(key, format string, args ...any) {
 
 func (c *chooser) notef(format string, args ...any) { c.note(fmt.Sprintf(format, args...)) }
 
-func (c *chooser) predicts() bool { return translate.HeadKind(c.Spec) != prep.NoTarget }
+func (c *chooser) predicts() bool { return translate.Predicts(c.Spec) }
 
 // measurements tells a table of real numbers from pixels, words and flags.
 func (c *chooser) measurements() bool {
 	return (c.data.Values == prep.Reals || c.data.Values == prep.Fractions) && !c.data.Documents && c.data.Density > 0.1
 }
 
-// survey looks at the data, and settles the head.
-func (c *chooser) survey(ctx context.Context, source *tables.Source) error {
+// survey looks at the data, and returns the rows that it saw.
+func (c *chooser) survey(ctx context.Context, source *tables.Source, stack bool) (*dataset.Table, error) {
 	s := c.Spec
 	table, rows, err := source.WithoutTest(ctx, s)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if s.Network.From != "" {
-		if c.start, err = models.Load(s.Network.From); err != nil {
-			return s.Errorf("network.from", "%v", err)
-		}
+	if c.start, err = translate.Start(s, stack); err != nil {
+		return nil, err
 	}
 	targets := s.Data.Target
-	if len(targets) == 0 && table.Target != "" && (c.predicts() || s.Network.Head == "" && existsForItsLabels(table)) {
+	if stack && len(targets) == 0 && table.Target != "" && (c.predicts() || s.Network.Head == "" && existsForItsLabels(table)) {
 		targets = []string{table.Target}
 	}
-	options := s.Data.PrepOptions
-	if s.Data.Group != "" {
-		options.Ignore = append(slices.Clone(options.Ignore), s.Data.Group)
+	c.data.Rows = min(rows, cmp.Or(s.Data.Rows, rows))
+	return table, c.describe(table, targets)
+}
+
+func (c *chooser) describe(table *dataset.Table, targets []string) (err error) {
+	options, rows := c.Spec.Data.PrepOptions, c.data.Rows
+	if group := c.Spec.Data.Group; group != "" {
+		options.Ignore = append(slices.Clone(options.Ignore), group)
 	}
 	if c.data, err = prep.Describe(table, options, targets...); err != nil {
 		return err
 	}
-	c.data.Rows = min(rows, cmp.Or(s.Data.Rows, rows))
-	if c.start != nil {
-		c.data.Width = c.start.Encoder[0].Inputs()
+	if c.data.Rows = rows; c.start != nil {
+		c.data.Width = cmp.Or(c.start.Network().Widths[dataset.Input], c.data.Width)
 	}
 	c.because("", "Chosen for %d rows of %d inputs.", c.data.Rows, c.data.Width)
-	c.chooseHead()
-	c.noteRareClass()
 	return nil
 }
 

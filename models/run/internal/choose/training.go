@@ -5,16 +5,12 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/strata/strata/dataset/prep"
-	"github.com/strata/strata/models/run/internal/translate"
 	"github.com/strata/strata/models/spec"
 )
 
-func (c *chooser) chooseValidation() {
+// chooseValidation holds rows out where there are at least the fewest.
+func (c *chooser) chooseValidation(fewest int) {
 	const share, mostRows = 0.1, 10_000
-	// A predictor gains more from a few rows by training on them, and a classifier's
-	// cross-entropy on a few stops it too soon. An autoencoder needs them for its threshold.
-	fewest := map[prep.TargetKind]int{prep.NoTarget: 50, prep.Numbers: 500, prep.Classes: 5000}[translate.HeadKind(c.Spec)]
 	switch d := &c.Spec.Data; {
 	case d.Validation != (spec.Validation{}):
 	case c.data.Rows < fewest && (d.Group == "" || d.TestFraction > 0):
@@ -80,24 +76,34 @@ func (c *chooser) chooseFineTuning() {
 	case c.scores() && c.Spec.Data.Group == "":
 		c.because("data.validation", "these rows set the threshold for anomalies; one outlier among them would stop training too soon")
 	default:
-		f.Patience = new(max(*f.Epochs/2, 5))
-		c.because("finetune.patience", "keep the best epoch; long, because the falling rate brings gains late")
+		c.choosePatience()
 	}
+}
+
+func (c *chooser) choosePatience() {
+	c.Spec.Finetune.Patience = new(max(*c.Spec.Finetune.Epochs/2, 5))
+	c.because("finetune.patience", "keep the best epoch; long, because the falling rate brings gains late")
 }
 
 func (c *chooser) rate() float64 {
 	highest := 0.003
-	if c.Spec.Network.Layers[0].Units == "binary" && c.start == nil {
+	if c.program == nil && c.Spec.Network.Layers[0].Units == "binary" && c.start == nil {
 		highest = 0.01
 	}
 	return rounded(min(max(0.06/math.Sqrt(float64(c.data.Width)), 0.0005), highest))
 }
 
-func (c *chooser) regularisePredictor() {
-	const memory, wide = 10, 50
+func (c *chooser) chooseDecay() {
+	const memory = 10
 	f := &c.Spec.Finetune
 	f.Decay = new(rounded(min(float64(f.Batch)/(f.Rate*memory*float64(c.data.Rows)), 1)))
 	c.because("finetune.decay", "a weight that the data does not support fades in about %d epochs", memory)
+}
+
+func (c *chooser) regularisePredictor() {
+	const wide = 50
+	f := &c.Spec.Finetune
+	c.chooseDecay()
 	if c.weights() < float64(c.data.Rows) {
 		return
 	}

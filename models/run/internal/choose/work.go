@@ -34,6 +34,12 @@ func (c *chooser) affordableEpochs() int {
 }
 
 func (c *chooser) weights() (count float64) {
+	if c.program != nil {
+		for _, p := range c.program.Params() {
+			count += float64(len(p.Value.Data))
+		}
+		return max(count, 1)
+	}
 	below := c.data.Width
 	for _, l := range c.Spec.Network.Layers {
 		count, below = count+float64(below)*float64(l.Size), l.Size

@@ -1,9 +1,14 @@
 package exhibit
 
 import (
+	"fmt"
+	"maps"
+	"slices"
+
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/internal/report"
-	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/models/run/internal/feed"
 	"github.com/strata/strata/models/run/internal/tables"
 )
@@ -11,7 +16,10 @@ import (
 // answers sets predictions beside their targets: all of a classifier's, and a sample of a regressor's.
 func (e *exhibit) answers(all *dataset.Table) error {
 	t := e.table
-	if e.model.Model.Head() == models.Classifier {
+	switch e.does.Predicts {
+	case prep.NoTarget:
+		return nil
+	case prep.Classes:
 		t = tables.Sample(all, 100_000)
 	}
 	labelled, _, err := e.pipeline.Labelled(t)
@@ -19,7 +27,7 @@ func (e *exhibit) answers(all *dataset.Table) error {
 		return err
 	}
 	t = t.Select(labelled)
-	inputs, err := e.model.Inputs(t)
+	fields, _, err := e.encode(t)
 	if err != nil {
 		return err
 	}
@@ -27,17 +35,25 @@ func (e *exhibit) answers(all *dataset.Table) error {
 	if err != nil {
 		return err
 	}
-	if e.model.Model.Head() == models.Classifier {
-		return e.confusion(inputs, targets)
+	if e.does.Predicts == prep.Classes {
+		return e.confusion(fields, targets)
 	}
-	outputs, err := e.model.Model.Predict(inputs)
+	outputs, err := e.predict(fields)
 	if err == nil {
 		e.regression(dataset.Dense(targets), outputs)
 	}
 	return err
 }
 
-func (e *exhibit) confusion(inputs, targets dataset.Rows) error {
+func (e *exhibit) predict(fields dataset.Source) (dataset.Matrix, error) {
+	outputs, err := e.model.Model.Apply(task.Prediction, fields)
+	if err == nil && outputs.Cols != e.pipeline.TargetWidth() {
+		err = fmt.Errorf("the output \"prediction\" has %d columns, but the target has %d", outputs.Cols, e.pipeline.TargetWidth())
+	}
+	return outputs, err
+}
+
+func (e *exhibit) confusion(fields dataset.Set, targets dataset.Rows) error {
 	e.Confusion.Classes = e.pipeline.Classes()
 	if len(e.Confusion.Classes) > mostConfused {
 		e.Confusion.Classes = nil
@@ -46,14 +62,21 @@ func (e *exhibit) confusion(inputs, targets dataset.Rows) error {
 	for range e.Confusion.Classes {
 		e.Confusion.Counts = append(e.Confusion.Counts, make([]int, len(e.Confusion.Classes)))
 	}
-	set := dataset.Set{dataset.Input: inputs, dataset.Target: targets}
-	return dataset.Scan(set, []string{dataset.Input, dataset.Target}, 128, func(_ int, b dataset.Batch) error {
-		outputs, err := e.model.Model.Predict(b[dataset.Input])
+	fields[dataset.Target] = targets
+	return dataset.Scan(fields, slices.Sorted(maps.Keys(fields)), 128, func(_ int, b dataset.Batch) error {
+		some := dataset.Set{}
+		for field, values := range b {
+			some[field] = values
+		}
+		outputs, err := e.predict(some)
+		if err != nil {
+			return err
+		}
 		actual := feed.Classes(b[dataset.Target])
 		for i, predicted := range feed.Classes(outputs) {
 			e.Confusion.Counts[actual[i]][predicted]++
 		}
-		return err
+		return nil
 	})
 }
 

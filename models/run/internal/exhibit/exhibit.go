@@ -12,6 +12,8 @@ import (
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/internal/report"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/task"
+	"github.com/strata/strata/models/run/internal/feed"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/tabular"
 )
@@ -35,27 +37,31 @@ type exhibit struct {
 	report.Samples
 	model    tabular.Model
 	pipeline *prep.Pipeline
+	does     task.Task
 	table    *dataset.Table
-	inputs   dataset.Rows
+	// fields holds the table's inputs, and its targets where a network defined in Go reads them.
+	fields dataset.Set
+	// labels index classes, by row.
+	classes []string
+	labels  []int
 }
 
 // Samples shows the model on the rows that it saw least of. The label's column, if any, colours the codes.
 func Samples(ctx context.Context, m *models.Model, t tables.Tables, label string) (report.Samples, error) {
+	e := exhibit{model: tabular.Model{Model: m}, pipeline: m.Preprocessing, does: task.Of(m)}
 	split, all := t.Fairest()
-	if split == "validation" && all.Len() < fewestShown && len(m.Decoder()) > 0 {
+	if split == "validation" && all.Len() < fewestShown && e.does.Predicts == prep.NoTarget {
 		split, all = "train", t.Train
 	}
-	e := exhibit{model: tabular.Model{Model: m}, pipeline: m.Preprocessing, table: tables.Sample(all, shownRows)}
 	e.Split = split
 	e.Image.Height, e.Image.Width, e.Image.Channels = e.pipeline.ImageShape()
 	var err error
-	if e.inputs, err = e.model.Inputs(e.table); err != nil {
+	if e.fields, e.table, err = e.encode(tables.Sample(all, shownRows)); err != nil {
 		return report.Samples{}, err
 	}
-	err = errors.Join(e.activity(), e.codes(label), e.images())
-	if len(m.Decoder()) == 0 {
-		err = errors.Join(err, e.answers(all))
-	} else if err == nil {
+	e.label(label)
+	err = errors.Join(e.activity(), e.codes(), e.images(), e.answers(all))
+	if err == nil {
 		err = errors.Join(e.scores(), e.words(), e.generated(ctx))
 	}
 	if err != nil {
@@ -65,18 +71,36 @@ func Samples(ctx context.Context, m *models.Model, t tables.Tables, label string
 	return e.Samples, nil
 }
 
-func spaced(rows dataset.Rows, n int) dataset.Rows {
-	total, _ := rows.Dims()
-	indices := make([]int, min(n, total))
-	for i := range indices {
-		indices[i] = i * total / len(indices)
+// encode returns the fields that the model's outputs may read, and the rows that have them.
+func (e *exhibit) encode(t *dataset.Table) (set dataset.Set, usable *dataset.Table, err error) {
+	widths := e.model.Model.Network().Widths
+	if e.model.Model.Head() == "" && widths[dataset.Target] > 0 {
+		set, t, err = feed.Labelled(e.model, t)
+	} else {
+		set = dataset.Set{}
+		set[dataset.Input], err = e.model.Inputs(t)
 	}
-	return dataset.Select(rows, indices)
+	if err == nil && widths[dataset.Missing] > 0 {
+		set[dataset.Missing], err = e.pipeline.Missing(t)
+	}
+	return set, t, err
+}
+
+// spaced returns at most n of the rows, evenly spread.
+func (e *exhibit) spaced(n int) dataset.Set {
+	indices, some := make([]int, min(n, e.table.Len())), dataset.Set{}
+	for i := range indices {
+		indices[i] = i * e.table.Len() / len(indices)
+	}
+	for field, rows := range e.fields {
+		some[field] = dataset.Select(rows, indices)
+	}
+	return some
 }
 
 func (e *exhibit) activity() error {
 	for i, l := range e.model.Model.Encoder {
-		outputs, err := e.model.Model.Features(i+1, spaced(e.inputs, activityRows))
+		outputs, err := e.model.Model.Features(i+1, e.spaced(activityRows)[dataset.Input])
 		if err != nil {
 			return err
 		}
@@ -86,13 +110,22 @@ func (e *exhibit) activity() error {
 	return nil
 }
 
-func (e *exhibit) codes(label string) (err error) {
-	if e.Codes.Values, err = e.model.Model.Encode(e.inputs); err != nil {
-		return err
+func (e *exhibit) codes() (err error) {
+	if e.does.Encodes {
+		e.Codes.Values, err = e.model.Model.Apply(task.Code, e.fields)
+		e.Codes.Classes, e.Codes.Labels = e.classes, e.labels
+		if e.table.Block != nil && e.Image.Height > 0 {
+			e.Codes.Images = e.table.Block.Values
+		}
 	}
+	return err
+}
+
+// label finds each row's class, if a column holds a few.
+func (e *exhibit) label(label string) {
 	column, err := e.table.Column(label)
 	if label == "" || err != nil || e.pipeline.TargetKind() == prep.Numbers {
-		return nil // the codes go uncoloured
+		return // the codes go uncoloured
 	}
 	cells := slices.Clone(column.Text)
 	for _, number := range column.Numbers[:max(len(column.Numbers)-len(cells), 0)] {
@@ -100,24 +133,26 @@ func (e *exhibit) codes(label string) (err error) {
 	}
 	classes := slices.Compact(slices.Sorted(slices.Values(cells)))
 	if classes = slices.DeleteFunc(classes, func(c string) bool { return c == "" || c == "NaN" }); len(classes) > shownClasses {
-		return nil
+		return
 	}
-	e.Codes.Classes = classes
+	e.classes = classes
 	for _, cell := range cells {
-		e.Codes.Labels = append(e.Codes.Labels, slices.Index(classes, cell))
+		e.labels = append(e.labels, slices.Index(classes, cell))
 	}
-	return nil
 }
 
 func (e *exhibit) scores() error {
+	if !e.does.Scores() {
+		return nil
+	}
 	scored, err := e.model.Score(e.table, tabular.ScoreOptions{})
 	if err != nil {
 		return err
 	}
 	e.Scores.Values = scored.Columns[0].Numbers
 	e.Scores.Threshold, _ = e.model.Threshold()
-	if slices.Equal(e.Codes.Classes, []string{"0", "1"}) {
-		for _, label := range e.Codes.Labels {
+	if slices.Equal(e.classes, []string{"0", "1"}) {
+		for _, label := range e.labels {
 			e.Scores.Anomalous = append(e.Scores.Anomalous, label == 1)
 		}
 	}

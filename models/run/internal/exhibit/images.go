@@ -5,6 +5,8 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/internal/report"
+	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/rbmgraph"
 )
 
@@ -12,21 +14,20 @@ func (e *exhibit) images() error {
 	if e.Image.Height == 0 {
 		return nil
 	}
-	weights := e.model.Model.Encoder[0].Weights.Value
-	e.Filters = dataset.NewMatrix(weights.Cols, weights.Rows)
-	for input, feature := range e.pipeline.Features() {
-		for unit, w := range weights.Row(input) {
-			e.Filters.Row(unit)[feature.Position] = w
+	if weights := firstWeights(e.model.Model, e.pipeline.Width()); weights != nil {
+		e.Filters = dataset.NewMatrix(weights.Cols, weights.Rows)
+		for input, feature := range e.pipeline.Features() {
+			for unit, w := range weights.Row(input) {
+				e.Filters.Row(unit)[feature.Position] = w
+			}
 		}
 	}
-	if e.table.Block != nil {
-		e.Codes.Images = e.table.Block.Values
-	}
-	if len(e.model.Model.Decoder()) == 0 {
+	if !e.does.Reconstructs {
 		return nil
 	}
-	originals := dataset.Dense(spaced(e.inputs, shownImages))
-	reconstructions, err := e.model.Model.Reconstruct(originals)
+	shown := e.spaced(shownImages)
+	originals := dataset.Dense(shown[dataset.Input])
+	reconstructions, err := e.model.Model.Apply(task.Reconstruction, shown)
 	if err != nil {
 		return err
 	}
@@ -35,6 +36,14 @@ func (e *exhibit) images() error {
 	}
 	e.Reconstructions, err = e.pixels(reconstructions)
 	return err
+}
+
+// firstWeights returns the parameter that the model uses first, if it has a row for each input.
+func firstWeights(m *models.Model, inputs int) *dataset.Matrix {
+	if params := m.Params(); len(params) > 0 && params[0].Value.Rows == inputs {
+		return &params[0].Value
+	}
+	return nil
 }
 
 func (e *exhibit) pixels(inputs dataset.Matrix) (dataset.Matrix, error) {

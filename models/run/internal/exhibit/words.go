@@ -14,7 +14,7 @@ import (
 // to the highest and to the lowest value that it takes.
 func (e *exhibit) words() error {
 	features, codes := e.pipeline.Features(), e.Codes.Values
-	if !slices.ContainsFunc(features, func(f prep.Feature) bool { return f.Kind == "text" }) {
+	if !e.does.Encodes || !e.does.Reconstructs || !slices.ContainsFunc(features, func(f prep.Feature) bool { return f.Kind == "text" }) {
 		return nil
 	}
 	units := min(codes.Cols, shownUnits)
@@ -33,7 +33,9 @@ func (e *exhibit) words() error {
 		}
 	}
 	decoded, err := e.model.Model.Decode(probes)
-	if err != nil {
+	if err != nil && e.model.Model.Head() == "" {
+		return nil // the reconstruction needs more than the code
+	} else if err != nil {
 		return err
 	}
 	for unit := range units {

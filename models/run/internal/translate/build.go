@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/graph"
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/spec"
@@ -38,6 +39,30 @@ func HeadKind(s *spec.Spec) prep.TargetKind {
 		return prep.Numbers
 	}
 	return prep.NoTarget
+}
+
+// Predicts reports whether a spec's head has a target.
+func Predicts(s *spec.Spec) bool { return HeadKind(s) != prep.NoTarget }
+
+// Start loads the model that network.from names, if any. A stack can start only from a stack.
+func Start(s *spec.Spec, stack bool) (*models.Model, error) {
+	if s.Network.From == "" {
+		return nil, nil
+	}
+	start, err := models.Load(s.Network.From)
+	if err != nil {
+		return nil, s.Errorf("network.from", "%v", err)
+	}
+	if stack && start.Head() == "" {
+		return nil, s.Errorf("network.from", "%s holds the network %q, which is no stack of built-in layers, so only its own program can train it further",
+			s.Network.From, start.Network().Name)
+	}
+	return start, nil
+}
+
+// GraphStage returns the stage that trains a network defined in Go.
+func GraphStage(s *spec.Spec, define graph.Definition) trainers.Stage {
+	return trainers.Stage{Name: "finetune", Graph: define, Schedule: schedule(s.Finetune.Method, s.Finetune.Schedule)}
 }
 
 // Build returns the model with its first weights, and how it is trained.

@@ -23,7 +23,7 @@ func VisibleName(m *models.Model) string {
 
 // RangeUnits returns the units whose range the preprocessing aims at.
 func RangeUnits(visible string) (layers.Units, error) {
-	if visible == MixedVisible {
+	if visible == MixedVisible || visible == "" {
 		return layers.Gaussian{}, nil
 	}
 	return layers.Named(visible)

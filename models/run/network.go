@@ -1,0 +1,164 @@
+package run
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/layers"
+	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/run/internal/translate"
+	"github.com/strata/strata/models/spec"
+	"github.com/strata/strata/trainers"
+)
+
+// costMetric is what a [Network]'s whole cost is reported as.
+const costMetric = "cost"
+
+// Network is a network that Go defines. It takes the place of a spec's layers.
+type Network struct {
+	// Name is recorded in the model, and in the run's spec as network.graph.
+	Name string
+	// Graph reads [dataset.Input], and [dataset.Target] if it learns from one. The sum
+	// of what it gives to [graph.Graph.Minimize] is reported as "cost". Its outputs
+	// "code", "prediction", "reconstruction" and "score" get their usual metrics and
+	// pictures. Each run has a bank of its own, with the spec's seed.
+	Graph func(g *graph.Graph, net *layers.Bank)
+}
+
+// NetworkOf adapts a network over layers that were made beforehand, which a run
+// then trains in place.
+func NetworkOf(n models.Network) *Network {
+	if n.Graph == nil {
+		return &Network{Name: n.Name}
+	}
+	return &Network{Name: n.Name, Graph: func(g *graph.Graph, _ *layers.Bank) {
+		for _, field := range slices.Sorted(maps.Keys(n.Widths)) {
+			if field != dataset.Input && field != dataset.Target {
+				continue
+			}
+			if _, width := graph.Dims(g.Input(field)); width != n.Widths[field] {
+				g.Fail(fmt.Errorf("it takes %d columns of %s, but the data gives %d", n.Widths[field], field, width))
+			}
+		}
+		n.Graph(g)
+	}}
+}
+
+// definition returns the graph over a new bank.
+func (n *Network) definition(seed uint64) graph.Definition {
+	net := &layers.Bank{Seed: seed}
+	return func(g *graph.Graph) {
+		if g.Has(dataset.Missing) {
+			g.MarkMissing(g.Input(dataset.Input), g.Input(dataset.Missing))
+		}
+		n.Graph(g, net)
+		g.ReportCost(costMetric)
+	}
+}
+
+// checkNetwork refuses a spec for another network than the runner has.
+func (r *Runner) checkNetwork(s *spec.Spec) error {
+	switch n, name := r.Network, s.Network.Graph; {
+	case n != nil && (n.Name == "" || n.Graph == nil):
+		return errors.New("a network needs a name and a graph")
+	case n == nil && name != "":
+		return s.Errorf("network.graph", "the network %q is defined in Go, so only its own program can train it, or draw its training", name)
+	case n != nil && name != "" && name != n.Name:
+		return s.Errorf("network.graph", "the spec is for the network %q, but this program defines %q", name, n.Name)
+	}
+	return nil
+}
+
+// buildNetwork is [Job.buildStack] for the runner's network.
+func (j *Job) buildNetwork(shape translate.Shape, start *models.Model) (err error) {
+	j.stage = translate.GraphStage(j.Spec, j.runner.Network.definition(spec.Value(j.Spec.Seed)))
+	widths := map[string]int{dataset.Input: shape.Inputs}
+	if shape.Targets > 0 && translate.Predicts(j.Spec) {
+		widths[dataset.Target] = shape.Targets
+	}
+	if err := j.define(widths); err != nil {
+		return err
+	}
+	program, err := j.stage.Compile(widths)
+	if err != nil {
+		return err
+	}
+	if len(program.Trained()) == 0 || len(program.Metrics()) == 0 {
+		return fmt.Errorf("the network %q has nothing to train; give Minimize a cost that depends on its layers", j.Spec.Network.Graph)
+	}
+	if translate.Predicts(j.Spec) && !slices.Contains(program.Inputs(), dataset.Target) {
+		return j.Spec.Errorf("network.head", "the head is %s, but the network %q reads no target; remove the key", j.Spec.Network.Head, j.Spec.Network.Graph)
+	}
+	if j.stage.Schedule.Monitor == "" && j.tables.Validation != nil {
+		j.stage.Schedule.Monitor = program.Metrics()[0]
+	}
+	nodes, err := program.Describe(describedRows)
+	if err != nil {
+		return err
+	}
+	j.structure = structureOf(nodes)
+	if j.memory, err = j.runner.planMemory(j.Spec, graphSize(nodes, j.Spec), shape.Inputs, j.tables); err != nil || start == nil {
+		return err
+	}
+	return j.takeWeights(start)
+}
+
+// define makes the model, whose metrics weigh all rows alike.
+func (j *Job) define(widths map[string]int) error {
+	widths = maps.Clone(widths)
+	delete(widths, dataset.Weight)
+	m, err := models.Define(models.Network{Name: j.Spec.Network.Graph, Widths: widths, Graph: j.stage.Graph})
+	if err != nil {
+		return err
+	}
+	if j.Model != nil {
+		m.Preprocessing, m.Metadata = j.Model.Preprocessing, j.Model.Metadata
+	}
+	j.Model = m
+	return nil
+}
+
+// takeWeights copies the parameters that have the same name and size in another model.
+func (j *Job) takeWeights(start *models.Model) error {
+	var fresh []string
+	given := start.Params()
+	for _, p := range j.Model.Params() {
+		i := slices.IndexFunc(given, func(q *graph.Param) bool {
+			return q.Name == p.Name && q.Value.Rows == p.Value.Rows && q.Value.Cols == p.Value.Cols
+		})
+		if i < 0 {
+			fresh = append(fresh, p.Name)
+		} else {
+			copy(p.Value.Data, given[i].Value.Data)
+		}
+	}
+	if len(fresh) == len(j.Model.Params()) {
+		return j.Spec.Errorf("network.from", "%s has no parameter with the name and size of one in the network, such as %s", j.Spec.Network.From, fresh[0])
+	} else if len(fresh) > 0 {
+		j.runner.notef("%s has nothing of the name and size of %s, which start afresh", j.Spec.Network.From, strings.Join(fresh, ", "))
+	}
+	return nil
+}
+
+// structureOf tells a graph from one that has been edited.
+func structureOf(nodes graph.Description) string {
+	hash := sha256.New()
+	for _, n := range nodes {
+		_, _ = fmt.Fprintln(hash, n.Kind, n.Name, n.Steps, n.Inputs, n.Shape, n.Results) // a hash never fails
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// stages returns all that the job trains.
+func (j *Job) stages() ([]trainers.Stage, error) {
+	if j.stage.Graph != nil {
+		return []trainers.Stage{j.stage}, nil
+	}
+	return j.Model.Stages(j.recipe)
+}
