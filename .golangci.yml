@@ -36,18 +36,22 @@ linters:
           deny:
             - {pkg: github.com/strata/strata/models, desc: it comes later}
         report:
-          files: [$all, "!$test", "!${base-path}/{internal/report,models/run,models/experiment,models/bench,cmd}/**"]
+          files: [$all, "!$test", "!${base-path}/{internal/report,models/run,models/experiment,models/bench,models/command,cmd}/**"]
           deny:
             - {pkg: github.com/strata/strata/internal/report, desc: it comes later}
         run:
-          files: [$all, "!$test", "!${base-path}/{models/run,models/experiment,models/bench,cmd}/**"]
+          files: [$all, "!$test", "!${base-path}/{models/run,models/experiment,models/bench,models/command,cmd}/**"]
           deny:
             - {pkg: github.com/strata/strata/models/run, desc: it comes later}
         experiment:
-          files: [$all, "!$test", "!${base-path}/{models/experiment,models/bench,cmd}/**"]
+          files: [$all, "!$test", "!${base-path}/{models/experiment,models/bench,models/command,cmd}/**"]
           deny:
             - {pkg: github.com/strata/strata/models/experiment, desc: it comes later}
             - {pkg: github.com/strata/strata/models/bench, desc: it comes later}
+        command:
+          files: [$all, "!$test", "!${base-path}/{models/command,cmd}/**"]
+          deny:
+            - {pkg: github.com/strata/strata/models/command, desc: it comes later}
 
         kernel:
           files: ["${base-path}/internal/kernel/*.go", "!$test"]
@@ -55,7 +59,7 @@ linters:
             - {pkg: github.com/strata/strata, desc: the kernels import nothing of ours}
         applying:
           files:
-            - "${base-path}/{dataset,dataset/prep,graph,layers,rbmgraph,trainers,trainers/optimize,models,models/tabular}/*.go"
+            - "${base-path}/{dataset,dataset/prep,graph,layers,rbmgraph,trainers,trainers/optimize,models,models/internal/task,models/tabular}/*.go"
             - "!$test"
           deny:
             - {pkg: github.com/strata/strata/dataset/files, desc: applying a model links no readers and no plots}
@@ -64,6 +68,6 @@ linters:
             - {pkg: github.com/strata/strata/graph/viz, desc: applying a model links no readers and no plots}
             - {pkg: github.com/strata/strata/models/spec, desc: applying a model links no readers and no plots}
         libraries:
-          files: [$all, "!$test", "!${base-path}/cmd/**"]
+          files: [$all, "!$test", "!${base-path}/{models/command,cmd}/**"]
           deny:
             - {pkg: github.com/sirupsen/logrus, desc: only the command logs}

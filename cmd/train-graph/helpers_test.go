@@ -18,15 +18,18 @@ import (
 	"testing"
 
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/command"
 	"github.com/strata/strata/models/run"
 )
 
 const asCommand, withStatus = "STRATA_TEST_AS_COMMAND", "then print the process's status"
 
+const exitDone, exitFailed, exitBadInput, exitInterrupted = 0, 1, 2, 130
+
 // TestMain lets the test binary stand in for the command, as a process that can be killed.
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) == withStatus {
-		code := execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr)
+		code := command.Execute(context.Background(), nil, os.Args[1:], os.Stdout, os.Stderr)
 		status, _ := os.ReadFile("/proc/self/status")
 		fmt.Printf("%s", status)
 		os.Exit(code)
@@ -56,7 +59,7 @@ func call(t *testing.T, args ...string) outcome {
 	t.Helper()
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	var stdout, stderr bytes.Buffer
-	status := execute(t.Context(), args, &stdout, &stderr)
+	status := command.Execute(t.Context(), nil, args, &stdout, &stderr)
 	return outcome{status, stdout.String(), stderr.String()}
 }
 

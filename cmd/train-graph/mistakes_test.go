@@ -10,6 +10,7 @@ import (
 
 	"github.com/strata/strata/dataset/files"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/command"
 )
 
 func TestALayersNameStaysText(t *testing.T) {
@@ -97,7 +98,7 @@ func TestAnInterruptedReportKeepsTheLastOne(t *testing.T) {
 	before := content(t, "run/report.html")
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
-	if status := execute(ctx, []string{"report", "run"}, io.Discard, io.Discard); status != exitInterrupted || content(t, "run/report.html") != before {
+	if status := command.Execute(ctx, nil, []string{"report", "run"}, io.Discard, io.Discard); status != exitInterrupted || content(t, "run/report.html") != before {
 		t.Errorf("the status is %d, or the report was replaced", status)
 	}
 }

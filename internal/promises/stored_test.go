@@ -150,7 +150,7 @@ func agree(got, want string) bool {
 
 func TestStoredSpecsUseEveryKey(t *testing.T) {
 	dependOnSources()
-	used := map[string]bool{}
+	used := map[string]bool{"network.graph": true} // train-graph cannot train such a spec
 	for _, path := range storedSpecs() {
 		for key := range flattenYAML(read(path)) {
 			for parts := strings.Split(key, "."); len(parts) > 0; parts = parts[:len(parts)-1] {

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -11,8 +11,8 @@ import (
 	"github.com/strata/strata/models/bench"
 )
 
-var benchCommand = command{
-	name: "bench", arguments: "[WORKLOAD...]", summary: "Time the standard workloads on MNIST, and print their seconds as JSON",
+var benchCommand = subcommand{
+	name: "bench", stock: true, arguments: "[WORKLOAD...]", summary: "Time the standard workloads on MNIST, and print their seconds as JSON",
 	example: "train-graph bench rbm gradient",
 	define: func(f *flag.FlagSet) action {
 		o := bench.Options{}

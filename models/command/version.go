@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 	"github.com/strata/strata/internal/version"
 )
 
-var versionCommand = command{
+var versionCommand = subcommand{
 	name: "version", summary: "Name the build and the kernel in use",
 	example: "train-graph version",
 	define: func(*flag.FlagSet) action {

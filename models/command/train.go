@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 
 const outUsage = "the run's folder `DIR`, new or empty; by default runs/NAME-N"
 
-var trainCommand = command{
+var trainCommand = subcommand{
 	name: "train", summary: "Train a network from a spec, or from data alone",
 	example: "train-graph -model deepae.yaml\ntrain-graph -data table.csv -code 2\ntrain-graph -data table.csv -target price",
 	define: func(f *flag.FlagSet) action {
@@ -32,7 +32,7 @@ var trainCommand = command{
 			if err != nil {
 				return err
 			}
-			return train(ctx, c, job, *out, flags.name())
+			return train(ctx, c, job, *out, flags.name(c))
 		}
 	},
 }
@@ -64,7 +64,7 @@ func newDir(name string) (string, error) {
 }
 
 func conclude(c *console, dir string, work func() (*run.Summary, error)) error {
-	c.resumeHint = fmt.Sprintf("; `train-graph resume %s` goes on from the checkpoint", dir)
+	c.resumeHint = fmt.Sprintf("; `%s resume %s` goes on from the checkpoint", c.program(), dir)
 	summary, err := work()
 	if err != nil || summary == nil { // only rank 0 has one
 		return err

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -46,8 +46,8 @@ func badInput(err error) error {
 	return &run.InputError{Err: err}
 }
 
-// blameMissingFolder tells a mistake in -out from a failure to write.
-func blameMissingFolder(err error) error {
+// explainMissingFolder tells a mistake in -out from a failure to write.
+func explainMissingFolder(err error) error {
 	if errors.Is(err, os.ErrNotExist) {
 		return usagef("%w; create its folder first", err)
 	}

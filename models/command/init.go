@@ -1,11 +1,11 @@
-package main
+package command
 
 import (
 	"context"
 	"flag"
 )
 
-var initCommand = command{
+var initCommand = subcommand{
 	name: "init", summary: "Print the spec that suits some data, with its reasons",
 	example: "train-graph init -data table.csv -target price > price.yaml",
 	define: func(f *flag.FlagSet) action {

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -10,8 +10,8 @@ import (
 	"github.com/strata/strata/models/experiment"
 )
 
-var reproduceCommand = command{
-	name: "reproduce", arguments: "[EXPERIMENT...]", summary: "Repeat the papers' experiments, or list them with their cost",
+var reproduceCommand = subcommand{
+	name: "reproduce", stock: true, arguments: "[EXPERIMENT...]", summary: "Repeat the papers' experiments, or list them with their cost",
 	example: "train-graph reproduce\ntrain-graph reproduce curves s1\ntrain-graph reproduce mnist -quick",
 	define: func(f *flag.FlagSet) action {
 		var o experiment.Options

@@ -1,10 +1,12 @@
-package main
+package command
 
 import (
 	"encoding/json"
 	"flag"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"runtime"
 	"sync"
 
@@ -12,12 +14,14 @@ import (
 
 	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/internal/mpi"
+	"github.com/strata/strata/models/run"
 )
 
 const mostThreads = 1024
 
 // console is where a command's results, log and progress go, and the flags that all commands have.
 type console struct {
+	network        *run.Network // nil in train-graph
 	stdout, stderr io.Writer
 	log            *logrus.Logger
 	progress       progress
@@ -30,12 +34,20 @@ type console struct {
 	threads int
 }
 
-func newConsole(stdout, stderr io.Writer) *console {
-	c := &console{stdout: stdout, stderr: stderr, log: logrus.New()}
+func newConsole(network *run.Network, stdout, stderr io.Writer) *console {
+	c := &console{network: network, stdout: stdout, stderr: stderr, log: logrus.New()}
 	c.log.SetOutput(stderr)
 	c.log.SetFormatter(plainFormatter{})
 	c.log.AddHook(&c.progress)
 	return c
+}
+
+// program is what the user types to run this command.
+func (c *console) program() string {
+	if c.network != nil {
+		return filepath.Base(os.Args[0])
+	}
+	return "train-graph"
 }
 
 func (c *console) define(f *flag.FlagSet) {

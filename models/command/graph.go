@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ import (
 	"github.com/strata/strata/models/run"
 )
 
-var graphCommand = command{
+var graphCommand = subcommand{
 	name: "graph", summary: "Draw the graph of a stage, from a spec or a run, without training",
 	example: "train-graph graph -model mnist.yaml -out mnist.svg\ntrain-graph graph -model mnist.yaml -stage pretrain-1 -level ops -profile -out rbm.html",
 	define: func(f *flag.FlagSet) action {
@@ -46,7 +46,7 @@ var graphCommand = command{
 			if *out == "" {
 				return viz.Write(c.stdout, nodes, viz.DOT, options)
 			}
-			return blameMissingFolder(viz.WriteFile(*out, nodes, options))
+			return explainMissingFolder(viz.WriteFile(*out, nodes, options))
 		}
 	},
 }
@@ -62,7 +62,7 @@ func levelOf(name string, detailed bool) (viz.Level, error) {
 }
 
 func findGraphs(ctx context.Context, c *console, flags *specFlags, from string, withData bool) (*run.Graphs, error) {
-	runner := &run.Runner{Warn: c.warn}
+	runner := &run.Runner{Network: c.network, Warn: c.warn}
 	var choice run.Choice
 	var err error
 	switch {
@@ -70,7 +70,7 @@ func findGraphs(ctx context.Context, c *console, flags *specFlags, from string, 
 		choice, err = flags.build(ctx, c, runner)
 	case flags.anyGiven():
 		err = usagef("-run has its own spec; give either -run, or -model and its flags")
-	case withData || isFolderWithoutModel(from):
+	case withData || isFolderWithoutModel(from) || c.defines(from):
 		choice.Spec, err = run.ReadSpec(from)
 	default:
 		return run.ReadGraphs(from)
@@ -86,6 +86,12 @@ func findGraphs(ctx context.Context, c *console, flags *specFlags, from string, 
 		return nil, err
 	}
 	return job.Graphs()
+}
+
+// defines reports whether the program has the network of the run in a folder, and so can draw its training.
+func (c *console) defines(dir string) bool {
+	s, err := run.ReadSpec(dir)
+	return err == nil && c.network != nil && s.Network.Graph == c.network.Name
 }
 
 // isFolderWithoutModel tells an unfinished run, which only its spec describes.

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -9,12 +9,13 @@ import (
 	"strings"
 )
 
-// command is one subcommand.
-type command struct {
+type subcommand struct {
 	name, summary string
 	// arguments names what may follow the flags. Without it, nothing may.
 	arguments string
 	example   string
+	// stock leaves it out of a program with a network of its own.
+	stock bool
 	// define declares the flags, and returns what to do once they are parsed.
 	define func(f *flag.FlagSet) action
 }
@@ -22,18 +23,18 @@ type command struct {
 type action func(ctx context.Context, c *console, args []string) error
 
 // commands starts with the one that needs no name.
-func commands() []command {
-	return []command{
+func (c *console) commands() []subcommand {
+	return slices.DeleteFunc([]subcommand{
 		trainCommand, resumeCommand, initCommand, checkCommand, presetsCommand, schemaCommand,
 		encodeCommand, decodeCommand, reconstructCommand, predictCommand, scoreCommand, searchCommand, evalCommand,
 		sampleCommand, imputeCommand, exportCommand, graphCommand, reportCommand, compareCommand,
 		reproduceCommand, benchCommand, versionCommand,
-	}
+	}, func(cmd subcommand) bool { return cmd.stock && c.network != nil })
 }
 
 func dispatch(ctx context.Context, c *console, args []string) error {
 	if len(args) == 0 {
-		printHelp(c.stderr, trainCommand)
+		c.printHelp(c.stderr, trainCommand)
 		return usagef("there is nothing to train; give -model or -data")
 	}
 	switch args[0] {
@@ -42,7 +43,7 @@ func dispatch(ctx context.Context, c *console, args []string) error {
 	case "-version", "--version":
 		args = slices.Concat([]string{"version"}, args[1:])
 	}
-	cmd, args, err := findCommand(args)
+	cmd, args, err := c.findCommand(args)
 	if err != nil {
 		return err
 	}
@@ -51,12 +52,12 @@ func dispatch(ctx context.Context, c *console, args []string) error {
 	c.chooseFormatter() // for mistakes in the flags too
 	switch {
 	case errors.Is(err, flag.ErrHelp):
-		printHelp(c.stdout, cmd)
+		c.printHelp(c.stdout, cmd)
 		return nil
 	case err != nil:
-		return usagef("%w%s; see `train-graph help %s`", err, suggestFlag(flags, err), cmd.name)
+		return usagef("%w%s; see `%s help %s`", err, suggestFlag(flags, err), c.program(), cmd.name)
 	case len(positional) > 0 && cmd.arguments == "":
-		return usagef("%s takes only flags, but got %q; see `train-graph help %[1]s`", cmd.name, positional[0])
+		return usagef("%s takes only flags, but got %q; see `%s help %[1]s`", cmd.name, positional[0], c.program())
 	}
 	if err := c.start(); err != nil {
 		return err
@@ -64,7 +65,7 @@ func dispatch(ctx context.Context, c *console, args []string) error {
 	return act(ctx, c, positional)
 }
 
-func (cmd command) flags(c *console) (*flag.FlagSet, action) {
+func (cmd subcommand) flags(c *console) (*flag.FlagSet, action) {
 	flags := flag.NewFlagSet(cmd.name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	c.define(flags)
@@ -72,10 +73,10 @@ func (cmd command) flags(c *console) (*flag.FlagSet, action) {
 }
 
 // findCommand takes the first word that is no flag and no flag's value as the command's name.
-func findCommand(args []string) (command, []string, error) {
+func (c *console) findCommand(args []string) (subcommand, []string, error) {
 	var names []string
 	every := map[string]*flag.Flag{}
-	for _, cmd := range commands() {
+	for _, cmd := range c.commands() {
 		flags, _ := cmd.flags(&console{})
 		flags.VisitAll(func(f *flag.Flag) { every[f.Name] = f })
 		names = append(names, cmd.name)
@@ -92,9 +93,9 @@ func findCommand(args []string) (command, []string, error) {
 		}
 		at := slices.Index(names, args[i])
 		if at < 0 {
-			return command{}, nil, usagef("there is no command %q%s; see `train-graph help`", args[i], suggest(args[i], names, ""))
+			return subcommand{}, nil, usagef("there is no command %q%s; see `%s help`", args[i], suggest(args[i], names, ""), c.program())
 		}
-		return commands()[at], slices.Concat(args[:i], args[i+1:]), nil
+		return c.commands()[at], slices.Concat(args[:i], args[i+1:]), nil
 	}
 	return trainCommand, args, nil
 }

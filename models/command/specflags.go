@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"cmp"
@@ -53,13 +53,15 @@ func (f *specFlags) build(ctx context.Context, c *console, r *run.Runner) (run.C
 	if given(f.flags, "code") && f.code < 1 {
 		return run.Choice{}, usagef("-code is %d; expected 1 or more", f.code)
 	}
-	if f.model != "" {
+	if f.model != "" && f.code > 0 && c.network != nil {
+		return run.Choice{}, usagef("-code has no use: the graph of %q settles the code's size", c.network.Name)
+	} else if f.model != "" {
 		s, err := f.fromModel(c)
 		return run.Choice{Spec: s}, err
 	}
 	var before, after []string
 	for _, set := range f.sets {
-		if guidesChoice(set) {
+		if guidesChoice(set) || c.network != nil {
 			before = append(before, set)
 		} else {
 			after = append(after, set)
@@ -178,8 +180,11 @@ func assign(c *console, s settable, sets []string) error {
 }
 
 // name is what a run's folder is called after.
-func (f *specFlags) name() string {
+func (f *specFlags) name(c *console) string {
 	name, _, _ := strings.Cut(filepath.Base(cmp.Or(f.model, f.data)), ".")
+	if c.network != nil {
+		name = c.network.Name
+	}
 	if name == "" || name == "-" || strings.ContainsAny(name, `*?[:/\`) {
 		return "run"
 	}

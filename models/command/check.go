@@ -1,11 +1,11 @@
-package main
+package command
 
 import (
 	"context"
 	"flag"
 )
 
-var checkCommand = command{
+var checkCommand = subcommand{
 	name: "check", summary: "Check a spec and its data, and print the plan",
 	example: "train-graph check -model deepae.yaml",
 	define: func(f *flag.FlagSet) action {

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -7,8 +7,8 @@ import (
 	"github.com/strata/strata/models/spec"
 )
 
-var schemaCommand = command{
-	name: "schema", summary: "Print the JSON Schema of specs, for an editor",
+var schemaCommand = subcommand{
+	name: "schema", stock: true, summary: "Print the JSON Schema of specs, for an editor",
 	example: "train-graph schema > strata.schema.json",
 	define: func(*flag.FlagSet) action {
 		return func(_ context.Context, c *console, _ []string) error { return c.printf("%s", spec.Schema()) }

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -10,8 +10,8 @@ import (
 	"github.com/strata/strata/rbmgraph"
 )
 
-var sampleCommand = command{
-	name: "sample", summary: "Draw new rows or images from an RBM or a deep belief net",
+var sampleCommand = subcommand{
+	name: "sample", stock: true, summary: "Draw new rows or images from an RBM or a deep belief net",
 	example: "train-graph sample -run runs/mnist-rbm-1 -n 100 -out digits.png",
 	define: func(f *flag.FlagSet) action {
 		from, n := f.String("run", "", runUsage), f.Int("n", 100, "draw `N` rows; 100 by default")
@@ -28,7 +28,7 @@ var sampleCommand = command{
 			}
 			if strings.EqualFold(filepath.Ext(*out), ".png") {
 				sampler.Means = sampler.Means || !given(f, "means")
-				return blameMissingFolder(run.WriteSheet(ctx, *out, m.Model, *n, *sampler))
+				return explainMissingFolder(run.WriteSheet(ctx, *out, m.Model, *n, *sampler))
 			}
 			writer, err := openOutput(c, *out, *from)
 			if err != nil {

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 	"github.com/strata/strata/models/run"
 )
 
-var reportCommand = command{
+var reportCommand = subcommand{
 	name: "report", arguments: "RUN", summary: "Draw a run's report.html again, also while it is in progress",
 	example: "train-graph report runs/mnist-1",
 	define: func(*flag.FlagSet) action {
@@ -24,7 +24,7 @@ var reportCommand = command{
 	},
 }
 
-var compareCommand = command{
+var compareCommand = subcommand{
 	name: "compare", arguments: "RUN...", summary: "Tabulate runs with the settings in which they differ, and overlay their curves",
 	example: "train-graph compare runs/mnist-* -out compare.html",
 	define: func(f *flag.FlagSet) action {
@@ -38,7 +38,7 @@ var compareCommand = command{
 			}
 			table, err := run.Compare(args, *out)
 			if err != nil {
-				return blameMissingFolder(err)
+				return explainMissingFolder(err)
 			}
 			if *out != "" {
 				c.log.Infof("the curves are in %s", *out)

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"runtime/debug"
@@ -11,7 +11,7 @@ import (
 )
 
 func (c *console) runner() *run.Runner {
-	r := &run.Runner{Note: c.note, Warn: c.warn, LimitMemory: limitMemory, Observer: trainers.Observer{
+	r := &run.Runner{Network: c.network, Note: c.note, Warn: c.warn, LimitMemory: limitMemory, Observer: trainers.Observer{
 		Start: func(stage string, params, step, steps int) {
 			fields := logrus.Fields{"stage": stage, "parameters": params}
 			if step > 0 {

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -9,7 +9,7 @@ import (
 	"github.com/strata/strata/models/run"
 )
 
-var resumeCommand = command{
+var resumeCommand = subcommand{
 	name: "resume", arguments: "RUN", summary: "Go on with an interrupted run, or give a finished one more epochs",
 	example: "train-graph resume runs/mnist-1\ntrain-graph resume runs/mnist-1 -epochs 20",
 	define: func(f *flag.FlagSet) action {

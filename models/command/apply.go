@@ -1,7 +1,8 @@
-package main
+package command
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"path/filepath"
 	"strings"
@@ -10,16 +11,22 @@ import (
 	"github.com/strata/strata/models/tabular"
 )
 
-var encodeCommand = command{
+var encodeCommand = subcommand{
 	name: "encode", summary: "Write each row's code",
 	example: "train-graph encode -run runs/table-1 -in table.csv -keep id -out codes.csv",
 	define: func(f *flag.FlagSet) action {
 		flags := defineApplyFlags(f)
 		layer := f.Int("layer", 0, "give the features of hidden layer `N`, from 1, in place of the top one's")
+		output := f.String("output", "", "give the network's output of this `NAME`, in place of the code")
 		return flags.applying(func(m tabular.Model, t *dataset.Table) (codes *dataset.Table, err error) {
-			if given(f, "layer") {
+			switch {
+			case given(f, "layer") && given(f, "output"):
+				err = errors.New("-layer and -output each say what to write; give one of the two")
+			case given(f, "layer"):
 				codes, err = m.Features(*layer, t)
-			} else {
+			case given(f, "output"):
+				codes, err = m.Output(*output, t)
+			default:
 				codes, err = m.Encode(t)
 			}
 			if err == nil && len(flags.keep) == 0 && strings.EqualFold(filepath.Ext(flags.out), ".npy") {
@@ -30,7 +37,7 @@ var encodeCommand = command{
 	},
 }
 
-var decodeCommand = command{
+var decodeCommand = subcommand{
 	name: "decode", summary: "Turn codes back into rows, in the original columns and units",
 	example: "train-graph decode -run runs/table-1 -in codes.csv",
 	define: func(f *flag.FlagSet) action {
@@ -40,19 +47,19 @@ var decodeCommand = command{
 	},
 }
 
-var reconstructCommand = command{
+var reconstructCommand = subcommand{
 	name: "reconstruct", summary: "Encode and decode each row",
 	example: "train-graph reconstruct -run runs/table-1 -in table.csv",
 	define:  func(f *flag.FlagSet) action { return defineApplyFlags(f).applying(tabular.Model.Reconstruct) },
 }
 
-var predictCommand = command{
+var predictCommand = subcommand{
 	name: "predict", summary: "Write each row's predicted class with its probabilities, or its predicted numbers",
 	example: "train-graph predict -run runs/table-1 -in new.csv -keep id,date",
 	define:  func(f *flag.FlagSet) action { return defineApplyFlags(f).applying(tabular.Model.Predict) },
 }
 
-var scoreCommand = command{
+var scoreCommand = subcommand{
 	name: "score", summary: "Write each row's anomaly score, and a flag",
 	example: "train-graph score -run runs/table-1 -in new.csv -shares",
 	define: func(f *flag.FlagSet) action {

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -7,8 +7,8 @@ import (
 	"github.com/strata/strata/models/presets"
 )
 
-var presetsCommand = command{
-	name: "presets", arguments: "[NAME]", summary: "List the specs that come with the program, or print one",
+var presetsCommand = subcommand{
+	name: "presets", stock: true, arguments: "[NAME]", summary: "List the specs that come with the program, or print one",
 	example: "train-graph presets mnist-fast.yaml > mine.yaml",
 	define: func(*flag.FlagSet) action {
 		return func(_ context.Context, c *console, args []string) error {

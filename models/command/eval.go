@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 	"github.com/strata/strata/rbmgraph"
 )
 
-var evalCommand = command{
+var evalCommand = subcommand{
 	name: "eval", summary: "Print a model's metrics as JSON, on a file or else on the run's test rows",
 	example: "train-graph eval -run runs/table-1 -in test.csv",
 	define: func(f *flag.FlagSet) action {

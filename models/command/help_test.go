@@ -1,17 +1,16 @@
-package main
+package command
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 	"testing"
 )
 
 func TestEveryCommandsHelpHasExamplesThatItAccepts(t *testing.T) {
-	overview := succeed(t, "-h").stdout
-	for _, cmd := range commands() {
-		help := succeed(t, "help", cmd.name).stdout
-		if help != succeed(t, cmd.name, "-h").stdout || help != overview && !strings.Contains(overview, "\n  "+cmd.name+" ") {
+	overview := printed(t, "-h")
+	for _, cmd := range new(console).commands() {
+		help := printed(t, "help", cmd.name)
+		if help != printed(t, cmd.name, "-h") || help != overview && !strings.Contains(overview, "\n  "+cmd.name+" ") {
 			t.Errorf("%s is not in the overview, or -h differs from:\n%s", cmd.name, help)
 		}
 		_, examples, _ := strings.Cut(help, "Example:\n")
@@ -25,10 +24,10 @@ func TestEveryCommandsHelpHasExamplesThatItAccepts(t *testing.T) {
 }
 
 // accepts parses a command line, without running it.
-func accepts(cmd command, line string) error {
+func accepts(cmd subcommand, line string) error {
 	line, _, _ = strings.Cut(line, " > ")
 	args, ok := strings.CutPrefix(line, "  train-graph ")
-	found, rest, err := findCommand(strings.Fields(args))
+	found, rest, err := new(console).findCommand(strings.Fields(args))
 	if !ok || err != nil || found.name != cmd.name {
 		return errors.Join(errors.New("it is not a call of this command"), err)
 	}
@@ -40,11 +39,11 @@ func accepts(cmd command, line string) error {
 	return err
 }
 
-func TestVersionNamesTheBuildAndTheKernel(t *testing.T) {
-	cmd := process(t, "--version", "-threads", "1")
-	cmd.Env = append(cmd.Env, "STRATA_KERNEL=go")
-	line, err := cmd.Output()
-	if !regexp.MustCompile(`^train-graph \S+, go\S+, \w+/\w+, kernel go, 1 thread\n$`).Match(line) {
-		t.Errorf("got %q and %v", line, err)
+func printed(t *testing.T, args ...string) string {
+	t.Helper()
+	var stdout, log strings.Builder
+	if status := Execute(t.Context(), nil, args, &stdout, &log); status != exitDone {
+		t.Fatalf("%q ended with %d:\n%s", args, status, &log)
 	}
+	return stdout.String()
 }

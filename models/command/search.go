@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 	"github.com/strata/strata/models/search"
 )
 
-var searchCommand = command{
+var searchCommand = subcommand{
 	name: "search", summary: "List the documents or rows whose codes are nearest to each query's, by cosine",
 	example: "train-graph search -run runs/news-1 -in news/ -query post.txt\ntrain-graph search -run runs/table-1 -in table.csv -query new.csv -n 3 -keep id",
 	define: func(f *flag.FlagSet) action {

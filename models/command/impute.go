@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 	"github.com/strata/strata/models/tabular"
 )
 
-var imputeCommand = command{
+var imputeCommand = subcommand{
 	name: "impute", summary: "Fill in a table's empty cells, with an RBM or an autoencoder",
 	example: "train-graph impute -run runs/table-1 -in gaps.csv -out whole.csv",
 	define: func(f *flag.FlagSet) action {

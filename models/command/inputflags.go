@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"cmp"
@@ -32,8 +32,8 @@ func loadModel(c *console, path string) (tabular.Model, error) {
 		return tabular.Model{}, usagef("there is no model; name a run's folder or a model file with -run")
 	}
 	m, err := models.Load(path)
-	if _, isRun := run.ReadSpec(path); errors.Is(err, fs.ErrNotExist) && isRun == nil {
-		err = fmt.Errorf("%s has no model yet; let the run finish, or go on with `train-graph resume %[1]s`", path)
+	if s, isRun := run.ReadSpec(path); errors.Is(err, fs.ErrNotExist) && isRun == nil {
+		err = fmt.Errorf("%s has no model yet; let the run finish, or go on with `%s resume %[1]s`", path, cmp.Or(s.Network.Graph, "train-graph"))
 	}
 	return tabular.Model{Model: m, Warn: c.warn}, badInput(err)
 }
