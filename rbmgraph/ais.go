@@ -62,7 +62,7 @@ func (a AIS) Forward(ctx context.Context, l *layers.Dense) (Estimate, error) {
 	}
 	c := annealable(l, a.Chains)
 	c.seed(graph.Noise(a.Seed).Named("forward"), 0)
-	weights, err := c.warm(ctx, a.Temperatures)
+	weights, err := c.annealFromBase(ctx, a.Temperatures)
 	if err != nil {
 		return Estimate{}, err
 	}
@@ -150,8 +150,8 @@ func (c *chains) baseLogPartition() float64 {
 	return total
 }
 
-// warm draws from the base, and anneals to the RBM.
-func (c *chains) warm(ctx context.Context, steps int) (logWeights []float64, err error) {
+// annealFromBase draws from the base, and anneals to the RBM.
+func (c *chains) annealFromBase(ctx context.Context, steps int) (logWeights []float64, err error) {
 	c.beta = make([]float32, c.v.state.Rows)
 	c.sampleVisible()
 	return c.anneal(ctx, 0, 1, steps)

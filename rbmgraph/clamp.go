@@ -94,7 +94,7 @@ func (s Gibbs) Complete(ctx context.Context, l *layers.Dense, x, missing dataset
 	states, skipped, noise := dataset.NewMatrix(x.Dims()), steps/5, graph.Noise(s.Seed).Named("complete")
 	typical := annealable(l, chainsAtOnce)
 	typical.seed(noise.Named("typical"), 0)
-	if _, err := typical.warm(ctx, steps); err != nil {
+	if _, err := typical.annealFromBase(ctx, steps); err != nil {
 		return dataset.Matrix{}, err
 	}
 	for rows := range slices.Chunk(incompleteRows(missing), chainsAtOnce) {

@@ -48,7 +48,7 @@ func (s Gibbs) Sample(ctx context.Context, stack layers.Stack, n int) (dataset.M
 	for first := 0; first < n; first += chainsAtOnce {
 		c := annealable(stack[len(stack)-1], min(chainsAtOnce, n-first))
 		c.seed(noise.Named("top"), s.FirstRow+first)
-		_, err := c.warm(ctx, (steps+1)/2)
+		_, err := c.annealFromBase(ctx, (steps+1)/2)
 		for step := 0; step < steps/2 && err == nil; step, err = step+1, ctx.Err() {
 			c.sampleHidden()
 			c.sampleVisible()
