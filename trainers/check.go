@@ -10,9 +10,9 @@ import (
 	"github.com/strata/strata/trainers/optimize"
 )
 
-// SettingError refuses a stage for one setting of its [Schedule].
+// SettingError refuses a stage for its settings, and not for its data or a fault in its graph.
 type SettingError struct {
-	// Setting is "batch", "monitor" or "optimizer".
+	// Setting is "batch", "monitor" or "optimizer", of the [Schedule]. It is empty where nothing is trained.
 	Setting string
 	Err     error
 }
@@ -93,7 +93,7 @@ func (s Stage) compileToTrain(data Data) (*graph.Program, error) {
 	case err != nil:
 		return nil, err
 	case len(program.Trained()) == 0:
-		return nil, errors.New("the graph trains no parameter: all are frozen, or it calls neither Minimize nor Descend")
+		return nil, &SettingError{Err: errors.New("the graph trains no parameter: all are frozen, or it calls neither Minimize nor Descend")}
 	case len(program.Metrics()) == 0:
 		return nil, errors.New("the graph reports no metric; Report its cost")
 	}

@@ -2,8 +2,9 @@ package run
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/strata/strata/dataset"
@@ -17,7 +18,6 @@ import (
 	"github.com/strata/strata/models/spec"
 	"github.com/strata/strata/models/tabular"
 	"github.com/strata/strata/trainers"
-	"github.com/strata/strata/trainers/optimize"
 )
 
 // Job is a spec that has been checked against its data, and is ready to train.
@@ -203,26 +203,12 @@ func (j *Job) checkStages() error {
 		return err
 	}
 	for _, stage := range stages {
-		program, err := stage.Compile(j.sources.Train.Widths())
-		if err != nil {
-			return fmt.Errorf("%s: %w", stage.Name, err)
-		}
-		key, monitor := translate.BlockOf(stage.Name), stage.Schedule.Monitor
-		switch {
-		case len(program.Trained()) == 0:
-			return j.Spec.Errorf(key, "%s has nothing to train", stage.Name)
-		case monitor != "" && !slices.Contains(program.Metrics(), monitor):
-			return j.Spec.Errorf(key+".monitor", "%s has no metric %q, only %q", stage.Name, monitor, program.Metrics())
-		case min(stage.Schedule.Batch, j.sources.Train.Len()) < j.runner.ranks() && j.runner.ranks() > 1:
-			return j.Spec.Errorf(key+".batch", "a batch of %s cannot be shared among %d ranks; use a larger batch, or fewer ranks", stage.Name, j.runner.ranks())
-		case searchesLines(stage) && !program.HasCost():
-			return j.Spec.Errorf(key+".optimizer", "%s follows directions that are the gradient of no cost, so conjugate gradients cannot train it; use sgd or adam", stage.Name)
+		err := j.trainer(nil).Check(j.sources.Data, stage)
+		if refused, ok := errors.AsType[*trainers.SettingError](err); ok {
+			return j.Spec.Errorf(strings.TrimSuffix(translate.BlockOf(stage.Name)+"."+refused.Setting, "."), "%v", refused)
+		} else if err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-func searchesLines(stage trainers.Stage) bool {
-	_, ok := stage.Schedule.Optimizer.(optimize.CG)
-	return ok
 }
