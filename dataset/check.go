@@ -20,7 +20,7 @@ func (t *Table) Check() error {
 		return wording.ErrorIn(t.Origin, "the table has %d rows, but %d line numbers", rows, len(t.Lines))
 	}
 	for _, c := range t.Columns {
-		if c.Text != nil && len(c.Text) != rows || (c.Numbers != nil || c.Text == nil) && len(c.Numbers) != rows {
+		if c.Text != nil && len(c.Text) != rows || c.Gaps != nil && len(c.Gaps) != rows || (c.Numbers != nil || c.Text == nil) && len(c.Numbers) != rows {
 			return wording.ErrorIn(t.Origin, "column %q has %d texts and %d numbers, but the table has %d rows", c.Name, len(c.Text), len(c.Numbers), rows)
 		}
 	}

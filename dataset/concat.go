@@ -39,6 +39,7 @@ func Concat(tables ...*Table) (*Table, error) {
 	}
 	for j := range whole.Columns {
 		whole.Columns[j].Text, whole.Columns[j].Numbers = concatCells(tables, j)
+		whole.Columns[j].Gaps, whole.Columns[j].Literal = concatGaps(tables, j)
 	}
 	if whole.Block != nil {
 		block := *whole.Block
@@ -73,6 +74,20 @@ func concatCells(tables []*Table, j int) (text []string, numbers []float64) {
 		}
 	}
 	return text, numbers
+}
+
+func concatGaps(tables []*Table, j int) (gaps []string, literal bool) {
+	rows := 0
+	for _, t := range tables {
+		if c := t.Columns[j]; c.Gaps != nil {
+			gaps, literal = append(append(gaps, make([]string, rows-len(gaps))...), c.Gaps...), literal || c.Literal
+		}
+		rows += t.Len()
+	}
+	if gaps != nil {
+		gaps = append(gaps, make([]string, rows-len(gaps))...)
+	}
+	return gaps, literal
 }
 
 // concatRows keeps sparse rows sparse, and bytes bytes where all are.

@@ -31,8 +31,15 @@ func FromSlices[T float32 | float64](rows [][]T) (Matrix, error) {
 func FromText(names []string, rows [][]string) (*Table, error) {
 	return fromRows(names, rows, func(text []string) Column {
 		numbers, numeric := make([]float64, len(text)), true
+		var gaps []string
 		for i, cell := range text {
 			if text[i] = strings.TrimSpace(cell); number.Missing(cell) {
+				if gaps == nil && text[i] != "" {
+					gaps = make([]string, len(text))
+				}
+				if gaps != nil {
+					gaps[i] = text[i]
+				}
 				text[i], numbers[i] = "", math.NaN()
 			} else if numeric {
 				numbers[i], numeric = number.Parse(cell, false)
@@ -41,7 +48,7 @@ func FromText(names []string, rows [][]string) (*Table, error) {
 		if !numeric {
 			numbers = nil
 		}
-		return Column{Text: text, Numbers: numbers}
+		return Column{Text: text, Numbers: numbers, Gaps: gaps}
 	})
 }
 

@@ -30,6 +30,7 @@ func (t *Table) Select(indices []int) *Table {
 	s.Columns = slices.Clone(t.Columns)
 	for j, c := range t.Columns {
 		s.Columns[j].Text, s.Columns[j].Numbers = selection.Pick(c.Text, indices), selection.Pick(c.Numbers, indices)
+		s.Columns[j].Gaps = selection.Pick(c.Gaps, indices)
 	}
 	if t.Block != nil {
 		block := *t.Block

@@ -54,6 +54,11 @@ type Column struct {
 	Numbers []float64
 	// Documents says that each cell is a whole document.
 	Documents bool
+	// Gaps, if set, holds how the missing cells were written, such as "NA".
+	Gaps []string
+	// Literal says that, among labels, such a cell is a label too: the format has
+	// nulls of its own, or the user said so.
+	Literal bool
 }
 
 // Len returns the number of rows.

@@ -50,8 +50,8 @@ func TestRemediesLeadSomewhere(t *testing.T) {
 	refuse(t, 2, "several targets must all be numbers", "-data", "houses.csv", "-target", "price,size")
 	refuse(t, 2, "name another column", "-data", "houses.csv", "-target", "id")
 	summaryOf(t, forPrice+" -out price"+briefly)
-	put(t, "capitals.csv", "Area,Garden,Place\n70,210,town\n")
-	refuse(t, 2, `is the first "Area"`, "predict", "-run", "price", "-in", "capitals.csv")
+	put(t, "misspelt.csv", "Areas,Garden,Place\n70,210,town\n")
+	refuse(t, 2, `is it "Areas"`, "predict", "-run", "price", "-in", "misspelt.csv")
 }
 
 func TestThousandsAreNeverASilentGuess(t *testing.T) {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,4 +94,64 @@ func TestAnAddressLimitGivesARefusal(t *testing.T) {
 	limited.Env = cmd.Env
 	out, _ := limited.CombinedOutput()
 	mentions(t, string(out), "that ulimit leaves this process")
+}
+
+// regions writes rows whose sign of x tells the region, with a column that is no input.
+func regions(t *testing.T) {
+	t.Chdir(t.TempDir())
+	rows := "x,z,region,note\n"
+	for i := range 60 {
+		rows += fmt.Sprintf("%d.5,%d.25,%s,%s\n", i%2*20-10+i%5, i%7, []string{"NA", "EU"}[i%2], []string{"null", "?", "-999", "ok"}[i%4])
+	}
+	put(t, "rows.csv", rows)
+}
+
+func TestNACanBeAClass(t *testing.T) {
+	regions(t)
+	const train = "-data rows.csv -target region -set data.ignore=[note] -set finetune.epochs=30"
+	refuse(t, exitBadInput, `"NA" counts as missing`, strings.Fields(train)...)
+	refuse(t, exitBadInput, "in every training row", strings.Fields(train+" -set data.na_labels=true -set data.missing_cells=[NA]")...)
+	for dir, more := range map[string]string{"held": "", "streamed": " -set data.stream=true -set data.cache=cache"} {
+		runLine(t, exitDone, train+" -set data.na_labels=true -out "+dir+more)
+		put(t, "new.csv", "x,z,region\n-9,1,NA\n11,1,EU\n")
+		if got := outputOf(t, "predict -in new.csv -run "+dir)["prediction"]; !slices.Equal(got, []string{"NA", "EU"}) {
+			t.Errorf("%s predicts %q", dir, got)
+		}
+		out, _ := runLine(t, exitDone, "eval -in new.csv -run "+dir)
+		mentions(t, out, `"rows": 2`, `"error_rate": 0,`)
+	}
+}
+
+func TestWhatPassesThroughComesBackAsTypedAndInItsRow(t *testing.T) {
+	regions(t)
+	runLine(t, exitDone, "-data rows.csv -set data.ignore=[note,region] -set data.missing_cells=[-999,gone] -set finetune.epochs=1 -out a")
+	put(t, "new.csv", "x,z,note,n\nNA,1.50,null,-999\n,,,\n2,gone,gone,N/A\n3,4,?,-999.0\n")
+	out, log := runLine(t, exitDone, "impute -run a -in new.csv")
+	mentions(t, log, `column "note" keeps its empty cells`)
+	filled := byColumn(t, out)
+	if x, z := filled["x"], filled["z"]; !near(x[0], 0, 20) || !near(x[1], 0, 20) || !near(z[2], 3, 10) || z[0] != "1.50" {
+		t.Errorf("x is %q and z %q", x, z)
+	}
+	for _, got := range []map[string][]string{filled, outputOf(t, "encode -run a -in new.csv -keep note,n")} {
+		if !slices.Equal(got["note"], []string{"null", "", "gone", "?"}) || !slices.Equal(got["n"], []string{"-999", "", "N/A", "-999.0"}) {
+			t.Errorf("the kept columns are %q and %q", got["note"], got["n"])
+		}
+	}
+
+	put(t, "new.csv", "x,z,id\n1,2,1234567890123456789\n")
+	refuse(t, exitFailed, "which npy would round", strings.Fields("encode -run a -in new.csv -keep id -out codes.npy")...)
+}
+
+func TestFreeTextBesideNumbersIsUsed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	random, rows := rand.New(rand.NewPCG(1, 2)), "x,review,y\n"
+	for i := range 300 {
+		x, liked := random.Float64(), random.IntN(2)
+		rows += fmt.Sprintf("%.3f,order %d came and was %s,%.3f\n", x, i, []string{"awful", "lovely"}[liked], x+float64(liked))
+	}
+	put(t, "rows.csv", rows)
+	// Without the words, r2 is at most 1/4.
+	if r2 := summaryOf(t, "-data rows.csv -target y -set data.test_fraction=0.2 -set finetune.epochs=20").Test.Overall["r2"]; r2 < 0.9 {
+		t.Errorf("r2 is %g", r2)
+	}
 }

@@ -41,10 +41,23 @@ func put[T number](e *encoder, values []T) {
 	*e = append(*e, bytesOf(values)...)
 }
 
-// place is where the rows came from, and content what they are.
+func (e *encoder) texts(cells []string) {
+	e.integers(len(cells))
+	for _, cell := range cells {
+		e.text(cell)
+	}
+}
+
+// place is where the rows came from, and content what they are. How their gaps
+// were written is no part of the digest, which runs have stored.
 func (e *encoder) place(t *dataset.Table) {
 	e.text(t.Origin)
 	put(e, t.Lines)
+	e.integers(len(t.Columns))
+	for _, c := range t.Columns {
+		e.flags(c.Literal)
+		e.texts(c.Gaps)
+	}
 }
 
 func (e *encoder) content(t *dataset.Table) {
@@ -55,10 +68,7 @@ func (e *encoder) content(t *dataset.Table) {
 		e.text(c.Name)
 		e.flags(c.Documents)
 		put(e, c.Numbers)
-		e.integers(len(c.Text))
-		for _, cell := range c.Text {
-			e.text(cell)
-		}
+		e.texts(c.Text)
 	}
 	b := t.Block
 	if b == nil {
@@ -99,6 +109,16 @@ func (d *decoder) text() string {
 	return s
 }
 
+func (d *decoder) texts() (cells []string) {
+	if n := d.integer(); n > 0 {
+		cells = make([]string, n)
+	}
+	for i := range cells {
+		cells[i] = d.text()
+	}
+	return cells
+}
+
 func get[T number](d *decoder) []T {
 	n := d.integer()
 	if n == 0 {
@@ -111,16 +131,14 @@ func get[T number](d *decoder) []T {
 
 // table takes the width of the whole block, which a sparse run may not reach.
 func (d *decoder) table(width int) *dataset.Table {
-	t := &dataset.Table{Origin: d.text(), Lines: get[int](d), Target: d.text(), NoHeader: d.integer() == 1, DecimalComma: d.integer() == 1, ZeroBased: d.integer() == 1}
+	t := &dataset.Table{Origin: d.text(), Lines: get[int](d)}
 	for range d.integer() {
-		c := dataset.Column{Name: d.text(), Documents: d.integer() == 1, Numbers: get[float64](d)}
-		if n := d.integer(); n > 0 {
-			c.Text = make([]string, n)
-		}
-		for i := range c.Text {
-			c.Text[i] = d.text()
-		}
-		t.Columns = append(t.Columns, c)
+		t.Columns = append(t.Columns, dataset.Column{Literal: d.integer() == 1, Gaps: d.texts()})
+	}
+	t.Target, t.NoHeader, t.DecimalComma, t.ZeroBased = d.text(), d.integer() == 1, d.integer() == 1, d.integer() == 1
+	for j := range d.integer() {
+		c := &t.Columns[j]
+		c.Name, c.Documents, c.Numbers, c.Text = d.text(), d.integer() == 1, get[float64](d), d.texts()
 	}
 	var values dataset.Rows
 	switch d.integer() {

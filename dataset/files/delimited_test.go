@@ -135,11 +135,26 @@ func TestRandomTablesComeBack(t *testing.T) {
 	}
 }
 
-func TestEmptyRowsAmongTheDataAreNoted(t *testing.T) {
-	for content, want := range map[string]bool{"a,b\n1,2\n,\n3,4\n": true, "a,b\n,\n1,2\n\n3,4\n,\n": false} {
+func TestEmptyRowsAreLeftOutOrKeptInPlace(t *testing.T) {
+	for content, want := range map[string]string{
+		"a,b\n1,2\n,\n3,4\n":                   "1||3",
+		"a,b\n,\n,\n1,2\n\n3,4\n,\n":           "||1|3|",
+		"Title,\n,\na,b\n1,2\n,\n3,4\n":        "1||3",
+		"a\n1\n\n\"\"\n3\n\n":                  "1|||3",
+		",\n1,2\n3,4\n":                        "|1|3",
+		"a,b\n1,2\n,\n3,4\n,\nTotal,6\n,\n,\n": "1||3",
+	} {
 		r := must(NewReader(t.Context(), pipe(content), "in", Options{}))
-		if rows := must(r.ReadAll()).Len(); rows != 2 || slices.Contains(r.Notes(), "in: left out rows in which every cell is empty") != want {
+		if rows := must(r.ReadAll()).Len(); rows != 2 || !strings.Contains(fmt.Sprint(r.Notes()), "left out rows in which every cell is empty") {
 			t.Errorf("%q gave %d rows and the notes %q", content, rows, r.Notes())
+		}
+		var got []string
+		r = must(NewReader(t.Context(), pipe(content), "in", Options{Verbatim: true}))
+		for run, err := r.Next(1); err == nil; run, err = r.Next(1) {
+			got = append(got, strings.TrimSuffix(fmt.Sprint(run.Columns[0].Numbers[0]), "NaN"))
+		}
+		if strings.Join(got, "|") != want {
+			t.Errorf("%q gave %q verbatim; want %q", content, got, want)
 		}
 	}
 }

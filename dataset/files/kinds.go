@@ -57,6 +57,9 @@ func (d detector) acceptOptions(format string) error {
 	if forced := d.options.Format; forced != "" && forced != format {
 		return fmt.Errorf("is %s, but data.format is %s", k.name, forced)
 	}
+	if strings.Contains(k.keys, "missing_cells") || format == "text" {
+		k.keys += " na_labels"
+	}
 	for _, key := range keys.Given(d.options) {
 		if key != "format" && !slices.Contains(strings.Fields(k.keys), key) {
 			return fmt.Errorf("is read as %s, to which data.%s does not apply; remove the key, or name another format with data.format", k.name, key)

@@ -26,10 +26,15 @@ type Options struct {
 	ImageSize    string   `yaml:"image_size,omitempty" json:"image_size,omitempty" doc:"The width and height that image files are scaled to, such as 64x48."`
 	Color        string   `yaml:"color,omitempty" json:"color,omitempty" enum:"gray,rgb" doc:"The channels that image files are converted to; by default rgb if any file is stored in colour."`
 
+	NALabels bool `yaml:"na_labels,omitempty" json:"na_labels,omitempty" doc:"Whether NA, null, ? and the like are labels in a column of labels, and not missing values; in formats with nulls of their own, they always are."`
+
 	// Expect describes the training file, when a model is applied to this one.
 	Expect Expect `yaml:"-" json:"-"`
 	// OneDocument reads a text file as a single document, whatever its lines look like.
 	OneDocument bool `yaml:"-" json:"-"`
+	// Verbatim keeps a table's empty rows, and how each cell was written, for
+	// results that have to line up with the file.
+	Verbatim bool `yaml:"-" json:"-"`
 }
 
 // request checks the options' values.
@@ -39,7 +44,7 @@ func (o Options) request(ctx context.Context, name, part string) (*format.Reques
 		Delimiter: o.Delimiter, Decimal: o.Decimal, Encoding: strings.ToLower(o.Encoding), Color: o.Color,
 		Header: o.Header, Labelled: o.Labelled, ZeroBased: o.ZeroBased,
 		Skip: o.Skip, MissingCells: o.MissingCells, Transpose: o.Transpose,
-		Expect: o.Expect.file,
+		Expect: o.Expect.file, Verbatim: o.Verbatim, NALabels: o.NALabels,
 	}
 	if r.MissingCells == nil {
 		r.MissingCells = r.Expect.MissingCells

@@ -19,6 +19,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/format/cells"
 )
 
 // Reader reads a file in runs of rows. It is for one goroutine at a time.
@@ -119,6 +120,7 @@ func (r *Reader) Next(rows int) (*dataset.Table, error) {
 	switch {
 	case err == nil && t.Len() > 0:
 		t.Origin = cmp.Or(t.Origin, r.request.Origin()) // a shard has its own
+		cells.SettleGaps(r.request, t)
 		r.rows += t.Len()
 		return t, nil
 	case err != nil && !errors.Is(err, io.EOF):

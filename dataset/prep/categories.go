@@ -2,12 +2,19 @@ package prep
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
+
+	"golang.org/x/text/cases"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/internal/number"
+	"github.com/strata/strata/dataset/internal/wording"
 )
 
 // The codes of cells that are no category.
@@ -28,7 +35,7 @@ type tally struct {
 }
 
 func tallyOf(c cells) tally {
-	if values, err := c.values(kindNumber); err == nil && !slices.ContainsFunc(values, inexact) {
+	if values, ok := c.plainNumbers(); ok && !slices.ContainsFunc(values, inexact) {
 		t, keys := count(c, func(i int) (float64, bool) { return values[i], !math.IsNaN(values[i]) })
 		t.values = keys
 		return t
@@ -73,12 +80,12 @@ func count[K cmp.Ordered](c cells, key func(i int) (K, bool)) (tally, []K) {
 
 // mostFrequent returns the indices of the n largest counts, the largest first
 // and ties in their order.
-func mostFrequent(counts []int, n int) []int {
+func mostFrequent[T int | float64](counts []T, n int) []int {
 	order := make([]int, len(counts))
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(counts[b]-counts[a], a-b) })
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), a-b) })
 	return order[:min(n, len(order))]
 }
 
@@ -88,6 +95,51 @@ type categories struct {
 	Values []float64 `json:"values,omitempty"`
 	// Pooled says that one more input stands for all other labels.
 	Pooled bool `json:"pooled,omitempty"`
+	// Flag says that the one label is a tick in a box, so an empty cell is not missing.
+	Flag bool `json:"flag,omitempty"`
+
+	once sync.Once
+	// spellings has the labels by their keys, and unseen for a key that several share.
+	spellings map[string]int
+}
+
+// labelKey is equal for the spellings that different programs give one label.
+func labelKey(label string) string {
+	if x, ok := number.Parse(label, false); ok && !inexact(x) {
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
+	key := cases.Fold().String(label)
+	return cmp.Or(truths[key], key)
+}
+
+var truths = map[string]string{"false": "0", "true": "1"}
+
+// respelt finds a label that the training rows wrote in one other way.
+func (c *categories) respelt(label string) (code int, found bool) {
+	c.once.Do(func() {
+		c.spellings = make(map[string]int, len(c.Labels))
+		for code, label := range c.Labels {
+			key := labelKey(label)
+			if _, twice := c.spellings[key]; twice {
+				code = unseen
+			}
+			c.spellings[key] = code
+		}
+	})
+	code, found = c.spellings[labelKey(label)]
+	return code, found && code != unseen
+}
+
+// casesNote names two labels that may be one.
+func (c *categories) casesNote() string {
+	spellings := make(map[string]string)
+	for _, label := range c.Labels {
+		if other, ok := spellings[strings.ToLower(label)]; ok {
+			return fmt.Sprintf("; %s and %s differ only in case, and count as two", wording.Excerpt(other), wording.Excerpt(label))
+		}
+		spellings[strings.ToLower(label)] = label
+	}
+	return ""
 }
 
 // otherLabel names the input that rare categories share.
@@ -109,11 +161,17 @@ func (c *categories) label(code int) string {
 
 // code returns a cell's category, or absent, or unseen.
 func (c *categories) code(column cells, i int) int {
-	if column.missing(i) {
-		return absent
-	}
 	var code int
 	var found bool
+	if column.missing(i) { // which may have been a label in training
+		if gap := column.gap(i); gap != "" && c.Values == nil {
+			code, found = slices.BinarySearch(c.Labels, gap)
+		}
+		if !found {
+			return absent
+		}
+		return code
+	}
 	if c.Values == nil {
 		code, found = slices.BinarySearch(c.Labels, validText(column.text(i)))
 	} else if value, ok := column.number(i); ok {
@@ -121,6 +179,9 @@ func (c *categories) code(column cells, i int) int {
 			return absent
 		}
 		code, found = slices.BinarySearch(c.Values, value)
+	}
+	if _, numeric := column.number(i); !found && (c.Values == nil || !numeric) {
+		code, found = c.respelt(column.text(i))
 	}
 	switch {
 	case found:
@@ -143,6 +204,11 @@ func (c *categories) likeliest(name string, m dataset.Matrix, first int) dataset
 		code := slices.Index(row, slices.Max(row))
 		if column.Text[i] = c.label(code); column.Numbers != nil {
 			column.Numbers[i] = c.Values[code]
+		}
+		if c.Flag && row[0] < 0.5 {
+			if column.Text[i] = ""; column.Numbers != nil {
+				column.Numbers[i] = math.NaN()
+			}
 		}
 	}
 	return column

@@ -1,11 +1,11 @@
 package prep
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/strata/strata/dataset"
@@ -50,45 +50,61 @@ func (c cells) number(i int) (value float64, ok bool) {
 	return math.NaN(), number.Missing(c.Text[i])
 }
 
-// values returns the cells of a column of numbers or dates.
-func (c cells) values(kind string) ([]float64, error) {
-	if c.Numbers != nil && kind == kindNumber {
-		return c.Numbers, nil
+func (c cells) plainNumbers() (values []float64, ok bool) {
+	if c.Numbers != nil {
+		return c.Numbers, true
 	}
-	read := c.number
-	if kind == kindDate {
-		read = c.days
+	for i := range c.Text {
+		value, ok := c.number(i)
+		if values = append(values, value); !ok {
+			return nil, false
+		}
+	}
+	return values, true
+}
+
+// gap returns how a missing cell was written.
+func (c cells) gap(i int) string {
+	if c.Gaps == nil {
+		return ""
+	}
+	return c.Gaps[i]
+}
+
+// asLabels returns the column with NA and the like as text, where those are labels.
+func (c cells) asLabels() cells {
+	if c.Literal && c.Gaps != nil && c.Numbers == nil {
+		c.Text = slices.Clone(c.Text)
+		for i, gap := range c.Gaps {
+			c.Text[i] = cmp.Or(c.Text[i], gap)
+		}
+	}
+	return c
+}
+
+// gapsNote names a cell that may have been meant as a label.
+func (c cells) gapsNote() string {
+	at := slices.IndexFunc(c.Gaps, func(gap string) bool { return gap != "" })
+	if at < 0 || c.Literal || c.Numbers != nil {
+		return ""
+	}
+	return fmt.Sprintf("; %q counts as missing, and with -set data.na_labels=true as a label", c.Gaps[at])
+}
+
+// values returns the cells of a column of dates, or of numbers in a notation that may be nil.
+func (c cells) values(kind string, n *notation) ([]float64, error) {
+	if kind == kindNumber {
+		c, err := n.read(c)
+		return c.Numbers, err
 	}
 	values := make([]float64, c.len())
 	for i := range values {
 		var ok bool
-		if values[i], ok = read(i); ok {
-			continue
+		if values[i], ok = c.days(i); !ok {
+			return nil, errorAt(c.table, i, "column %q holds %s, which is not a date written as 2006-01-31 or 2006-01-31 15:04:05", c.Name, wording.Excerpt(c.text(i)))
 		}
-		expected := "a date written as 2006-01-31 or 2006-01-31 15:04:05"
-		if kind == kindNumber {
-			expected = "a number; correct it, or list it in data.missing_cells" + c.straysFlag()
-		}
-		return nil, errorAt(c.table, i, "column %q holds %s, which is not %s", c.Name, wording.Excerpt(c.text(i)), expected)
 	}
 	return values, nil
-}
-
-// straysFlag gives the flag that makes all the column's words missing, where they
-// are few and a shell would pass them on as they stand.
-func (c cells) straysFlag() string {
-	const most, longest = 5, 20
-	var strays []string
-	for i, cell := range c.Text {
-		if _, ok := c.number(i); ok || slices.Contains(strays, cell) {
-			continue
-		}
-		if len(strays) == most || len(cell) > longest || strings.Contains(cell, "'") || strconv.Quote(cell) != `"`+cell+`"` {
-			return ""
-		}
-		strays = append(strays, cell)
-	}
-	return fmt.Sprintf(`, as in -set 'data.missing_cells=["%s"]'`, strings.Join(strays, `", "`))
 }
 
 const secondsPerDay = 24 * 60 * 60

@@ -1,7 +1,9 @@
 package prep
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/wording"
@@ -65,7 +67,13 @@ func (p *Pipeline) encodeColumns(m *matched, w *warnings) (dataset.Rows, error) 
 const clippedWarning = "column %q has values beyond the range of the training rows, which the visible units cannot take; they are clipped"
 
 func (p *Pipeline) encodeNumbers(in *input, c cells, w *warnings, into dataset.Matrix, j int) error {
-	values, err := c.values(in.Kind)
+	if c.Numbers == nil && in.Step.Scale == 1 && in.Step.Shift == 0 && in.Step.Spread == 0 { // a column of 0 and 1
+		c.Text = slices.Clone(c.Text)
+		for i, cell := range c.Text {
+			c.Text[i] = cmp.Or(truths[strings.ToLower(cell)], cell)
+		}
+	}
+	values, err := c.values(in.Kind, in.Notation)
 	if err != nil {
 		return err
 	}

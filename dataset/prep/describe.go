@@ -1,6 +1,7 @@
 package prep
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/strata/strata/dataset"
@@ -24,7 +25,8 @@ type Profile struct {
 	// Rows is the number of rows, and Width that of the inputs after encoding.
 	Rows, Width int
 	Values      InputKind
-	// Documents says that some inputs are words.
+	// Documents says that some inputs are words. Neither it nor Density counts the
+	// few that are taken from free text beside other columns.
 	Documents bool
 	// Density is the share of the encoded but unscaled values that are not zero.
 	Density float64
@@ -49,23 +51,26 @@ type TargetProfile struct {
 // Describe tells what [Fit] would make of a table. Targets are columns, by name
 // or by number from 1.
 func Describe(t *dataset.Table, o Options, targets ...string) (Profile, error) {
-	s, err := newSurvey(t, o, targets, nil)
+	s, err := newSurvey(t, o, Task{Targets: targets, Kind: Numbers})
 	if err != nil {
 		return Profile{}, err
 	}
 	p := Profile{Rows: t.Len(), Width: s.numeric, Values: s.values}
-	nonzero := s.all.nonzero
+	nonzero, aside := s.all.nonzero, 0
 	for j := range s.columns {
 		switch c := &s.columns[j]; c.kind {
 		case kindCategory:
 			p.Width += c.categories.width()
 			nonzero += p.Rows - c.missing
 		case kindText:
-			p.Width, p.Documents = p.Width+len(c.vocabulary.Words), true
-			nonzero += len(c.vocabulary.count(c.cells).Values)
+			if p.Width += len(c.vocabulary.Words); c.beside {
+				aside += len(c.vocabulary.Words)
+				continue
+			}
+			nonzero, p.Documents = nonzero+len(c.vocabulary.count(c.cells).Values), true
 		}
 	}
-	p.Density = float64(nonzero) / float64(p.Rows) / float64(p.Width)
+	p.Density = float64(nonzero) / float64(p.Rows) / float64(p.Width-aside)
 	for _, at := range s.targets {
 		target, err := describeTarget(columnAt(s.table, at))
 		if err != nil {
@@ -77,7 +82,7 @@ func Describe(t *dataset.Table, o Options, targets ...string) (Profile, error) {
 }
 
 func describeTarget(c cells) (TargetProfile, error) {
-	t := tallyOf(c)
+	t := tallyOf(c.asLabels())
 	p := TargetProfile{Name: c.Name, Kind: Classes, Classes: t.labels, Counts: t.counts, Missing: c.len()}
 	for _, count := range t.counts {
 		p.Missing -= count
@@ -87,8 +92,11 @@ func describeTarget(c cells) (TargetProfile, error) {
 		return p, errorIn(c.table, "the target %q is empty", c.Name)
 	}
 	if t.values == nil {
-		if guessKind(c).kind == kindNumber {
-			_, err := summarise(c, kindNumber)
+		if rules(Version).guessKind(c).kind == kindNumber {
+			_, err := summarise(c, kindNumber, notationOf(c))
+			if err != nil {
+				err = fmt.Errorf("%w. If the target holds labels, use -set network.head=classifier", err)
+			}
 			p.Kind, p.Classes, p.Counts = Numbers, nil, nil
 			return p, err
 		}

@@ -81,6 +81,10 @@ func (p *Pipeline) EncodingNotes() []string {
 	var steps []string
 	for _, in := range p.plan.Inputs {
 		switch in.Kind {
+		case kindNumber:
+			if in.Notation != nil {
+				steps = append(steps, fmt.Sprintf("column %q: a number loses its unit, and any < or > before it", in.Name))
+			}
 		case kindDate:
 			steps = append(steps, fmt.Sprintf("column %q: a date becomes days since 1970-01-01 UTC", in.Name))
 		case kindCategory:

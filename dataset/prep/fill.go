@@ -1,6 +1,7 @@
 package prep
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -24,7 +25,9 @@ func (p *Pipeline) Fill(t *dataset.Table, inputs dataset.Matrix) (*dataset.Table
 		return nil, err
 	}
 	filled := *m.table
-	if p.plan.Block != nil {
+	if p.plan.Block != nil && t.Block == nil {
+		return p.fillGathered(t, m, restored), nil
+	} else if p.plan.Block != nil {
 		filled.Block = p.fillBlock(m, restored)
 		return &filled, nil
 	}
@@ -37,24 +40,24 @@ func (p *Pipeline) Fill(t *dataset.Table, inputs dataset.Matrix) (*dataset.Table
 		if in := &p.plan.Inputs[j]; in.Kind == kindText {
 			restored.Columns = restored.Columns[in.width():]
 		} else {
-			filled.Columns[m.byName[in.Name]] = fillColumn(c, cells{restored.Columns[0], restored})
+			filled.Columns[m.byName[in.Name]] = fillColumn(c, cells{restored.Columns[0], restored}, func(i int) bool { return c.missing(i) && in.missing(c, i) })
 			restored.Columns = restored.Columns[1:]
 		}
 	}
 	return &filled, nil
 }
 
-func fillColumn(given, estimates cells) dataset.Column {
+func fillColumn(given, estimates cells, empty func(i int) bool) dataset.Column {
 	column := dataset.Column{Name: given.Name, Text: make([]string, given.len())}
 	if given.Numbers != nil && estimates.Numbers != nil {
 		column.Numbers = make([]float64, given.len())
 	}
 	for i := range column.Text {
 		from := given
-		if given.missing(i) {
+		if empty(i) {
 			from = estimates
 		}
-		if column.Text[i] = from.text(i); column.Numbers != nil {
+		if column.Text[i] = cmp.Or(from.text(i), from.gap(i)); column.Numbers != nil {
 			column.Numbers[i] = from.Numbers[i]
 		}
 	}
@@ -62,6 +65,17 @@ func fillColumn(given, estimates cells) dataset.Column {
 		column.Text = nil // the estimates have points
 	}
 	return column
+}
+
+// fillGathered fills the columns that a block was made of, and so rounds none to float32.
+func (p *Pipeline) fillGathered(t *dataset.Table, m *matched, restored *dataset.Table) *dataset.Table {
+	filled, estimates := *t, spread(&dataset.Table{Block: p.fillBlock(m, restored)})
+	filled.Columns = slices.Clone(t.Columns)
+	names := t.Names()
+	for k, c := range m.gathered {
+		filled.Columns[slices.Index(names, c.Name)] = fillColumn(c, cells{estimates.Columns[k], estimates}, c.missing)
+	}
+	return &filled
 }
 
 func (p *Pipeline) fillBlock(m *matched, restored *dataset.Table) *dataset.Block {

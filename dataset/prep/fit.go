@@ -9,10 +9,8 @@ package prep
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/strata/strata/dataset"
-	"github.com/strata/strata/dataset/internal/wording"
 	"github.com/strata/strata/internal/kernel"
 )
 
@@ -29,7 +27,7 @@ func Fit(training *dataset.Table, o Options, task Task) (p *Pipeline, notes []st
 	if task.Counts && chosen(o.Scale) != "" && o.Scale != scaleNone {
 		return nil, nil, fmt.Errorf("the visible units take counts, which cannot have `scale: %s`; use `scale: auto`", o.Scale)
 	}
-	s, err := newSurvey(training, o, task.Targets, task.Exclude)
+	s, err := newSurvey(training, o, task)
 	if err == nil && task.All != nil {
 		err = s.widen(task.All, task.Kind)
 	}
@@ -72,7 +70,7 @@ func (f *fitter) fitColumns() error {
 	var texts []input
 	for j := range f.columns {
 		c := &f.columns[j]
-		in := input{Name: c.Name, Kind: c.kind, Categories: c.categories, Vocabulary: c.vocabulary}
+		in := input{Name: c.Name, Kind: c.kind, Notation: c.notation, Categories: c.categories, Vocabulary: c.vocabulary}
 		switch c.kind {
 		case kindIgnore:
 			if c.reason != targetReason {
@@ -82,11 +80,18 @@ func (f *fitter) fitColumns() error {
 			f.remarks.add(c.Name, c.categoriesNote())
 			f.plan.Inputs = append(f.plan.Inputs, in)
 		case kindText:
-			s, err := f.scaler.words(c.Name, c.scale)
+			s, err := f.scaler.words(c.Name, c.scale, c.beside)
 			if err != nil {
 				return err
 			}
-			f.remarks.add(c.Name, fmt.Sprintf("the %d most frequent stems, without stop words, %s", len(c.vocabulary.Words), s.note))
+			note := "the %d most frequent stems, without stop words, %s"
+			if s.Spread != 0 {
+				s.Scale = max(c.divisor, 1)
+			}
+			if c.beside {
+				note = "free text, by %d chosen stems, %s (`kind: text` takes the most frequent)"
+			}
+			f.remarks.add(c.Name, fmt.Sprintf(note, len(c.vocabulary.Words), s.note))
 			in.Step = &s.Step
 			texts = append(texts, in)
 		default:
@@ -97,7 +102,7 @@ func (f *fitter) fitColumns() error {
 			if c.kind == kindDate {
 				s.note = "days since 1970, " + s.note
 			}
-			f.remarks.add(c.Name, s.note+missingNote(&s.Step, &c.numbers))
+			f.remarks.add(c.Name, c.notation.note()+s.note+missingNote(&s.Step, &c.numbers))
 			in.Step = &s.Step
 			f.plan.Inputs = append(f.plan.Inputs, in)
 		}
@@ -122,17 +127,10 @@ func (c *surveyed) categoriesNote() string {
 	if c.distinct == 1 {
 		note = "1 category, marked where it is present"
 	} else if c.categories.Pooled {
-		note = fmt.Sprintf("the %d most frequent of %d categories, one-hot, and one input for the rest", len(c.categories.Labels), c.distinct)
+		note = fmt.Sprintf("the %d most frequent of %d categories, one-hot, and one input for the rest (`kind: category` keeps all)", len(c.categories.Labels), c.distinct)
 	}
 	if c.missing > 0 {
 		note += "; a missing one is all zeros"
 	}
-	spellings := make(map[string]string)
-	for _, label := range c.categories.Labels {
-		if other, ok := spellings[strings.ToLower(label)]; ok {
-			return fmt.Sprintf("%s; %s and %s differ only in case, and count as two", note, wording.Excerpt(other), wording.Excerpt(label))
-		}
-		spellings[strings.ToLower(label)] = label
-	}
-	return note
+	return note + c.gapsNote() + c.categories.casesNote()
 }

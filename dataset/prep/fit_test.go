@@ -112,16 +112,32 @@ func TestWhatColumnsAreTakenFor(t *testing.T) {
 		{"name", "identifies the rows", func(i int) any { return fmt.Sprint("p", i) }},
 		{"day", "dates", func(i int) any { return fmt.Sprintf("2020-01-%02d", i%28+1) }},
 		{"when", "dates", func(i int) any { return fmt.Sprintf("%d/3/2020 10:00", i%28+1) }},
-		{"remark", "free text", func(i int) any { return fmt.Sprint("it was a fine day ", i) }},
+		{"remark", "2 chosen stems", func(i int) any { return fmt.Sprint("it was a fine day ", i) }},
 		{"same", "constant", func(int) any { return 3.5 }},
 		{"rounding", "constant", func(i int) any { return 0.3 + float64(i%2)*6e-17 }},
 		{"word", "constant", func(int) any { return "yes" }},
 		{"blank", "empty", func(int) any { return "NA" }},
-		{"rare", "80%", func(i int) any { return []any{i, "", "", "", "", "", "", ""}[i%8] }},
+		{"rare", "standardised", func(i int) any { return []any{i, "", "", "", "", "", "", ""}[i%8] }},
+		{"stray", "nearly all of it is missing", func(i int) any { return map[bool]any{true: i, false: ""}[i < 2] }},
+		{"flag", "1 category", func(i int) any { return map[bool]any{true: "yes", false: ""}[i%30 == 0] }},
+		{"band", "4 categories", func(i int) any { return fmt.Sprintf("%d0 thru %[1]d9", 2+i%4) }},
+		{"alter", "4 categories", func(i int) any { return fmt.Sprintf("%d0-bis-%[1]d9", 2+i%4) }},
+		{"release", "3 categories", func(i int) any { return fmt.Sprint("1.2.1", i%3) }},
+		{"slot", "8 categories", func(i int) any { return fmt.Sprint(9+i%8, ":00") }},
+		{"born", "dates", func(i int) any { return fmt.Sprint(1+i%4, "-Mar-21") }},
+		{"tag", "dates", func(i int) any { return fmt.Sprintf("0%d.03.21", 1+i%4) }},
+		{"big", "identifies the rows", func(i int) any { return int64(1234567890123456789) + int64(i) }},
+		{"distance", "standardised", func(i int) any { return fmt.Sprint(i+100, "00000000000000000") }},
+		{"seat", "90 categories", func(i int) any { return fmt.Sprint(1+i%30, string("ABC"[i/30%3])) }},
+		{"item", "50 categories", func(i int) any { return fmt.Sprint("Item ", i%50) }},
+		{"diagnosis", "40 categories", func(i int) any { return fmt.Sprintf("%c%d.5", 'A'+i%4, i%40) }},
+		{"floor", "13 categories", func(i int) any { return map[bool]any{true: "G", false: i % 12}[i%5 == 0] }},
+		{"title", "free text, by", func(i int) any { return fmt.Sprint("red shoe ", i) }},
+		{"评论", "free text, by", func(i int) any { return fmt.Sprint("这个东西真的非常好用啊", i) }},
 		{"ticked", "1 category", func(i int) any { return []string{"1", ""}[i%2] }},
 		{"rooms", "4 categories", func(i int) any { return []string{"1", "2", "3", "4+"}[i%4] }},
 		{"town", "the 100 most frequent of 200", func(i int) any { return fmt.Sprint("t", i/2) }},
-		{"street", "all rare", func(i int) any { return fmt.Sprint("s", max(i, 60)) }},
+		{"street", "340 categories in 400 rows (-set data.columns.NAME.kind=category", func(i int) any { return fmt.Sprint("s", max(i, 60)) }},
 	} {
 		var cells [][]string
 		for i := range rows {
@@ -287,9 +303,9 @@ func TestDescribeTargets(t *testing.T) {
 
 func TestMessagesSayWhatToDo(t *testing.T) {
 	const numbers = "x 1 2 3 4 5 6 7 8 9 10 11 12 "
-	_, _, err := prep.Fit(table(numbers+"- <5"), prep.Options{}, gaussian)
-	expectError(t, err, `row 13: column "x" holds "-"`, `-set 'data.missing_cells=["-", "<5"]'`)
-	if _, _, err = prep.Fit(table(numbers+"5'3"), prep.Options{}, gaussian); err == nil || strings.Contains(err.Error(), "-set") {
+	_, _, err := prep.Fit(table(numbers+"- tbd"), prep.Options{}, gaussian)
+	expectError(t, err, `row 13: column "x" holds "-"`, `-set 'data.missing_cells=["-", "tbd"]'`)
+	if _, _, err = prep.Fit(table(numbers+"5'3"), prep.Options{}, gaussian); err == nil || strings.Contains(err.Error(), "missing_cells=") {
 		t.Errorf("a cell with an apostrophe gave %v", err)
 	}
 	_, notes := fit(t, table("side,iso,us East,2020-01-02,1/2/2020 EAST,2020-01-03,1/3/2020 West,2020-01-04,1/4/2020"), prep.Options{}, gaussian)

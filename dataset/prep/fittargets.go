@@ -21,12 +21,13 @@ func (f *fitter) fitTargets(kind TargetKind) error {
 		case NoTarget:
 			f.remarks.add(c.Name, "left out, as "+targetReason)
 		case Classes:
-			if t.Classes, err = fitClasses(c, f.totals[at]); err == nil {
-				f.remarks.add(c.Name, fmt.Sprintf("the target, with %d classes", len(t.Classes.Labels)))
+			if t.Classes, err = fitClasses(f.rules.labels(c), f.totals[at]); err == nil {
+				f.remarks.add(c.Name, fmt.Sprintf("the target, with %d classes", len(t.Classes.Labels))+t.Classes.casesNote()+c.gapsNote())
 			}
 		case Numbers:
-			t.Step, err = fitNumericTarget(c, f.totals[at], len(f.targets) == 1)
-			f.remarks.add(c.Name, "a numeric target, standardised for training")
+			t.Notation = notationOf(c)
+			t.Step, err = fitNumericTarget(c, t.Notation, f.totals[at], len(f.targets) == 1)
+			f.remarks.add(c.Name, t.Notation.note()+"a numeric target, standardised for training")
 		default:
 			err = fmt.Errorf("the task's kind is %d; expected NoTarget, Classes or Numbers", kind)
 		}
@@ -44,7 +45,7 @@ func fitClasses(c cells, all *total) (*categories, error) {
 	case classes == 0:
 		return nil, errorIn(c.table, "the target %q is empty", c.Name)
 	case classes == 1:
-		return nil, errorIn(c.table, "the target %q is %s in every training row, but a classifier needs 2 classes or more", c.Name, wording.Quoted(t.labels))
+		return nil, errorIn(c.table, "the target %q is %s in every training row, but a classifier needs 2 classes or more%s", c.Name, wording.Quoted(t.labels), c.gapsNote())
 	case classes > maxCategories && 2*classes > rows && t.values == nil:
 		return nil, errorIn(c.table, "the target %q has %d different values in %d rows, too many to be classes, and they are not all numbers; name another column", c.Name, classes, rows)
 	case classes > maxCategories && 2*classes > rows:
@@ -53,12 +54,12 @@ func fitClasses(c cells, all *total) (*categories, error) {
 	return &categories{Labels: t.labels, Values: t.values}, nil
 }
 
-func fitNumericTarget(c cells, all *total, alone bool) (*Step, error) {
-	s, err := all.summary(c, kindNumber)
+func fitNumericTarget(c cells, n *notation, all *total, alone bool) (*Step, error) {
+	s, err := all.summary(c, kindNumber, n)
 	switch {
-	case err != nil && guessKind(c).kind == kindCategory && !alone:
+	case err != nil && rules(Version).guessKind(c).kind == kindCategory && !alone:
 		return nil, errorIn(c.table, "the target %q holds labels, but several targets must all be numbers; train a model for that column alone", c.Name)
-	case err != nil && guessKind(c).kind == kindCategory:
+	case err != nil && rules(Version).guessKind(c).kind == kindCategory:
 		return nil, errorIn(c.table, "the target %q holds labels and not numbers; use `head: classifier`", c.Name)
 	case err != nil:
 		return nil, err

@@ -2,8 +2,10 @@ package prep
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/wording"
@@ -19,6 +21,8 @@ type matched struct {
 	lacks []int
 	// renamed says that the table's names were passed over for positions.
 	renamed bool
+	// gathered holds the columns that the table's block was made of, if it had none.
+	gathered []cells
 }
 
 func (p *Pipeline) match(t *dataset.Table) (*matched, error) {
@@ -49,6 +53,7 @@ func (p *Pipeline) match(t *dataset.Table) (*matched, error) {
 		}
 		m.byName[name] = j
 	}
+	m.respell(p.plan.Layout)
 	if at := slices.IndexFunc(t.Columns, isDocuments); at >= 0 && len(p.plan.Inputs) == 1 && p.plan.Inputs[0].Kind == kindText {
 		// Each format has its own name for its documents.
 		m.byName[p.plan.Inputs[0].Name] = at
@@ -68,6 +73,29 @@ func (p *Pipeline) match(t *dataset.Table) (*matched, error) {
 		}
 	}
 	return nil, p.widthError(t, unnamed, len(p.layouts[0]), len(p.layouts[1]))
+}
+
+// respell finds the trained columns that the table has in another letter case.
+func (m *matched) respell(trained []string) {
+	if !slices.ContainsFunc(trained, func(name string) bool { _, ok := m.byName[name]; return !ok }) {
+		return
+	}
+	wanted, given := map[string][]string{}, map[string][]int{}
+	others := maps.Clone(m.byName)
+	for _, name := range trained {
+		if _, ok := others[name]; !ok {
+			wanted[strings.ToLower(name)] = append(wanted[strings.ToLower(name)], name)
+		}
+		delete(others, name)
+	}
+	for name, at := range others {
+		given[strings.ToLower(name)] = append(given[strings.ToLower(name)], at)
+	}
+	for key, names := range wanted {
+		if len(names) == 1 && len(given[key]) == 1 {
+			m.byName[names[0]] = given[key][0]
+		}
+	}
 }
 
 func isDocuments(c dataset.Column) bool { return c.Documents }
@@ -111,6 +139,7 @@ func (p *Pipeline) matchBlock(t *dataset.Table) (*matched, error) {
 	for j, c := range t.Columns {
 		m.byName[c.Name] = width + j
 	}
+	m.respell(p.TargetNames())
 	var targets []int
 	for _, target := range p.plan.Targets {
 		if n, err := strconv.Atoi(target.Name); err == nil && slices.Contains(b.Skipped, n-1) {
@@ -167,7 +196,7 @@ func (p *Pipeline) gather(m *matched) error {
 	}
 	block := dataset.NewMatrix(t.Len(), len(inside))
 	for j, c := range inside {
-		values, err := c.values(kindNumber)
+		values, err := c.values(kindNumber, nil)
 		if err != nil {
 			return err
 		}
@@ -175,7 +204,7 @@ func (p *Pipeline) gather(m *matched) error {
 			block.Data[i*block.Cols+j] = float32(x)
 		}
 	}
-	gathered.Block, m.table = &dataset.Block{Values: block}, &gathered
+	gathered.Block, m.table, m.gathered = &dataset.Block{Values: block}, &gathered, inside
 	return nil
 }
 

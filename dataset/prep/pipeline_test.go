@@ -46,7 +46,7 @@ func TestColumnsAreMatched(t *testing.T) {
 func TestInputsRefuses(t *testing.T) {
 	p, _ := fit(t, table(birds), prep.Options{}, classifyBirds)
 	for text, want := range map[string]string{
-		"Mass,island 1,a":      `needs the column "mass", which is missing; is it "Mass"?`,
+		"mas,island 1,a":       `needs the column "mass", which is missing; is it "mas"?`,
 		"other 1":              `columns "mass", "island"`,
 		"- 1,2,3,4,5":          "5 columns to match by position, but the model was trained on 4, or 3 without the target",
 		"mass,island 1,a 2x,a": `row 2: column "mass" holds "2x"`,

@@ -13,7 +13,8 @@ import (
 )
 
 // Version is that of a stored [Pipeline], and of the rules by which [Fit] reads columns.
-const Version = 1
+// Version 2 brought notations, flags, and NA as a label.
+const Version = 2
 
 // maxBlockWidth is the limit of the file readers.
 const maxBlockWidth = 1 << 24
@@ -37,6 +38,7 @@ type input struct {
 	Name       string      `json:"name"`
 	Kind       string      `json:"kind"`
 	Step       *Step       `json:"step,omitempty"`
+	Notation   *notation   `json:"notation,omitempty"`
 	Categories *categories `json:"categories,omitempty"`
 	Vocabulary *vocabulary `json:"vocabulary,omitempty"`
 }
@@ -57,9 +59,10 @@ type blockPlan struct {
 type target struct {
 	Name string `json:"name"`
 	// Marked says that the file's format, and not the user, named it.
-	Marked  bool        `json:"marked,omitempty"`
-	Classes *categories `json:"classes,omitempty"`
-	Step    *Step       `json:"step,omitempty"`
+	Marked   bool        `json:"marked,omitempty"`
+	Classes  *categories `json:"classes,omitempty"`
+	Step     *Step       `json:"step,omitempty"`
+	Notation *notation   `json:"notation,omitempty"`
 }
 
 func (in *input) width() int {
@@ -70,6 +73,15 @@ func (in *input) width() int {
 		return len(in.Vocabulary.Words)
 	}
 	return 1
+}
+
+// missing reports whether a cell has no value that the model knows.
+func (in *input) missing(c cells, i int) bool {
+	if in.Kind != kindCategory {
+		return in.Kind != kindText && c.missing(i)
+	}
+	code := in.Categories.code(c, i)
+	return code == unseen || code == absent && !in.Categories.Flag
 }
 
 func (b *blockPlan) width() int { return b.Columns - len(b.Skipped) }
@@ -120,7 +132,7 @@ func (p *Pipeline) UnmarshalJSON(data []byte) error {
 
 func (p *plan) check() error {
 	switch {
-	case p.Version != Version:
+	case p.Version < 1:
 		return fmt.Errorf("its version is %d", p.Version)
 	case p.Domain != reals && p.Domain != nonNegative && p.Domain != unitInterval:
 		return fmt.Errorf("its range is %s", wording.Excerpt(string(p.Domain)))

@@ -133,7 +133,7 @@ func TestAlteredJSON(t *testing.T) {
 	if loaded[true] == 0 || loaded[false] == 0 {
 		t.Errorf("altered pipelines that loaded: %v", loaded)
 	}
-	expectError(t, json.Unmarshal([]byte(`{"version":2,"new":1}`), new(prep.Pipeline)), "version 2", "newer")
+	expectError(t, json.Unmarshal([]byte(`{"version":3,"new":1}`), new(prep.Pipeline)), "version 3", "newer")
 }
 
 func FuzzStoredPipeline(f *testing.F) {

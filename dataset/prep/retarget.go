@@ -18,8 +18,8 @@ func (p *Pipeline) Retarget(training *dataset.Table, targets []string, kind Targ
 	if err != nil {
 		return nil, nil, err
 	}
-	f := fitter{survey: &survey{table: training}, plan: p.plan}
-	f.plan.Targets = nil
+	f := fitter{survey: &survey{table: training, rules: Version}, plan: p.plan}
+	f.plan.Version, f.plan.Targets = Version, nil
 	for _, name := range targets {
 		at, err := locate(training, name)
 		if err != nil {

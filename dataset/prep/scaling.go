@@ -164,8 +164,8 @@ func (s *scaler) logarithmic(numbers *summary) scaling {
 }
 
 // words returns the scaling of a column's word counts.
-func (s *scaler) words(name, method string) (scaling, error) {
-	if s.columns == 0 || s.method == scaleNone {
+func (s *scaler) words(name, method string, beside bool) (scaling, error) {
+	if s.columns == 0 && !beside || s.method == scaleNone {
 		// Beside numbers, the general option is meant for those.
 		method = cmp.Or(method, s.method)
 	}

@@ -124,7 +124,7 @@ func holdStrata(hold []bool, want int, c cells, random kernel.Stream) {
 
 // holdGroups takes groups in a random order, each if that comes closer to want.
 func holdGroups(hold []bool, want int, c cells, random kernel.Stream) error {
-	groups := tallyOf(c)
+	groups := tallyOf(c.asLabels())
 	if i := slices.Index(groups.codes, absent); i >= 0 {
 		return errorAt(c.table, i, "column %q is empty, but a split by group needs every row's group", c.Name)
 	}

@@ -80,7 +80,7 @@ func TestSplitEdges(t *testing.T) {
 			expectSame(t, []int{len(keep), len(held)}, 2-want, want)
 		}
 	}
-	for by, want := range map[prep.SplitBy]string{{Group: "one"}: "2 groups", {Group: "gap"}: "row 2", {Stratify: "g", Group: "g"}: "not both", {Group: "G"}: "did you mean"} {
+	for by, want := range map[prep.SplitBy]string{{Group: "one"}: "2 groups", {Group: "gap"}: "row 2", {Stratify: "g", Group: "g"}: "not both", {Group: "gaps"}: "did you mean"} {
 		_, _, err := prep.Split(data, 0.5, 1, by)
 		expectError(t, err, want)
 	}

@@ -62,9 +62,9 @@ func (s *summary) merge(o summary) {
 }
 
 // summarise reads a column of numbers or dates.
-func summarise(c cells, kind string) (summary, error) {
+func summarise(c cells, kind string, n *notation) (summary, error) {
 	var s summary
-	values, err := c.values(kind)
+	values, err := c.values(kind, n)
 	if err != nil {
 		return s, err
 	}

@@ -14,8 +14,10 @@ import (
 
 // survey is what training rows hold, whatever units will take them.
 type survey struct {
-	table   *dataset.Table
-	options Options
+	table    *dataset.Table
+	options  Options
+	rules    rules
+	predicts bool
 	// targets and settings go by the positions that locate gives.
 	targets  []int
 	settings map[int]ColumnOptions
@@ -42,16 +44,20 @@ type surveyed struct {
 	guess
 	scale      string
 	numbers    summary
+	notation   *notation
 	categories *categories
 	vocabulary *vocabulary
 	total      *total
 	// distinct and missing are of a column of categories.
 	distinct, missing int
+	// beside says that it is text beside other inputs, whose words takeText has chosen.
+	beside  bool
+	divisor float64
 }
 
 const targetReason = "it is the target"
 
-func newSurvey(t *dataset.Table, o Options, targets, exclude []string) (*survey, error) {
+func newSurvey(t *dataset.Table, o Options, task Task) (*survey, error) {
 	if err := errors.Join(t.Check(), o.check()); err != nil {
 		return nil, err
 	}
@@ -61,8 +67,8 @@ func newSurvey(t *dataset.Table, o Options, targets, exclude []string) (*survey,
 	if name, found := naming.Repeated(t.Names()); found {
 		return nil, errorIn(t, "two columns are named %q", name)
 	}
-	s := &survey{table: t, options: o, settings: map[int]ColumnOptions{}, withheld: map[int]string{}}
-	if err := s.assignRoles(targets, exclude); err != nil {
+	s := &survey{table: t, options: o, predicts: task.Kind != NoTarget && len(task.Targets) > 0, rules: rules(cmp.Or(task.Version, Version)), settings: map[int]ColumnOptions{}, withheld: map[int]string{}}
+	if err := s.assignRoles(task.Targets, task.Exclude); err != nil {
 		return nil, err
 	}
 	var err error
@@ -158,7 +164,7 @@ func (s *survey) surveyColumns() error {
 		case setting.Scale != "":
 			c.kind = kindNumber
 		default:
-			c.guess = guessKind(c.cells)
+			c.guess = s.rules.guessKind(c.cells)
 		}
 	}
 	if !s.has(kindNumber, kindDate, kindCategory, kindText) {
@@ -176,6 +182,9 @@ func (s *survey) surveyColumns() error {
 		return errorIn(s.table, "no column is left as an input (%s); data.columns.NAME.kind brings one back", reasons.joined())
 	}
 	for j := range s.columns {
+		if c := &s.columns[j]; c.reason == textReason && s.rules > 1 {
+			s.takeText(c)
+		}
 		if err := s.measure(&s.columns[j], s.settings[j].Kind != ""); err != nil {
 			return err
 		}
@@ -197,21 +206,27 @@ func (s *survey) has(kinds ...string) bool {
 func (s *survey) measure(c *surveyed, asked bool) (err error) {
 	switch c.kind {
 	case kindNumber, kindDate:
-		if c.numbers, err = c.total.summary(c.cells, c.kind); err != nil {
+		if c.kind == kindNumber {
+			c.notation = notationOf(c.cells)
+		}
+		if c.numbers, err = c.total.summary(c.cells, c.kind, c.notation); err != nil && !asked && c.Numbers == nil {
+			return fmt.Errorf("%w. If the column holds labels, use -set data.columns.%s.kind=category, or leave it out with data.ignore", err, c.Name)
+		} else if err != nil {
 			return err
 		}
 		s.all.merge(c.numbers)
 		s.numeric++
 	case kindCategory:
-		t, rows := c.total.tally(c.cells)
+		t, rows := c.total.tally(s.rules.labels(c.cells))
 		c.categories = &categories{Labels: t.labels, Values: t.values}
-		if codes := commonCodes(t); !asked && len(codes) < len(t.labels) {
+		if codes := s.rules.commonCodes(t); !asked && len(codes) < len(t.labels) {
 			c.categories = &categories{Labels: selection.Pick(t.labels, codes), Values: selection.Pick(t.values, codes), Pooled: true}
 		}
 		c.distinct, c.missing = len(t.labels), rows
 		for _, count := range t.counts {
 			c.missing -= count
 		}
+		c.categories.Flag = s.rules > 1 && c.distinct == 1 && 20*c.missing > rows
 		if c.categories.width() > maxAskedCategories {
 			return errorIn(s.table, "column %q has %d categories, and the limit is %d; without `kind: category` the rare ones share an input", c.Name, c.distinct, maxAskedCategories)
 		}
@@ -219,7 +234,10 @@ func (s *survey) measure(c *surveyed, asked bool) (err error) {
 			return errorIn(s.table, "column %q is empty, so it has no categories", c.Name)
 		}
 	case kindText:
-		c.vocabulary = &vocabulary{Words: c.total.frequentWords(c.cells, cmp.Or(s.options.Vocabulary, defaultVocabulary))}
+		if c.beside {
+			return nil
+		}
+		c.vocabulary = &vocabulary{Words: c.total.frequentWords(c.cells, cmp.Or(s.options.Vocabulary, defaultVocabulary), 1)}
 		if len(c.vocabulary.Words) == 0 {
 			return errorIn(s.table, "column %q holds no words but stop words", c.Name)
 		}

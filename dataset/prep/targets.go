@@ -49,12 +49,15 @@ func (p *Pipeline) Labelled(t *dataset.Table) (labelled, unseenClass []int, err 
 	}
 	classes := p.plan.Targets[0].Classes
 	for i := range t.Len() {
-		if slices.ContainsFunc(columns, func(c cells) bool { return c.missing(i) }) {
-			continue
+		code := 0
+		if classes != nil {
+			code = classes.code(columns[0], i)
+		} else if slices.ContainsFunc(columns, func(c cells) bool { return c.missing(i) }) {
+			code = absent
 		}
-		if classes != nil && classes.code(columns[0], i) == unseen {
+		if code == unseen {
 			unseenClass = append(unseenClass, i)
-		} else {
+		} else if code != absent {
 			labelled = append(labelled, i)
 		}
 	}
@@ -73,7 +76,7 @@ func (p *Pipeline) Targets(t *dataset.Table) (dataset.Rows, error) {
 	}
 	out := dataset.NewMatrix(t.Len(), len(columns))
 	for j, c := range columns {
-		values, err := c.values(kindNumber)
+		values, err := c.values(kindNumber, p.plan.Targets[j].Notation)
 		if err != nil {
 			return nil, err
 		}

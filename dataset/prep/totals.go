@@ -15,12 +15,13 @@ const mostLabels = 100_000
 // total is what a column holds in all rows, where the survey's table is a sample.
 // One of numbers, counts and words is set.
 type total struct {
-	rows    int
-	numbers *summary
-	kind    string // of the numbers
-	labels  []string
-	counts  map[string]int
-	words   *wordCounter
+	rows     int
+	numbers  *summary
+	kind     string // of the numbers
+	notation *notation
+	labels   []string
+	counts   map[string]int
+	words    *wordCounter
 }
 
 // widen passes over all rows, and replaces the sample's statistics by theirs.
@@ -45,7 +46,7 @@ func (s *survey) widen(all iter.Seq2[*dataset.Table, error], targets TargetKind)
 		}
 		for at := range len(block) + len(run.Columns) {
 			if t := s.totals[at]; t != nil {
-				if err := t.add(columnAt(run, at)); err != nil {
+				if err := t.add(columnAt(run, at), s.rules); err != nil {
 					return err
 				}
 			}
@@ -66,8 +67,8 @@ func (s *survey) planTotals(targets TargetKind) {
 	for j := range s.columns {
 		switch c := &s.columns[j]; {
 		case c.kind == kindNumber, c.kind == kindDate:
-			s.totals[j] = &total{numbers: &summary{sample: c.numbers.sample}, kind: c.kind}
-		case c.kind == kindText:
+			s.totals[j] = &total{numbers: &summary{sample: c.numbers.sample}, kind: c.kind, notation: c.notation}
+		case c.kind == kindText && !c.beside:
 			s.totals[j] = &total{words: newWordCounter()}
 		case c.kind == kindCategory, c.reason == constantReason: // which the sample may only seem
 			s.totals[j] = &total{counts: map[string]int{}}
@@ -78,21 +79,21 @@ func (s *survey) planTotals(targets TargetKind) {
 		case Classes:
 			s.totals[at] = &total{counts: map[string]int{}}
 		case Numbers:
-			s.totals[at] = &total{numbers: &summary{}, kind: kindNumber}
+			s.totals[at] = &total{numbers: &summary{}, kind: kindNumber, notation: notationOf(columnAt(s.table, at))}
 		}
 	}
 }
 
-func (t *total) add(c cells) error {
+func (t *total) add(c cells, r rules) error {
 	switch t.rows += c.len(); {
 	case t.words != nil:
 		t.words.add(c)
 	case t.numbers != nil:
-		numbers, err := summarise(c, t.kind)
+		numbers, err := summarise(c, t.kind, t.notation)
 		t.numbers.merge(numbers)
 		return err
 	default:
-		run := tallyOf(c)
+		run := tallyOf(r.labels(c))
 		for code, label := range run.labels {
 			if _, known := t.counts[label]; !known && len(t.labels) == mostLabels {
 				t.rows -= run.counts[code]
@@ -174,9 +175,9 @@ func (s *survey) blockSummaries(sampled bool) []summary {
 
 // The methods below take the cells at hand where there is no total.
 
-func (t *total) summary(c cells, kind string) (summary, error) {
+func (t *total) summary(c cells, kind string, n *notation) (summary, error) {
 	if t == nil {
-		return summarise(c, kind)
+		return summarise(c, kind, n)
 	}
 	return *t.numbers, nil
 }
@@ -195,10 +196,10 @@ func (t *total) tally(c cells) (_ tally, rows int) {
 	return distinct, t.rows
 }
 
-func (t *total) frequentWords(c cells, n int) []string {
+func (t *total) frequentWords(c cells, n, fewest int) []string {
 	if t == nil {
 		t = &total{words: newWordCounter()}
 		t.words.add(c)
 	}
-	return t.words.frequent(n)
+	return t.words.frequent(n, fewest)
 }

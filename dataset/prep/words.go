@@ -96,9 +96,10 @@ func (w *wordCounter) add(c cells) {
 	}
 }
 
-// frequent returns the stems that the most documents hold, the commonest first.
-func (w *wordCounter) frequent(n int) []string {
-	delete(w.byStem, "")
+// frequent returns the stems that the most documents hold, the commonest first,
+// and none that fewer than fewest do.
+func (w *wordCounter) frequent(n, fewest int) []string {
+	maps.DeleteFunc(w.byStem, func(stem string, u *usage) bool { return stem == "" || u.documents < fewest })
 	stems := slices.Sorted(maps.Keys(w.byStem))
 	counts := make([]int, len(stems))
 	for k, s := range stems {

@@ -85,6 +85,7 @@ type applyFlags struct {
 
 func defineApplyFlags(f *flag.FlagSet) *applyFlags {
 	a := &applyFlags{inputFlags: defineInputFlags(f)}
+	a.verbatim = true
 	f.StringVar(&a.out, "out", "", "write to this .csv, .tsv or .npy `FILE`, in place of CSV to standard output")
 	f.Var(&a.keep, "keep", "copy these `COLUMNS`, separated by commas, to the output")
 	return a

@@ -46,6 +46,8 @@ type inputFlags struct {
 	codes bool
 	// oneDocument says that a text file is one row.
 	oneDocument bool
+	// verbatim says that the output has to line up with the rows.
+	verbatim bool
 }
 
 func defineInputFlags(f *flag.FlagSet) *inputFlags {
@@ -71,7 +73,7 @@ func (f *inputFlags) options(c *console, m *models.Model) (options files.Options
 		return files.Options{}, usagef("here -set takes only the keys that say how a file is read, such as data.delimiter; the rest is fixed in the model")
 	}
 	options = s.Data.ReadOptions
-	options.OneDocument = f.oneDocument
+	options.OneDocument, options.Verbatim = f.oneDocument, f.verbatim
 	if !f.codes {
 		options.Expect, err = run.Expecting(m)
 	}

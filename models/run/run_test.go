@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -179,5 +180,25 @@ func TestARunIsInterruptedWhileItMeasuresItsResults(t *testing.T) {
 	runner = run.Runner{Observer: trainers.Observer{Epoch: func(e trainers.Epoch) error { return fmt.Errorf("%s was trained again", e.Stage) }}}
 	if resumed := must(runner.Resume(t.Context(), "cut")); !reflect.DeepEqual(resumed.Train, whole.Train) {
 		t.Errorf("the resumed run has %v, and the whole one %v", resumed.Train, whole.Train)
+	}
+}
+
+func TestARunGoesOnByTheRulesThatItBeganWith(t *testing.T) {
+	s := workshop(t)
+	rows := "a,b,remark\n"
+	for i := range 40 {
+		rows += fmt.Sprintf("0.%02d,0.%02d,it was a fine day %d\n", 1+i, 80-i, i)
+	}
+	check(os.WriteFile("rows.csv", []byte(rows), 0o600))
+	if now := must(new(run.Runner).Run(t.Context(), s, "a")); now.Parameters != (4+1)*2+(2+1)*4 {
+		t.Fatalf("two numbers and two words have %d parameters", now.Parameters)
+	}
+	// The first release recorded no version, and left free text out.
+	var origin map[string]any
+	check(json.Unmarshal(must(os.ReadFile("a/run.json")), &origin))
+	delete(origin, "preprocessing")
+	check(errors.Join(os.WriteFile("a/run.json", must(json.Marshal(origin)), 0o600), os.Remove("a/summary.json")))
+	if then := must(new(run.Runner).Resume(t.Context(), "a")); then.Parameters != 2*(2+1)*2 {
+		t.Errorf("two numbers have %d parameters", then.Parameters)
 	}
 }

@@ -3,6 +3,8 @@ package tabular
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/strata/strata/dataset"
@@ -49,7 +51,17 @@ func (m Model) Impute(ctx context.Context, t *dataset.Table, sampler rbmgraph.Gi
 	if err != nil {
 		return nil, err
 	}
-	return p.Fill(t, estimates)
+	filled, err := p.Fill(t, estimates)
+	if err != nil {
+		return nil, err
+	}
+	m = m.briefly()
+	for _, c := range filled.Columns {
+		if !c.Documents && (slices.Contains(c.Text, "") || slices.ContainsFunc(c.Numbers, math.IsNaN)) {
+			m.warn(fmt.Sprintf("column %q keeps its empty cells: it is no input of the model, or is a flag or free text", c.Name))
+		}
+	}
+	return filled, nil
 }
 
 // reconstructionSet returns a table's inputs, with their mask if they need one.

@@ -40,6 +40,7 @@ type Request struct {
 	Transpose                           bool
 	ImageWidth, ImageHeight             int
 	Expect                              Expect
+	Verbatim, NALabels                  bool
 
 	notes    []string
 	cleanups []func() error

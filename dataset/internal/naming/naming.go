@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/strata/strata/dataset/internal/wording"
 	"github.com/strata/strata/internal/spelling"
@@ -65,6 +66,10 @@ func Repeated(names []string) (name string, found bool) {
 // of a block. Where there are such, a number counts only them.
 func Locate(nameOrNumber string, width int, names []string, noHeader bool) (int, error) {
 	if j := slices.Index(names, nameOrNumber); j >= 0 {
+		return width + j, nil
+	}
+	respelt := func(name string) bool { return strings.EqualFold(name, nameOrNumber) }
+	if j := slices.IndexFunc(names, respelt); j >= 0 && !slices.ContainsFunc(names[j+1:], respelt) {
 		return width + j, nil
 	}
 	count := cmp.Or(width, len(names))

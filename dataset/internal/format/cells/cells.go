@@ -20,8 +20,10 @@ import (
 type Row struct {
 	Line  int
 	Cells []string
-	// afterGap says that a row of delimiters alone stands above it.
-	afterGap bool
+	// empties counts the rows of delimiters alone just above it, and blanks the blank lines.
+	empties, blanks int
+	// written holds the cells as they stood, where the user's missing cells have become NA.
+	written []string
 }
 
 func (r Row) at(j int) string {
@@ -103,10 +105,17 @@ type reader struct {
 	// The user's missing cells: numbers however they are spelt, and other texts as they stand.
 	missingValues []float64
 	missingTexts  []string
-	// started says that a row of data has been given.
-	started bool
 	// turned says that the rows were columns, and so have no lines.
 	turned bool
+	// empties counts the rows of delimiters since the last row that was read.
+	empties int
+	// lastLine is that of the table's last row, or its header, or -1 below a title.
+	lastLine int
+	// The row that is held comes after those that are owed, which are empty.
+	held           Row
+	heldErr        error
+	owed           int
+	holding, noted bool
 }
 
 // Open reads the first rows to learn the table's layout.
@@ -135,6 +144,11 @@ func Open(request *format.Request, origin Origin) (format.Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	if first > 0 && header == nil {
+		r.lastLine = -1
+	} else if first > 0 {
+		r.lastLine = r.ahead[first-1].Line
+	}
 	if r.ahead = r.ahead[first:]; len(r.ahead) == 0 {
 		return nil, request.Errorf("%w below its header; if %s is data, use -set data.header=false", format.ErrNoRows, wording.Excerpt(l.rows[first-1].first()))
 	}
@@ -144,7 +158,7 @@ func Open(request *format.Request, origin Origin) (format.Source, error) {
 	}
 	r.names = naming.Unique(r.names)
 	r.columns = make([]Column, l.width)
-	for j := outerColumns; l.width > wideTable && j < l.width-outerColumns; j++ {
+	for j := outerColumns; l.width > wideTable && !request.Verbatim && j < l.width-outerColumns; j++ {
 		r.columns[j].measurement = true
 	}
 	if !r.markSettled {
@@ -162,7 +176,8 @@ func (r *reader) sample() error {
 		} else if err != nil {
 			return err
 		}
-		r.ahead = append(r.ahead, Row{row.Line, slices.Clone(row.Cells), row.afterGap})
+		row.Cells = slices.Clone(row.Cells)
+		r.ahead = append(r.ahead, row)
 		count += len(row.Cells)
 		for _, cell := range row.Cells {
 			size += len(cell)
@@ -173,21 +188,28 @@ func (r *reader) sample() error {
 
 // read returns the origin's next row that is not blank.
 func (r *reader) read() (Row, error) {
-	for gap := false; ; {
+	for blanks := 0; ; {
 		row, err := r.origin.Next()
-		if err != nil {
-			return row, err
-		}
-		if row.Blank() {
-			gap = gap || len(row.Cells) > 1
+		switch {
+		case err != nil:
+			return Row{empties: r.empties}, err
+		case row.Blank() && len(row.Cells) > 1:
+			r.empties++
+			continue
+		case row.Blank():
+			blanks++
 			continue
 		}
-		row.afterGap = gap
+		row.empties, row.blanks, r.empties = r.empties, blanks, 0
 		for _, missing := range r.missingTexts {
 			for j, cell := range row.Cells {
-				if cell == missing {
-					row.Cells[j] = "NA"
+				if cell != missing {
+					continue
 				}
+				if row.written == nil {
+					row.written = slices.Clone(row.Cells)
+				}
+				row.Cells[j] = "NA"
 			}
 		}
 		return row, nil
@@ -212,6 +234,7 @@ func (r *reader) nextData() (Row, error) {
 			return row, err
 		case r.repeatsHeader(row):
 			r.request.Note("left out rows that repeat the header")
+			r.lastLine = row.Line
 			continue
 		case isTotal(row) && len(r.ahead) == 0:
 			row.Cells = slices.Clone(row.Cells)
@@ -220,16 +243,12 @@ func (r *reader) nextData() (Row, error) {
 			}
 			if len(r.ahead) == 0 {
 				r.request.Note("left out line %d, which holds totals", row.Line)
-				return row, io.EOF
+				return Row{}, io.EOF
 			}
 		}
 		if width := len(r.columns); row.used() > width || len(row.Cells) < width && !r.origin.Sheet {
 			return row, r.request.ErrorAt(row.Line, "the row that starts with %s has %d cells, but the table has %d columns", wording.Excerpt(row.first()), len(row.Cells), width)
 		}
-		if row.afterGap && r.started {
-			r.request.Note("left out rows in which every cell is empty")
-		}
-		r.started = true
 		return row, nil
 	}
 }
@@ -250,7 +269,7 @@ func isTotal(row Row) bool {
 func (r *reader) next(rows int) (*dataset.Table, error) {
 	t := &dataset.Table{NoHeader: r.header == nil}
 	for len(t.Lines) < rows {
-		row, err := r.nextData()
+		row, err := r.nextRow()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
@@ -284,8 +303,10 @@ func (r *reader) add(row Row) error {
 		if r.origin.Sheet && r.decimalComma {
 			cell = r.withPoint(cell, row.Line, j)
 		}
-		if comma := r.decimalComma && !r.origin.Sheet; r.isMissingValue(cell, comma) {
-			column.AddMissing()
+		if comma := r.decimalComma && !r.origin.Sheet; j < len(row.written) && row.written[j] != row.Cells[j] {
+			column.addGap(row.written[j])
+		} else if r.isMissingValue(cell, comma) {
+			column.addGap(cell)
 		} else {
 			column.Add(cell, comma)
 		}

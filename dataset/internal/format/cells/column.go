@@ -40,6 +40,9 @@ type Column struct {
 	ends     []int
 	hasText  bool
 	hasWords bool
+	// gaps holds how the missing cells so far were written, and typed says that the format has nulls too.
+	gaps  []string
+	typed bool
 	// measurement lets 0.50 and 5e-1 count as given back by 0.5.
 	measurement bool
 }
@@ -56,7 +59,7 @@ func (c *Column) Add(cell string, decimalComma bool) {
 		}
 	}
 	if number.Missing(cell) {
-		c.AddMissing()
+		c.addGap(cell)
 		return
 	}
 	c.addText(cell, decimalComma)
@@ -107,7 +110,10 @@ func (c *Column) AddUint(value uint64) {
 }
 
 // AddText appends a cell of a binary file, which may be padded or not UTF-8.
-func (c *Column) AddText(cell string) { c.Add(Clean(format.Legible(cell, charmap.Windows1252)), false) }
+func (c *Column) AddText(cell string) {
+	c.typed = true
+	c.Add(Clean(format.Legible(cell, charmap.Windows1252)), false)
+}
 
 func (c *Column) addText(cell string, decimalComma bool) {
 	if !c.hasText {
@@ -129,6 +135,9 @@ func (c *Column) Take(name string) dataset.Column {
 		for i, end := range c.ends {
 			column.Text[i], start = all[start:end], end
 		}
+	}
+	if c.gaps != nil {
+		column.Gaps, column.Literal = append(c.gaps, make([]string, max(len(c.ends), len(c.numbers))-len(c.gaps))...), c.typed
 	}
 	*c = Column{measurement: c.measurement}
 	return column

@@ -44,11 +44,15 @@ func Records(request *format.Request, lines *format.Lines, names []string, add f
 
 // Erase makes the given values missing wherever they stand in a column.
 func Erase(column dataset.Column, missing []string) dataset.Column {
+	rows := max(len(column.Text), len(column.Numbers))
 	for _, cell := range missing {
 		value, numeric := number.Strict(cell)
-		for i := range max(len(column.Text), len(column.Numbers)) {
+		for i := range rows {
 			if column.Numbers != nil && numeric && column.Numbers[i] == value || column.Text != nil && column.Text[i] == cell {
-				if column.Numbers != nil {
+				if column.Gaps == nil {
+					column.Gaps = make([]string, rows)
+				}
+				if column.Gaps[i] = cell; column.Numbers != nil {
 					column.Numbers[i] = math.NaN()
 				}
 				if column.Text != nil {
@@ -64,5 +68,7 @@ func Erase(column dataset.Column, missing []string) dataset.Column {
 	for _, cell := range column.Text {
 		again.AddText(cell)
 	}
-	return again.Take(column.Name)
+	left := again.Take(column.Name)
+	column.Text, column.Numbers = left.Text, left.Numbers
+	return column
 }

@@ -43,6 +43,9 @@ func (w *Writer) Write(t *dataset.Table) error {
 			} else {
 				w.record[j] = formatNumber(column.Numbers[i])
 			}
+			if w.record[j] == "" && column.Gaps != nil {
+				w.record[j] = guard(column.Gaps[i])
+			}
 		}
 		if t.Block != nil {
 			t.Block.Values.ReadRow(i, block)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strconv"
+	"strings"
 
 	"github.com/strata/strata/dataset"
 )
@@ -42,6 +44,9 @@ func (w *Writer) Write(t *dataset.Table) error {
 			if column.Numbers == nil {
 				return fmt.Errorf("column %q holds text, and npy holds only numbers; write a .csv file", column.Name)
 			}
+			if column.Text != nil && rounds(column.Numbers[i], column.Text[i]) {
+				return fmt.Errorf("column %q holds %s, which npy would round; write a .csv file", column.Name, column.Text[i])
+			}
 			row = w.appendValue(row, column.Numbers[i])
 		}
 		if t.Block != nil {
@@ -56,6 +61,11 @@ func (w *Writer) Write(t *dataset.Table) error {
 	}
 	w.rows += t.Len()
 	return nil
+}
+
+// rounds reports whether a cell is a whole number with more digits than its value keeps.
+func rounds(value float64, cell string) bool {
+	return math.Abs(value) >= 1<<53 && strings.Trim(cell, "-0123456789") == "" && strconv.FormatFloat(value, 'f', 0, 64) != strings.TrimLeft(cell, "0")
 }
 
 func (w *Writer) appendValue(row []byte, value float64) []byte {
