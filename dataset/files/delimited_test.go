@@ -139,6 +139,7 @@ func TestEmptyRowsAreLeftOutOrKeptInPlace(t *testing.T) {
 	for content, want := range map[string]string{
 		"a,b\n1,2\n,\n3,4\n":                   "1||3",
 		"a,b\n,\n,\n1,2\n\n3,4\n,\n":           "||1|3|",
+		"a,b\n1,2\n3,4\n,\n,\n":                "1|3",
 		"Title,\n,\na,b\n1,2\n,\n3,4\n":        "1||3",
 		"a\n1\n\n\"\"\n3\n\n":                  "1|||3",
 		",\n1,2\n3,4\n":                        "|1|3",

@@ -11,9 +11,11 @@ import (
 	"sync"
 
 	"golang.org/x/text/cases"
+	"golang.org/x/text/width"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/number"
+	"github.com/strata/strata/dataset/internal/selection"
 	"github.com/strata/strata/dataset/internal/wording"
 )
 
@@ -108,11 +110,40 @@ func labelKey(label string) string {
 	if x, ok := number.Parse(label, false); ok && !inexact(x) {
 		return strconv.FormatFloat(x, 'f', -1, 64)
 	}
-	key := cases.Fold().String(label)
+	key := strings.TrimSuffix(cases.Fold().String(width.Fold.String(label)), ".")
 	return cmp.Or(truths[key], key)
 }
 
 var truths = map[string]string{"false": "0", "true": "1"}
+
+// joinSpellings counts a label's stray spellings, such as one MALE among many
+// male, as the usual one. The result has no codes.
+func (r rules) joinSpellings(t tally) tally {
+	if r == 1 || t.values != nil {
+		return t
+	}
+	usual, apart := map[string]int{}, map[string]bool{}
+	keys := make([]string, len(t.labels))
+	for _, code := range mostFrequent(t.counts, len(keys)) {
+		key, rows := labelKey(t.labels[code]), t.counts[code]
+		if first, ok := usual[key]; !ok {
+			usual[key] = code
+		} else if (rows >= frequentRows || 5*rows > t.counts[first]) && truths[strings.ToLower(t.labels[code])] == "" {
+			apart[key] = true
+		}
+		keys[code] = key
+	}
+	var kept []int
+	counts := slices.Clone(t.counts)
+	for code, key := range keys {
+		if apart[key] || usual[key] == code {
+			kept = append(kept, code)
+		} else {
+			counts[usual[key]] += counts[code]
+		}
+	}
+	return tally{labels: selection.Pick(t.labels, kept), counts: selection.Pick(counts, kept)}
+}
 
 // respelt finds a label that the training rows wrote in one other way.
 func (c *categories) respelt(label string) (code int, found bool) {

@@ -82,7 +82,7 @@ func Describe(t *dataset.Table, o Options, targets ...string) (Profile, error) {
 }
 
 func describeTarget(c cells) (TargetProfile, error) {
-	t := tallyOf(c.asLabels())
+	t := rules(Version).joinSpellings(tallyOf(c.asLabels()))
 	p := TargetProfile{Name: c.Name, Kind: Classes, Classes: t.labels, Counts: t.counts, Missing: c.len()}
 	for _, count := range t.counts {
 		p.Missing -= count

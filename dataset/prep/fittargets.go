@@ -21,7 +21,7 @@ func (f *fitter) fitTargets(kind TargetKind) error {
 		case NoTarget:
 			f.remarks.add(c.Name, "left out, as "+targetReason)
 		case Classes:
-			if t.Classes, err = fitClasses(f.rules.labels(c), f.totals[at]); err == nil {
+			if t.Classes, err = f.rules.fitClasses(c, f.totals[at]); err == nil {
 				f.remarks.add(c.Name, fmt.Sprintf("the target, with %d classes", len(t.Classes.Labels))+t.Classes.casesNote()+c.gapsNote())
 			}
 		case Numbers:
@@ -39,8 +39,9 @@ func (f *fitter) fitTargets(kind TargetKind) error {
 	return nil
 }
 
-func fitClasses(c cells, all *total) (*categories, error) {
-	t, rows := all.tally(c)
+func (r rules) fitClasses(c cells, all *total) (*categories, error) {
+	t, rows := all.tally(r.labels(c))
+	t = r.joinSpellings(t)
 	switch classes := len(t.labels); {
 	case classes == 0:
 		return nil, errorIn(c.table, "the target %q is empty", c.Name)

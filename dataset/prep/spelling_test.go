@@ -198,3 +198,12 @@ func TestFreeTextGivesTheWordsThatTellOfTheTarget(t *testing.T) {
 		}
 	}
 }
+
+func TestStraySpellingsJoinTheUsualOne(t *testing.T) {
+	data := table("x,y MALE,True male.,TRUE ｍａｌｅ,FALSE female,False" + strings.Repeat(" male,true", 8))
+	p, _ := fit(t, data, prep.Options{}, prep.Task{Targets: []string{"y"}, Kind: prep.Classes})
+	expectSame(t, append(featureNames(p), p.Classes()...), "x=female", "x=male", "FALSE", "true")
+	first := data.Select([]int{0, 1, 2, 3})
+	expectValues(t, encode(t, p, first), 0, 1, 0, 1, 0, 1, 1, 0)
+	expectValues(t, must(p.Targets(first)), 0, 1, 0, 1, 1, 0, 1, 0)
+}

@@ -218,6 +218,7 @@ func (s *survey) measure(c *surveyed, asked bool) (err error) {
 		s.numeric++
 	case kindCategory:
 		t, rows := c.total.tally(s.rules.labels(c.cells))
+		t = s.rules.joinSpellings(t)
 		c.categories = &categories{Labels: t.labels, Values: t.values}
 		if codes := s.rules.commonCodes(t); !asked && len(codes) < len(t.labels) {
 			c.categories = &categories{Labels: selection.Pick(t.labels, codes), Values: selection.Pick(t.values, codes), Pooled: true}

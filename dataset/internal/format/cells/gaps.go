@@ -55,15 +55,16 @@ func (r *reader) nextRow() (Row, error) {
 	if !r.holding {
 		r.held, r.heldErr = r.nextData()
 		r.owed, r.holding = r.emptyAbove(r.held), true
-		if r.held.Line == 0 { // the file has ended
-			r.held.Line = r.lastLine + r.owed + 1
+		keep := r.request.Verbatim
+		if r.held.Line == 0 { // The file has ended. Several empty rows there are a spreadsheet's padding.
+			r.held.Line, keep = r.lastLine+r.owed+1, keep && r.owed == 1
 		}
 		if r.owed > 0 && !r.noted {
-			verb := map[bool]string{true: "kept", false: "left out"}[r.request.Verbatim]
+			verb := map[bool]string{true: "kept", false: "left out"}[keep]
 			r.request.Note("%s rows in which every cell is empty, such as line %d", verb, r.held.Line-1)
 			r.noted = true
 		}
-		if r.lastLine = r.held.Line; !r.request.Verbatim {
+		if r.lastLine = r.held.Line; !keep {
 			r.owed = 0
 		}
 	}
