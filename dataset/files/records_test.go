@@ -12,6 +12,7 @@ import (
 func TestJSONLines(t *testing.T) {
 	checkTexts(t, []textCase{
 		{"plain", "{\"b\": 1.5, \"a\": \"Zo\\u00eb\"}\r\n\r\n{\"a\": null, \"b\": -2e1}", Options{}, "b a: 1.5 'Zoë' / -20 NA"},
+		{"pasted", "```jsonl\n// rows\n{\"a\":1}\n# end\n```\n", Options{}, "a: 1"},
 		{"late key", strings.Repeat("\n", 2) + `{"a":1}` + "\n" + `{"b":true}` + "\n{}", Options{}, "a b: 1 NA / NA 'True' / NA NA"},
 		{"nested", `{"p":null,"v":[1,null],"tags":["x"]}` + "\n" + `{"p":{"x":2},"v":null}`, Options{}, "v_1 v_2 p.x: 1 NA NA / NA NA 2"},
 		{"uneven list", `{"a":1,"v":[1]}` + "\n" + `{"a":2,"v":[1,2]}`, Options{}, "a: 1 / 2"},

@@ -7,13 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/strata/strata/dataset"
-	"github.com/strata/strata/dataset/files"
+	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/format/idx"
 )
 
 // digits is a data set laid out as MNIST is: gzipped IDX files of images and of labels.
@@ -55,31 +57,23 @@ func (d digits) load(ctx context.Context, o Options) (train, test *dataset.Table
 }
 
 func (d digits) table(ctx context.Context, origin string, parts digitFiles, o Options) (*dataset.Table, error) {
-	images, err := d.array(ctx, parts.images, o)
+	images, err := d.content(ctx, parts.images, o)
 	if err != nil {
 		return nil, err
 	}
-	labels, err := d.array(ctx, parts.labels, o)
+	labels, err := d.content(ctx, parts.labels, o)
 	if err != nil {
 		return nil, err
 	}
-	label, err := labels.Column("1")
-	label.Name = "label"
-	return &dataset.Table{Origin: origin, Block: images.Block, Columns: []dataset.Column{label}, Target: label.Name}, err
-}
-
-// array reads one file. Its checksum vouches for its type and shape.
-func (d digits) array(ctx context.Context, file published, o Options) (*dataset.Table, error) {
-	content, err := d.content(ctx, file, o)
+	source, err := idx.OpenLabelled(&format.Request{Context: ctx, Name: origin}, bytes.NewReader(images), bytes.NewReader(labels))
 	if err != nil {
 		return nil, err
 	}
-	r, err := files.NewReader(ctx, bytes.NewReader(content), file.name, files.Options{Format: "idx"})
-	if err != nil {
-		return nil, err
+	t, err := source(math.MaxInt)
+	if err == nil {
+		t.Origin = origin
 	}
-	t, err := r.ReadAll()
-	return t, errors.Join(err, r.Close())
+	return t, err
 }
 
 // content returns the file's bytes, downloading them if need be.

@@ -226,6 +226,10 @@ def write_images() -> None:
         image.save(f"kinds/{kind}.bmp")
         image.save(f"kinds/{kind}.tif", compression="tiff_lzw")
         image.save(f"kinds/{kind}.webp", lossless=True)
+    fax = Image.fromarray(COUNTS % 5 == 0)
+    fax.save("kinds/fax.tif", compression="group4")
+    fax.save("kinds/fax-white.tif", compression="group4", tiffinfo={262: 0})
+    grey.save("kinds/moving.webp", save_all=True, append_images=[grey.rotate(180)])
     grey.save("kinds/pages.tif", save_all=True, append_images=[grey.rotate(180)])
     Image.new("RGB", (16, 16), (250, 10, 60)).save("kinds/lossy.webp", quality=100)
 

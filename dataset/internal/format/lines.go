@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"strings"
 )
 
@@ -127,8 +128,10 @@ func (l *Lines) Sample() ([]Line, error) {
 // PreviewSample shows the lines of the sample to visit.
 func (l *Lines) PreviewSample(visit func(Line) error) error {
 	sample, err := l.Sample()
-	for i := 0; err == nil && i < len(sample); i++ {
-		err = visit(sample[i])
+	for _, line := range sample {
+		if err := visit(line); err != nil {
+			return l.request.ErrorAt(line.Number, "%w", err)
+		}
 	}
 	return err
 }
@@ -172,17 +175,27 @@ func (l *Lines) previewPipe(visit func(Line) error) error {
 }
 
 func (l *Lines) each(visit func(Line) error) error {
-	for {
+	_, err := l.Take(math.MaxInt, func(line Line) (bool, error) { return false, visit(line) })
+	return err
+}
+
+// Take shows lines to add until it has made rows of so many, or the text ends, and
+// returns their numbers. An error of add gets the line's number.
+func (l *Lines) Take(rows int, add func(Line) (added bool, err error)) (numbers []int, _ error) {
+	for len(numbers) < rows {
 		line, err := l.Next()
 		if errors.Is(err, io.EOF) {
-			return nil
+			break
 		} else if err != nil {
-			return err
+			return nil, err
 		}
-		if err := visit(line); err != nil {
-			return err
+		if added, err := add(line); err != nil {
+			return nil, l.request.ErrorAt(line.Number, "%w", err)
+		} else if added {
+			numbers = append(numbers, line.Number)
 		}
 	}
+	return numbers, nil
 }
 
 func (l *Lines) scan() (Line, error) {

@@ -86,22 +86,18 @@ func (o *Origin) dropSideNotes(request *format.Request, top []Row) {
 	}
 	next, noted := o.Next, false
 	o.Next = func() (Row, error) {
-		for {
-			row, err := next()
-			if err != nil || row.used() <= edge || row.Cells[edge] != "" || !o.Sheet && len(row.Cells) != width {
-				return row, err
-			}
-			if !noted {
-				request.Note("left out what stands to the right of the table, from %s in row %d on", wording.Excerpt(Row{Cells: row.Cells[edge:]}.first()), row.Line)
-			}
-			noted = true
-			if clear(row.Cells[edge:]); o.Sheet {
-				row.Cells = row.Cells[:edge]
-			}
-			if !row.Blank() {
-				return row, nil
-			}
+		row, err := next()
+		if err != nil || row.used() <= edge || row.Cells[edge] != "" || !o.Sheet && len(row.Cells) != width {
+			return row, err
 		}
+		if !noted {
+			request.Note("left out what stands to the right of the table, from %s in row %d on", wording.Excerpt(Row{Cells: row.Cells[edge:]}.first()), row.Line)
+		}
+		noted = true
+		if clear(row.Cells[edge:]); o.Sheet {
+			row.Cells = row.Cells[:edge]
+		}
+		return row, nil
 	}
 }
 

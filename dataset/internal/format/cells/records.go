@@ -1,11 +1,8 @@
 package cells
 
 import (
-	"errors"
-	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/format"
@@ -18,23 +15,12 @@ import (
 func Records(request *format.Request, lines *format.Lines, names []string, add func(line string, to []Column) (added bool, err error)) format.Source {
 	names = naming.Unique(names)
 	return func(rows int) (*dataset.Table, error) {
-		t, columns := &dataset.Table{}, make([]Column, len(names))
-		for len(t.Lines) < rows {
-			line, err := lines.Next()
-			if errors.Is(err, io.EOF) {
-				break
-			} else if err != nil {
-				return nil, err
-			}
-			if strings.TrimSpace(line.Text) == "" {
-				continue
-			}
-			if added, err := add(line.Text, columns); err != nil {
-				return nil, request.ErrorAt(line.Number, "%w", err)
-			} else if added {
-				t.Lines = append(t.Lines, line.Number)
-			}
+		columns := make([]Column, len(names))
+		numbers, err := lines.Take(rows, func(line format.Line) (bool, error) { return add(line.Text, columns) })
+		if err != nil {
+			return nil, err
 		}
+		t := &dataset.Table{Lines: numbers}
 		for j, name := range names {
 			t.Columns = append(t.Columns, Erase(columns[j].Take(name), request.MissingCells))
 		}

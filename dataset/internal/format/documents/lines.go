@@ -1,8 +1,7 @@
 package documents
 
 import (
-	"errors"
-	"io"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -112,7 +111,7 @@ func OpenLines(request *format.Request, lines *format.Lines) (format.Source, err
 	if err != nil {
 		return nil, err
 	}
-	r := &lineReader{request: request, lines: lines, style: unlabelled}
+	r := &lineReader{lines: lines, style: unlabelled}
 	v, found := labelled(sample)
 	switch forced := request.Labelled; {
 	case forced != nil && !*forced:
@@ -128,45 +127,38 @@ func OpenLines(request *format.Request, lines *format.Lines) (format.Source, err
 }
 
 type lineReader struct {
-	request *format.Request
-	lines   *format.Lines
-	style   style
+	lines *format.Lines
+	style style
 	// name is that of the column beside the text, if there is one.
 	name string
 }
 
 func (r *lineReader) next(rows int) (*dataset.Table, error) {
-	t := &dataset.Table{}
 	var labels cells.Column
 	var texts []string
-	for len(texts) < rows {
-		line, err := r.lines.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
+	lines, err := r.lines.Take(rows, func(line format.Line) (bool, error) {
 		if strings.TrimSpace(line.Text) == "" {
-			continue
+			return false, nil
 		}
 		label, text, ok := r.style(line.Text)
 		if !ok {
-			return nil, r.request.ErrorAt(line.Number, "the line %s has no label; if no line has one, use -set data.labelled=false", wording.Excerpt(line.Text))
+			return false, fmt.Errorf("the line %s has no label; if no line has one, use -set data.labelled=false", wording.Excerpt(line.Text))
 		}
 		if isQuoted(label) && isQuoted(text) {
 			label, text = unquote(label), unquote(text)
 		}
 		labels.Add(cells.Clean(label), false)
-		texts, t.Lines = append(texts, strings.TrimSpace(text)), append(t.Lines, line.Number)
-	}
-	t.Columns = []dataset.Column{column(texts)}
+		texts = append(texts, strings.TrimSpace(text))
+		return true, nil
+	})
+	t := &dataset.Table{Lines: lines, Columns: []dataset.Column{column(texts)}}
 	if r.name != "" {
 		t.Columns = append(t.Columns, labels.Take(r.name))
 	}
 	if r.name == format.LabelColumn {
 		t.Target = r.name
 	}
-	return t, nil
+	return t, err
 }
 
 func isQuoted(s string) bool { return len(s) > 1 && s[0] == '"' && s[len(s)-1] == '"' }

@@ -2,7 +2,6 @@ package images
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
@@ -38,39 +37,13 @@ func codecOf(head []byte) *codec {
 	case len(head) > 18 && string(head[:2]) == "BM" && string(head[15:18]) == "\x00\x00\x00":
 		return &codec{bmp.DecodeConfig, bmp.Decode}
 	case tiffOrder(head) != nil:
-		return &codec{tiff.DecodeConfig, tiff.Decode}
+		return &codec{tiff.DecodeConfig, decodeTIFF}
 	case len(head) > 12 && string(head[:4]) == "RIFF" && string(head[8:12]) == "WEBP":
 		return &codec{webp.DecodeConfig, decodeWebP}
 	case netpbmHeader.Match(head[:min(len(head), 4096)]):
 		return &codec{netpbmConfig, decodeNetpbm}
 	}
 	return nil
-}
-
-// tiffOrder returns nil for what is no TIFF file.
-func tiffOrder(head []byte) binary.ByteOrder {
-	return map[string]binary.ByteOrder{"II*\x00": binary.LittleEndian, "MM\x00*": binary.BigEndian}[string(head[:min(len(head), 4)])]
-}
-
-// decodeWebP widens the range of a lossy image. It has luma from 16 to 235 and
-// chroma from 16 to 240, but Go's colour model takes both to be from 0 to 255.
-func decodeWebP(r io.Reader) (image.Image, error) {
-	m, err := webp.Decode(r)
-	planes, _ := m.(*image.YCbCr)
-	if transparent, ok := m.(*image.NYCbCrA); ok {
-		planes = &transparent.YCbCr
-	}
-	widen := func(plane []uint8, low, span float64) {
-		for i, v := range plane {
-			plane[i] = uint8(min(max((float64(v)-low)*255/span+0.5, 0), 255))
-		}
-	}
-	if planes != nil {
-		widen(planes.Y, 16, 219)
-		widen(planes.Cb, 128-128*224.0/255, 224)
-		widen(planes.Cr, 128-128*224.0/255, 224)
-	}
-	return m, err
 }
 
 // Matches reports whether head begins an image file that can be read.
@@ -99,6 +72,8 @@ func load(file folder.File) (picture, error) {
 	switch {
 	case min(p.Width, p.Height) < 1:
 		return p, p.damaged(errors.New("it has no pixels"))
+	case content[0] == 'R' && bytes.Contains(content[:min(len(content), 34)], []byte("ANIM")):
+		return p, p.damaged(errors.New("it is an animation; save each frame in a file of its own"))
 	case p.Width > format.MaxPixels/p.Height:
 		return p, fmt.Errorf("%s has %dx%d pixels, past the limit of %d", p.path, p.Width, p.Height, format.MaxPixels)
 	case p.Width*p.Height > maxPixelsPerByte*len(content) && content[0] != 'R':
@@ -132,16 +107,4 @@ func (p picture) inColour() bool {
 // isDeep reports whether a channel has more than 8 bits.
 func (p picture) isDeep() bool {
 	return p.ColorModel == color.Gray16Model || p.ColorModel == color.RGBA64Model || p.ColorModel == color.NRGBA64Model
-}
-
-// hasMorePages reports whether a TIFF file's first directory points to another.
-func (p picture) hasMorePages() bool {
-	order := tiffOrder(p.content)
-	if order == nil {
-		return false
-	}
-	// Reading the header has shown that the directory's entries are there.
-	directory := p.content[order.Uint32(p.content[4:]):]
-	next := directory[2+12*int(order.Uint16(directory)):]
-	return len(next) >= 4 && order.Uint32(next) != 0
 }

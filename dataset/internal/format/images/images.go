@@ -104,7 +104,7 @@ func (r *reader) next(rows int) (*dataset.Table, error) {
 		if err != nil {
 			return nil, err
 		}
-		if p.hasMorePages() {
+		if _, more := firstPage(p.content); more {
 			r.request.Note("read only the first page of TIFF files with several; save each page in a file of its own to read all")
 		}
 		if p.isDeep() {

@@ -25,9 +25,15 @@ var (
 	words      = map[string]string{"NaN": "null", "Infinity": `"+Inf"`, "-Infinity": `"-Inf"`}
 )
 
-// Matches reports whether the first line begins an object.
+// isRow tells a line that is not blank, a comment, or a fence of Markdown.
+func isRow(line string) bool {
+	line = strings.TrimSpace(line)
+	return line != "" && !strings.ContainsAny(line[:1], "#/`")
+}
+
+// Matches reports whether the first row begins an object.
 func Matches(sample []format.Line) bool {
-	at := slices.IndexFunc(sample, func(line format.Line) bool { return strings.TrimSpace(line.Text) != "" })
+	at := slices.IndexFunc(sample, func(line format.Line) bool { return isRow(line.Text) })
 	return at >= 0 && start.MatchString(sample[at].Text)
 }
 
@@ -99,12 +105,10 @@ func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
 		}
 	}
 	err := lines.Preview(func(line format.Line) error {
-		if strings.TrimSpace(line.Text) == "" {
+		if !isRow(line.Text) {
 			return nil
-		} else if err := walk(line.Text, survey); err != nil {
-			return request.ErrorAt(line.Number, "%w", err)
 		}
-		return format.CheckColumns(len(fields))
+		return cmp.Or(walk(line.Text, survey), format.CheckColumns(len(fields)))
 	})
 	if err != nil {
 		return nil, err
@@ -147,7 +151,9 @@ func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
 		}
 	}
 	return cells.Records(request, lines, names, func(line string, to []cells.Column) (bool, error) {
-		clear(row)
+		if clear(row); !isRow(line) {
+			return false, nil
+		}
 		err := walk(line, place)
 		for j, v := range row {
 			add(&to[j], v)

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -120,7 +119,7 @@ func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
 	survey := func(line format.Line) error {
 		e := &r.example
 		if err := e.parse(line.Text); err != nil {
-			return request.ErrorAt(line.Number, "%w", err)
+			return err
 		}
 		r.labelled, r.queried = r.labelled || e.label != "", r.queried || e.query != ""
 		if e.weighted {
@@ -155,37 +154,24 @@ func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
 }
 
 func (r *reader) next(rows int) (*dataset.Table, error) {
-	t := &dataset.Table{ZeroBased: r.base == 0}
 	values := dataset.Sparse{Cols: r.width, Start: []int{0}}
 	var labels, queries cells.Column
-	for len(t.Lines) < rows {
-		line, err := r.lines.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
+	lines, err := r.lines.Take(rows, func(line format.Line) (bool, error) {
+		if err := r.example.parse(line.Text); err != nil || r.example.blank() {
+			return false, err
 		}
-		if err := r.example.parse(line.Text); err != nil {
-			return nil, r.request.ErrorAt(line.Number, "%w", err)
-		}
-		if r.example.blank() {
-			continue
-		}
-		if err := r.addFeatures(&values); err != nil {
-			return nil, r.request.ErrorAt(line.Number, "%w", err)
-		}
-		t.Lines = append(t.Lines, line.Number)
 		labels.Add(r.example.label, false)
 		queries.Add(r.example.query, false)
-	}
-	t.Block = &dataset.Block{Values: values}
+		return true, r.addFeatures(&values)
+	})
+	t := &dataset.Table{Lines: lines, Block: &dataset.Block{Values: values}, ZeroBased: r.base == 0}
 	if r.labelled {
 		t.Columns, t.Target = append(t.Columns, labels.Take(format.LabelColumn)), format.LabelColumn
 	}
 	if r.queried {
 		t.Columns = append(t.Columns, queries.Take(queryColumn))
 	}
-	return t, nil
+	return t, err
 }
 
 func (r *reader) addFeatures(to *dataset.Sparse) error {

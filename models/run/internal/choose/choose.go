@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/prep"
@@ -110,7 +111,11 @@ func (c *chooser) describe(table *dataset.Table, targets []string) (err error) {
 // existsForItsLabels tells a LIBSVM file, whose every line must start with a
 // label, from documents, images and arrays, whose labels only come along.
 func existsForItsLabels(t *dataset.Table) bool {
-	if t.Block == nil || t.Lines == nil {
+	if t.Block == nil {
+		return false
+	}
+	// Only a file of text has lines, but shards lose theirs when they are joined.
+	if _, sparse := t.Block.Values.(dataset.Sparse); t.Lines == nil && (!sparse || !strings.ContainsAny(t.Origin, "*?[")) {
 		return false
 	}
 	labels, err := t.Column(t.Target)
