@@ -88,8 +88,9 @@ func TestAnAddressLimitGivesARefusal(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux reports the limit")
 	}
-	workshop(t, 30, 6)
-	cmd := process(t, "-model", "small.yaml", "-set", "network.layers=[{size: 12000}, {size: 12000}]", "-set", "memory=100GB")
+	t.Chdir(t.TempDir())
+	put(t, "wide.svm", "1 1:1 16777216:1\n0 2:1\n1 3:1\n0 4:2\n")
+	cmd := process(t, "-data", "wide.svm", "-set", "data.scale=standard", "-set", "memory=100GB")
 	limited := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -v 4000000 && exec "$@"`, "sh"}, cmd.Args...)...)
 	limited.Env = cmd.Env
 	out, _ := limited.CombinedOutput()

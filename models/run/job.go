@@ -88,6 +88,13 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 		j.runner.notef("%s", phrase.Lacking(j.Spec.Precision))
 	}
 	anchor(j.Spec)
+	if block := j.tables.Train.Block; block != nil { // whose scalings alone may not fit
+		_, width := block.Values.Dims()
+		inputs := max(width-len(j.Spec.Data.Ignore)-len(j.Spec.Data.Target)-len(j.Spec.Data.Columns), 1)
+		if _, err := j.runner.planMemory(j.Spec, stackSize(j.Spec, translate.Shape{Inputs: inputs}), inputs, j.tables); err != nil {
+			return err
+		}
+	}
 	pipeline, err := j.fit(ctx, start)
 	if err != nil {
 		return err
