@@ -110,7 +110,7 @@ func labelKey(label string) string {
 	if x, ok := number.Parse(label, false); ok && !inexact(x) {
 		return strconv.FormatFloat(x, 'f', -1, 64)
 	}
-	key := strings.TrimSuffix(cases.Fold().String(width.Fold.String(label)), ".")
+	key := strings.TrimSuffix(cases.Fold().String(width.Fold.String(strings.Join(strings.Fields(label), " "))), ".")
 	return cmp.Or(truths[key], key)
 }
 
