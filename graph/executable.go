@@ -28,6 +28,15 @@ type executable struct {
 }
 
 func (e *executable) Do(values ...gorgonia.Value) (result gorgonia.Value, err error) {
+	err = e.guard(func() (err error) {
+		result, err = e.do(values)
+		return err
+	})
+	return result, err
+}
+
+// guard times a piece of the op's work, and names the op in its error or panic.
+func (e *executable) guard(work func() error) (err error) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			if err, _ = failure.(error); err == nil {
@@ -45,6 +54,10 @@ func (e *executable) Do(values ...gorgonia.Value) (result gorgonia.Value, err er
 	if e.machine.step.Profile {
 		defer func(start time.Time) { e.elapsed += time.Since(start) }(time.Now())
 	}
+	return work()
+}
+
+func (e *executable) do(values []gorgonia.Value) (gorgonia.Value, error) {
 	if e.instruction.stock != nil {
 		return runStock(e.instruction.stock, values)
 	}
@@ -57,8 +70,7 @@ func (e *executable) Do(values ...gorgonia.Value) (result gorgonia.Value, err er
 		e.in = append(e.in, m)
 	}
 	if e.instruction.updates != nil {
-		e.update()
-		return values[0], nil // nothing reads it
+		return values[0], nil // nothing reads it, and the machine calls update after the tape
 	}
 	e.compute()
 	return e.value, nil
@@ -87,13 +99,13 @@ func (e *executable) compute() {
 		e.multiply(form)
 		return
 	}
-	if op.reduce != nil {
-		e.exact = op.reduce(e.in)
+	if form, isTotal := op.form.(total); isTotal {
+		e.exact = form.factor * kernel.Sum(e.in[0].Data)
 		e.out.Data[0] = float32(e.exact)
 		return
 	}
 	step := &e.machine.step
-	op.Run(e.out, e.in, Draws{step.Noise.Split(e.instruction.key), step.FirstRow, step.Precision})
+	op.Run(e.out, e.in, Draws{step.Noise.Split(op.key), step.FirstRow, step.Precision})
 }
 
 func (e *executable) multiply(form product) {
@@ -109,26 +121,23 @@ func (e *executable) own(data []float32) {
 	}
 	rows, cols := matrixDims(e.shape)
 	e.out = Matrix{Rows: rows, Cols: cols, Data: data}
-	if len(e.shape) == 0 {
-		e.value = (*gorgonia.F32)(&data[0])
-	} else {
-		e.value = tensor.New(tensor.WithShape(e.shape...), tensor.WithBacking(data))
-	}
+	e.value = valueOf(e.shape, data)
 }
 
 // update hands a direction to the optimiser, straight from the product that
 // makes it where there is one.
-func (e *executable) update() {
+func (e *executable) update() error {
 	if e.product.Sink == nil {
 		e.product.Out.Rows, e.product.Out.Cols = matrixDims(e.shape)
 		e.product.Sink = func(offset int, values []float32) { e.machine.step.Update(e.instruction.updates, offset, values) }
 	}
 	if form, isProduct := e.instruction.op.form.(product); isProduct {
 		e.multiply(form)
-		return
+		return nil
 	}
 	direction := e.in[0].Data
 	kernel.ParallelValues(len(direction), func(first, end int) { e.product.Sink(first, direction[first:end]) })
+	return nil
 }
 
 func asMatrix(value gorgonia.Value) (Matrix, error) {

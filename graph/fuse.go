@@ -4,11 +4,11 @@ import (
 	"slices"
 )
 
-// fuse folds into each matrix product the op that is its only reader: a
+// fuseProducts folds into each matrix product the op that is its only reader: a
 // scaling, the sum with another product, an activation, an activation's slope,
 // or a parameter's update. The product's result then never travels to memory
 // and back.
-func (p *plan) fuse() {
+func (p *plan) fuseProducts() {
 	order := p.schedule()
 	readers := map[*instruction]int{}
 	for _, result := range p.results() {

@@ -37,11 +37,14 @@ type Graph struct {
 	widths  map[string]int
 	scratch map[string]*Param // shared by all graphs of one program
 	trains  bool
+	exports bool // it is built for Translate
 
 	inputs      map[string]*Node
 	substitutes map[string]*Node
 	missing     map[*Node]*Node
-	params      []*Param // in order of first use
+	constants   map[*Node]gorgonia.Value
+	fed         map[*Node]*Node // outputs that Feed has made inputs
+	params      []*Param        // in order of first use
 	paramNodes  map[*Param]*Node
 	outputs     []namedNode
 	reports     []namedNode
@@ -54,7 +57,8 @@ type Graph struct {
 
 	scope      scope
 	inGradient bool
-	origins    []origin // one for each node of expr, as far as mark has come
+	partOf     string           // the op whose formula or gradient is being built
+	origins    map[*Node]origin // as far as mark has come
 	opCounts   map[string]uint64
 }
 
@@ -114,6 +118,17 @@ func (g *Graph) Substitute(field string, n *Node) {
 	g.substitutes[field] = n
 }
 
+// Feed has everything that reads an output read the batch's field of that name
+// instead. So a network that gives codes can also be given them.
+func (g *Graph) Feed(output string) {
+	i := slices.IndexFunc(g.outputs, func(o namedNode) bool { return o.name == output })
+	if i < 0 || g.trains {
+		g.failf("cannot feed %q: that needs an output of this name, in a graph that does not train", output)
+	}
+	g.sameShape("feeding "+output, g.outputs[i].node, g.Input(output))
+	g.fed[g.outputs[i].node] = g.Input(output)
+}
+
 // Training reports whether the graph is built to update parameters, and not
 // only to give outputs and metrics.
 func (g *Graph) Training() bool { return g.trains }
@@ -160,33 +175,3 @@ func (g *Graph) Descend(p *Param, direction *Node) {
 // Constrain registers a function that moves parameters back to where they are
 // valid. The training loop calls it at the start and after every step.
 func (g *Graph) Constrain(project func()) { g.constraints = append(g.constraints, project) }
-
-// Dims returns the size of a node as a matrix. A scalar is 1 x 1, and a vector a column.
-func Dims(n *Node) (rows, cols int) { return matrixDims(n.Shape()) }
-
-func matrixDims(shape tensor.Shape) (rows, cols int) {
-	if len(shape) == 0 {
-		return 1, 1
-	}
-	return shape[0], shape.TotalSize() / shape[0]
-}
-
-func (g *Graph) own(n *Node) {
-	if n == nil || n.Graph() != g.expr {
-		g.failf("a node is nil or belongs to another graph; build every node inside the definition")
-	}
-}
-
-func (g *Graph) needScalar(what string, n *Node) {
-	if g.own(n); !n.IsScalar() {
-		g.failf("%s must be a scalar, but has the shape %v; average it with Mean", what, n.Shape())
-	}
-}
-
-func (g *Graph) sameShape(what string, a, b *Node) {
-	g.own(a)
-	g.own(b)
-	if !slices.Equal(a.Shape(), b.Shape()) {
-		g.failf("%s needs equal shapes, but got %v and %v", what, a.Shape(), b.Shape())
-	}
-}

@@ -60,17 +60,29 @@ func (m *machine) assemble(salt int) bool {
 	// Its finalizer frees nothing on a CPU, and would keep the machine for ever,
 	// since our ops point back to it.
 	runtime.SetFinalizer(vm, nil)
-	m.tape = inNodeOrder(vm.Run, vm.Prog())
+	if m.tape = inNodeOrder(vm.Run, vm.Prog(), tapeField); m.tape == nil {
+		m.tape = func() error {
+			defer vm.Reset()
+			return vm.RunAll()
+		}
+	}
 	return true
 }
+
+// tapeField is where a Gorgonia program keeps its instructions.
+var tapeField = "instructions"
 
 // inNodeOrder returns a function that runs a program's instructions in the order
 // in which their nodes were added. RunAll would choose an order of its own and
 // hand every step to a new goroutine. Run does neither, but Gorgonia exports no
 // way to get its argument. The other order is safe because each executable gets a
 // register of its own, and the instructions without a node only free registers.
-func inNodeOrder[Tape ~[]E, E interface{ ID() int64 }](run func(Tape) error, program any) func() error {
-	field := reflect.ValueOf(program).Elem().FieldByName("instructions")
+// It returns nil where the program has no such field.
+func inNodeOrder[Tape ~[]E, E interface{ ID() int64 }](run func(Tape) error, program any, name string) func() error {
+	field := reflect.ValueOf(program).Elem().FieldByName(name)
+	if !field.IsValid() || field.Type() != reflect.TypeFor[Tape]() {
+		return nil
+	}
 	tape := reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().Interface().(Tape)
 	tape = slices.DeleteFunc(slices.Clone(tape), func(e E) bool { return e.ID() < 0 })
 	slices.SortStableFunc(tape, func(a, b E) int { return cmp.Compare(a.ID(), b.ID()) })
@@ -112,8 +124,16 @@ func (m *machine) run(batch dataset.Batch, step Step) error {
 		}
 	}
 	m.step, m.failure = step, nil
-	err := m.tape()
-	return cmp.Or(m.failure, err)
+	if err := m.tape(); err != nil {
+		return cmp.Or(m.failure, err)
+	}
+	// Whatever the tape's order, no parameter changes before its last reader has run.
+	for _, update := range m.plan.updates {
+		if err := m.ops[update].guard(m.ops[update].update); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // bind points the node at its current storage, without copying.
@@ -141,7 +161,7 @@ func (m *machine) matrix(ins *instruction) Matrix {
 
 // scalar returns a scalar's value, in float64 where it was accumulated so.
 func (m *machine) scalar(ins *instruction) float64 {
-	if ins.op.reduce != nil {
+	if _, isTotal := ins.op.form.(total); isTotal {
 		return m.ops[ins].exact
 	}
 	return float64(m.matrix(ins).Data[0])

@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"gorgonia.org/gorgonia"
@@ -28,10 +30,16 @@ type Op struct {
 	// gradient for that input from the op's result and the gradient for it.
 	// A nil or missing function stops the gradient.
 	Gradients []Gradient
+	// Formula, if set, builds the same result from the methods of [Graph]. Model
+	// files and ONNX hold that in place of Run, so they need no program of yours.
+	Formula func() *Node
 
-	shape  tensor.Shape              // where the result is not a matrix
-	reduce func(in []Matrix) float64 // in place of Run, for a scalar
-	form   any                       // what the compiler knows about the op
+	shape      tensor.Shape // where the result is not a matrix
+	operator   *operator    // of a built-in op
+	attributes []float64
+	form       any    // what the compiler knows about the op
+	partOf     string // the op whose formula or gradient made this one
+	key        uint64 // of its random numbers
 }
 
 // Gradient builds the gradient for one input of an op.
@@ -60,7 +68,7 @@ func (g *Graph) Apply(op Op, inputs ...*Node) *Node {
 	switch {
 	case len(inputs) == 0:
 		g.failf("op %q needs at least one input", op.Name)
-	case op.Run == nil && op.reduce == nil && op.form == nil:
+	case op.Run == nil && op.operator == nil && op.form == nil:
 		g.failf("op %q has no Run function", op.Name)
 	case op.shape == nil && (op.Rows < 1 || op.Cols < 1):
 		g.failf("op %q has an empty result (%d x %d)", op.Name, op.Rows, op.Cols)
@@ -74,10 +82,10 @@ func (g *Graph) Apply(op Op, inputs ...*Node) *Node {
 	}
 	label := g.scope.name + "/" + op.Name
 	g.opCounts[label]++
+	op.key, op.partOf = cmp.Or(op.key, uint64(Noise(0).Named(label).Split(g.opCounts[label]))), g.partOf
 	custom := &customOp{
 		opBase: newOpBase(op.Name, len(g.expr.AllNodes()), inputs, typeOf(op.shape), op.shape),
 		op:     op, graph: g, scope: g.scope,
-		key: uint64(Noise(0).Named(label).Split(g.opCounts[label])),
 	}
 	n := g.Check(gorgonia.ApplyOp(custom, inputs...))
 	if n.Op() != gorgonia.Op(custom) {
@@ -92,15 +100,21 @@ type customOp struct {
 	op    Op
 	graph *Graph
 	scope scope
-	key   uint64 // of its random numbers
 }
 
 // Do lets a plain Gorgonia machine run the op where it stands alone.
 func (c *customOp) Do(values ...gorgonia.Value) (gorgonia.Value, error) {
-	in := make([]*instruction, len(values))
-	alone := instruction{shape: c.shape}
-	alone.adopt(c, in)
-	return (&executable{opBase: c.opBase, instruction: &alone, machine: &machine{}}).Do(values...)
+	alone := &instruction{op: c.op, shape: c.shape, typ: typeOf(c.shape)}
+	for range values {
+		alone.in = append(alone.in, &instruction{})
+	}
+	if alone.elementwise() {
+		alone.compilePass(nil)
+	}
+	if alone.op.Run == nil && alone.op.form == nil {
+		return nil, fmt.Errorf("op %q runs only in a compiled program", c.name)
+	}
+	return (&executable{opBase: c.opBase, instruction: alone, machine: &machine{}}).Do(values...)
 }
 
 func (c *customOp) DiffWRT(inputs int) []bool {
@@ -113,23 +127,20 @@ func (c *customOp) DiffWRT(inputs int) []bool {
 
 func (c *customOp) SymDiff(inputs gorgonia.Nodes, out, grad *Node) (gorgonia.Nodes, error) {
 	g := c.graph
-	defer g.Scope(c.scope.name, c.scope.note)()
 	grads := make(gorgonia.Nodes, len(inputs))
 	for i, differentiable := range c.DiffWRT(len(inputs)) {
 		if !differentiable {
 			continue
 		}
-		grads[i] = c.op.Gradients[i](out, grad)
-		g.own(grads[i])
-		want, got := inputs[i].Shape(), grads[i].Shape()
-		if slices.Equal(want, got) {
-			continue
-		}
-		if len(want) == 2 || want.TotalSize() != got.TotalSize() {
-			g.failf("op %q gives a gradient of shape %v for its input %d of shape %v", c.op.Name, got, i+1, want)
-		}
-		// Our ops saw a stock op's vector or tensor as a matrix.
-		grads[i] = g.Apply(Op{Name: "reshape", shape: want, form: view{}}, grads[i])
+		grads[i] = g.onBehalf(origin{c.scope, true}, c.op.title()+"′", func() *Node {
+			n := c.op.Gradients[i](out, grad)
+			g.own(n)
+			want, got := inputs[i].Shape(), n.Shape()
+			if size(want) != size(got) || len(want) == 2 && len(got) == 2 && !slices.Equal(want, got) {
+				g.failf("op %q gives a gradient of shape %v for its input %d of shape %v", c.op.Name, got, i+1, want)
+			}
+			return g.reshape(n, want) // Ops see a stock op's vector or tensor as a matrix.
+		})
 	}
 	return grads, nil
 }

@@ -22,7 +22,6 @@ type instruction struct {
 	constant gorgonia.Value
 	stock    gorgonia.Op
 	op       Op
-	key      uint64
 
 	// updates is the parameter that the value is the direction for. The value
 	// then goes to the optimiser, and to no other instruction.
@@ -46,11 +45,16 @@ type plan struct {
 type planner struct {
 	graph *Graph
 	seen  map[*Node]*instruction
+	// expands says whether an op with a formula gives way to it.
+	expands func(op *Op) bool
 }
+
+// lacksKernel is true of the ops that only their formula computes.
+func lacksKernel(op *Op) bool { return op.Run == nil && op.operator.each == nil }
 
 // newPlan translates g, with its updates if train is set. Gradients that nobody
 // needs, and outputs that keep does not want, are left behind.
-func newPlan(g *Graph, train bool, keep func(output string) bool) *plan {
+func newPlan(g *Graph, train bool, keep func(output string) bool, expands func(*Op) bool) *plan {
 	directions := map[*Param]*Node{}
 	exact := len(g.costs) > 0 && !g.inexact &&
 		!slices.ContainsFunc(g.params, func(p *Param) bool { return !p.Frozen && !p.Statistic && len(g.directions[p]) > 0 })
@@ -63,7 +67,7 @@ func newPlan(g *Graph, train bool, keep func(output string) bool) *plan {
 		}
 	}
 	g.mark()
-	t, p := planner{g, map[*Node]*instruction{}}, &plan{exact: exact}
+	t, p := planner{g, map[*Node]*instruction{}, expands}, &plan{exact: exact}
 	for _, out := range g.outputs {
 		if keep(out.name) {
 			p.outputs = append(p.outputs, namedInstruction{out.name, t.translate(out.node)})
@@ -98,23 +102,35 @@ func (t planner) translate(n *Node) *instruction {
 		return done
 	}
 	g := t.graph
-	ins := &instruction{origin: g.origins[slices.Index(g.expr.AllNodes(), n)], typ: n.Type(), shape: n.Shape()}
+	custom, ours := n.Op().(*customOp)
+	if input, fed := g.fed[n]; fed && input != n {
+		return t.translate(input)
+	} else if ours && custom.op.Formula != nil && t.expands(&custom.op) {
+		t.seen[n] = t.translate(g.onBehalf(g.origins[n], custom.op.title(), func() *Node {
+			result := custom.op.Formula()
+			if g.own(result); !slices.Equal(matrixShape(result.Shape()), matrixShape(n.Shape())) {
+				g.failf("op %q has the shape %v, but its formula has %v", custom.name, n.Shape(), result.Shape())
+			}
+			return g.reshape(result, n.Shape())
+		}))
+		return t.seen[n]
+	}
+	ins := &instruction{origin: g.origins[n], typ: n.Type(), shape: n.Shape()}
 	t.seen[n] = ins
 	for _, operand := range operands(n) {
 		ins.in = append(ins.in, t.translate(operand))
 	}
-	custom, ours := n.Op().(*customOp)
 	_, hasModes := n.Op().(gorgonia.TrainModeOp)
 	switch {
 	case ours:
-		ins.adopt(custom, ins.in)
+		ins.op = custom.op
 	case len(ins.in) == 0:
 		t.translateLeaf(n, ins)
 	case hasModes:
 		g.failf("Gorgonia's Dropout and BatchNorm cannot be used, since no seed or checkpoint covers them and they would not stop after training; use Graph.Dropout, or an Op")
 	case isStockSum(n, ins.in):
 		// Grad adds the gradients of a shared node with a slow stock op.
-		ins.op = Op{Name: "add", Run: runElementwise(add), form: sum{}}
+		ins.op = g.describe(operators["Add"], nil, operands(n))
 	default:
 		ins.stock = n.Op()
 	}
@@ -124,11 +140,10 @@ func (t planner) translate(n *Node) *instruction {
 	return ins
 }
 
-func (ins *instruction) adopt(c *customOp, in []*instruction) {
-	ins.op, ins.key, ins.in = c.op, c.key, in
-}
-
 func (t planner) translateLeaf(n *Node, ins *instruction) {
+	if ins.constant = t.graph.constants[n]; ins.constant != nil {
+		return
+	}
 	for field, node := range t.graph.inputs {
 		if node == n {
 			ins.field, ins.scope = field, scope{}

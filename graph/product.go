@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"gorgonia.org/tensor"
+
 	"github.com/strata/strata/internal/kernel"
 )
 
@@ -27,48 +29,64 @@ func (g *Graph) AffineTransposed(x, w, bias *Node) *Node { return g.multiply(x, 
 func (g *Graph) Outer(a, b *Node) *Node { return g.multiply(a, b, nil, true, false) }
 
 func (g *Graph) multiply(a, b, bias *Node, transA, transB bool) *Node {
-	rows, inner := g.factorDims(a, transA)
-	innerB, cols := g.factorDims(b, transB)
-	if inner != innerB {
-		g.failf("cannot multiply %d x %d by %d x %d", rows, inner, innerB, cols)
-	}
-	form := product{terms: []kernel.Term{{TransA: transA, TransB: transB, Scale: 1}}, bias: bias != nil}
-	op := Op{Name: form.name(), Rows: rows, Cols: cols, form: form, Gradients: []Gradient{
-		func(_, grad *Node) *Node { // C = AB gives dA = dC Bᵀ
-			if transA {
-				return g.multiply(b, grad, nil, transB, true)
-			}
-			return g.multiply(grad, b, nil, false, !transB)
-		},
-		func(_, grad *Node) *Node { // and dB = Aᵀ dC
-			if transB {
-				return g.multiply(grad, a, nil, true, transA)
-			}
-			return g.multiply(a, grad, nil, !transA, false)
-		},
-		func(_, grad *Node) *Node { return g.SumRows(grad) },
-	}}
+	flag := map[bool]float64{true: 1}
 	if bias == nil {
-		return g.Apply(op, a, b)
+		return g.callWith("Gemm", []float64{flag[transA], flag[transB]}, a, b)
 	}
-	g.needRow("a bias", bias, cols)
-	return g.Apply(op, a, b, bias)
+	return g.callWith("Gemm", []float64{flag[transA], flag[transB]}, a, b, bias)
 }
 
-func (g *Graph) factorDims(n *Node, transposed bool) (rows, cols int) {
-	g.own(n)
+// transposes returns the attributes of a product.
+func (c call) transposes() (transA, transB bool) { return c.attributes[0] != 0, c.attributes[1] != 0 }
+
+func init() {
+	register(&operator{
+		name: "Gemm", arity: 3, optional: 1, example: []float64{0, 1},
+		shape: func(c call) tensor.Shape {
+			transA, transB := c.transposes()
+			rows, inner := factorDims(c.in[0], transA)
+			innerB, cols := factorDims(c.in[1], transB)
+			if inner != innerB {
+				c.failf("cannot multiply %d x %d by %d x %d", rows, inner, innerB, cols)
+			}
+			if len(c.in) > 2 {
+				c.needRow("a bias", c.in[2], cols)
+			}
+			return tensor.Shape{rows, cols}
+		},
+		form: func(c call) any {
+			transA, transB := c.transposes()
+			return product{terms: []kernel.Term{{TransA: transA, TransB: transB, Scale: 1}}, bias: len(c.in) > 2}
+		},
+		gradients: []gradient{
+			func(c call, _, grad *Node) *Node { // C = AB gives dA = dC Bᵀ
+				transA, transB := c.transposes()
+				if transA {
+					return c.multiply(c.in[1], grad, nil, transB, true)
+				}
+				return c.multiply(grad, c.in[1], nil, false, !transB)
+			},
+			func(c call, _, grad *Node) *Node { // and dB = Aᵀ dC
+				transA, transB := c.transposes()
+				if transB {
+					return c.multiply(grad, c.in[0], nil, true, transA)
+				}
+				return c.multiply(c.in[0], grad, nil, !transA, false)
+			},
+			func(c call, _, grad *Node) *Node { return c.SumRows(grad) },
+		},
+		export: func(e exporter) string {
+			return e.Op("Gemm", map[string]any{"transA": int(e.fixed(0)), "transB": int(e.fixed(1))}, e.inputs()...)
+		},
+	})
+}
+
+func factorDims(n *Node, transposed bool) (rows, cols int) {
 	rows, cols = Dims(n)
 	if transposed {
 		return cols, rows
 	}
 	return rows, cols
-}
-
-func (g *Graph) needRow(what string, n *Node, want int) {
-	g.own(n)
-	if rows, cols := Dims(n); rows != 1 || cols != want {
-		g.failf("%s must be 1 x %d, but is %d x %d", what, want, rows, cols)
-	}
 }
 
 // name spells the product out, such as "sigmoid(A·B + b)".

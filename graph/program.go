@@ -12,7 +12,7 @@ import (
 )
 
 // cachedMachines bounds the batch sizes that a program keeps buffers for.
-const cachedMachines = 6
+const cachedMachines = 12
 
 // Program is a compiled [Definition]. It runs on batches of any size, building
 // and caching one tape for each. Its ops own their buffers, so each goroutine
@@ -92,6 +92,13 @@ func Compile(define Definition, widths map[string]int, only ...string) (*Program
 
 func (p *Program) build(rows int, train bool) (*Graph, *plan) {
 	g := newGraph(rows, p.widths, p.scratch, train)
+	plan := p.plan(g, lacksKernel)
+	plan.fuseProducts()
+	plan.fusePasses()
+	return g, plan
+}
+
+func (p *Program) plan(g *Graph, expands func(*Op) bool) *plan {
 	p.define(g)
 	var names []string
 	for _, named := range slices.Concat(g.outputs, g.reports) {
@@ -105,9 +112,7 @@ func (p *Program) build(rows int, train bool) (*Graph, *plan) {
 			g.failf("the graph has no output %q, only %q", name, names)
 		}
 	}
-	plan := newPlan(g, train, func(name string) bool { return len(p.only) == 0 || slices.Contains(p.only, name) })
-	plan.fuse()
-	return g, plan
+	return newPlan(g, g.trains, func(name string) bool { return len(p.only) == 0 || slices.Contains(p.only, name) }, expands)
 }
 
 // Inputs returns the fields of a batch that the program reads.

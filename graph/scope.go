@@ -28,7 +28,19 @@ func (g *Graph) enter(s scope) {
 // mark records the origin of the nodes built since its last call. Stock ops
 // add theirs behind our back, so origins cannot be recorded one by one.
 func (g *Graph) mark() {
-	for len(g.origins) < len(g.expr.AllNodes()) {
-		g.origins = append(g.origins, origin{g.scope, g.inGradient})
+	for _, n := range g.expr.AllNodes()[len(g.origins):] {
+		g.origins[n] = origin{g.scope, g.inGradient}
 	}
+}
+
+// onBehalf calls build with the origin and the title of the op that it works for.
+func (g *Graph) onBehalf(of origin, title string, build func() *Node) *Node {
+	defer g.Scope(of.scope.name, of.scope.note)()
+	outer, outerTitle := g.inGradient, g.partOf
+	g.inGradient, g.partOf = of.gradient, title
+	n := build()
+	g.own(n)
+	g.mark()
+	g.inGradient, g.partOf = outer, outerTitle
+	return n
 }
