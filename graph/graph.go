@@ -58,6 +58,7 @@ type Graph struct {
 	scope      scope
 	inGradient bool
 	partOf     string           // the op whose formula or gradient is being built
+	formulaKey uint64           // for the first noise in a formula, which so draws what its op does
 	origins    map[*Node]origin // as far as mark has come
 	opCounts   map[string]uint64
 }

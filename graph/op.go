@@ -82,6 +82,9 @@ func (g *Graph) Apply(op Op, inputs ...*Node) *Node {
 	}
 	label := g.scope.name + "/" + op.Name
 	g.opCounts[label]++
+	if op.operator != nil && op.operator.random && op.key == 0 {
+		op.key, g.formulaKey = g.formulaKey, 0
+	}
 	op.key, op.partOf = cmp.Or(op.key, uint64(Noise(0).Named(label).Split(g.opCounts[label]))), g.partOf
 	custom := &customOp{
 		opBase: newOpBase(op.Name, len(g.expr.AllNodes()), inputs, typeOf(op.shape), op.shape),

@@ -107,7 +107,9 @@ func (t planner) translate(n *Node) *instruction {
 		return t.translate(input)
 	} else if ours && custom.op.Formula != nil && t.expands(&custom.op) {
 		t.seen[n] = t.translate(g.onBehalf(g.origins[n], custom.op.title(), func() *Node {
+			g.formulaKey = custom.op.key
 			result := custom.op.Formula()
+			g.formulaKey = 0
 			if g.own(result); !slices.Equal(matrixShape(result.Shape()), matrixShape(n.Shape())) {
 				g.failf("op %q has the shape %v, but its formula has %v", custom.name, n.Shape(), result.Shape())
 			}

@@ -35,3 +35,15 @@ func (Binary) Cost(a, x []float32) float64 { return kernel.LogisticCost(a, x) }
 
 // LogPartition is Σ log(1 + e^a).
 func (Binary) LogPartition(a []float32) float64 { return kernel.LogisticCost(a, nil) }
+
+func (Binary) meanOf(g *graph.Graph, a *graph.Node) *graph.Node { return g.Activate(graph.Sigmoid, a) }
+
+func (Binary) sampleOf(g *graph.Graph, a, mean *graph.Node) *graph.Node {
+	return g.Less(g.Uniform(a), mean)
+}
+
+func (Binary) partitionOf(g *graph.Graph, a *graph.Node) *graph.Node { return g.Softplus(a) }
+
+func (u Binary) costOf(g *graph.Graph, a, x *graph.Node) *graph.Node {
+	return naturalCostOf(g, u, a, x)
+}

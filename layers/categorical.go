@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/kernel"
@@ -37,18 +36,7 @@ func (Categorical) checkRow(x []float32) error {
 }
 
 // Mean is e^a / Σ e^a.
-func (Categorical) Mean(mean, a []float32) {
-	shiftedExp(mean, a, slices.Max(a))
-	kernel.Scale(mean, float32(1/kernel.Sum(mean)), mean)
-}
-
-// shiftedExp computes e^(a − top), which cannot overflow.
-func shiftedExp(dst, a []float32, top float32) {
-	for j := range a {
-		dst[j] = a[j] - top
-	}
-	kernel.Exp(dst, dst)
-}
+func (Categorical) Mean(mean, a []float32) { kernel.Softmax(mean, a) }
 
 // Derivative is mean · (grad − Σ grad·mean).
 func (Categorical) Derivative(dst, grad, _, mean []float32) {
@@ -83,17 +71,19 @@ func averageOfChoices(state, probabilities []float32, draws int, noise graph.Noi
 func (u Categorical) Cost(a, x []float32) float64 { return naturalCost(u, a, x) }
 
 // LogPartition is log Σ e^a.
-func (Categorical) LogPartition(a []float32) float64 {
-	top, total := slices.Max(a), 0.0
-	scratch := scratchRows.Get().(*[scratchSize]float32)
-	defer scratchRows.Put(scratch)
-	for run := range slices.Chunk(a, scratchSize) {
-		shiftedExp(scratch[:len(run)], run, top)
-		total += kernel.Sum(scratch[:len(run)])
-	}
-	return float64(top) + math.Log(total)
+func (Categorical) LogPartition(a []float32) float64 { return kernel.LogSumExp(a) }
+
+func (Categorical) meanOf(g *graph.Graph, a *graph.Node) *graph.Node { return g.Softmax(a) }
+
+func (Categorical) sampleOf(g *graph.Graph, a, _ *graph.Node) *graph.Node {
+	return g.Largest(g.Sub(a, g.Log(g.Scale(g.Log(g.Uniform(a)), -1)))) // Gumbel's trick
 }
 
-const scratchSize = 512
+func (Categorical) partitionOf(g *graph.Graph, a *graph.Node) *graph.Node {
+	rows, cols := graph.Dims(a)
+	return g.Broadcast(g.Scale(g.LogSumExp(a), 1/float64(cols)), rows, cols)
+}
 
-var scratchRows = sync.Pool{New: func() any { return new([scratchSize]float32) }}
+func (u Categorical) costOf(g *graph.Graph, a, x *graph.Node) *graph.Node {
+	return naturalCostOf(g, u, a, x)
+}

@@ -48,12 +48,16 @@ func crossEntropy(g *graph.Graph, out Output, target *graph.Node) *graph.Node {
 		op.Gradients = []graph.Gradient{func(_, grad *graph.Node) *graph.Node {
 			return g.Residual(out.Mean, g.Where(missing, out.Mean, state), grad)
 		}}
+		op.Formula = formula(out.Units, func(f formulas) *graph.Node {
+			return g.SumColumns(g.Where(missing, g.Constant(0), f.costOf(g, out.Input, state)))
+		})
 		return g.Apply(op, out.Input, state, missing)
 	}
 	op := perRow("cross-entropy", out.Input, func(i int, in []graph.Matrix) float64 {
 		return out.Units.Cost(in[0].Row(i), in[1].Row(i))
 	})
 	op.Gradients = []graph.Gradient{func(_, grad *graph.Node) *graph.Node { return g.Residual(out.Mean, state, grad) }}
+	op.Formula = formula(out.Units, func(f formulas) *graph.Node { return g.SumColumns(f.costOf(g, out.Input, state)) })
 	return g.Apply(op, out.Input, state)
 }
 
@@ -71,10 +75,14 @@ func squaredError(g *graph.Graph, out Output, target *graph.Node) *graph.Node {
 }
 
 func errorRate(g *graph.Graph, out Output, target *graph.Node) *graph.Node {
-	return g.Apply(perRow("wrong class", out.Input, func(i int, in []graph.Matrix) float64 {
+	op := perRow("wrong class", out.Input, func(i int, in []graph.Matrix) float64 {
 		if kernel.Largest(in[0].Row(i)) == kernel.Largest(in[1].Row(i)) {
 			return 0
 		}
 		return 1
-	}), out.Input, target)
+	})
+	op.Formula = func() *graph.Node {
+		return g.Sub(g.Constant(1), g.SumColumns(g.Mul(g.Largest(out.Input), g.Largest(target))))
+	}
+	return g.Apply(op, out.Input, target)
 }

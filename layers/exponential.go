@@ -100,3 +100,20 @@ func (Exponential) Project(bias *float32, weights []float32) bool {
 	}
 	return true
 }
+
+func (Exponential) meanOf(g *graph.Graph, a *graph.Node) *graph.Node {
+	return g.Div(g.Constant(-1), g.Clip(a, math.Inf(-1), -leastRate))
+}
+
+func (Exponential) sampleOf(g *graph.Graph, a, mean *graph.Node) *graph.Node {
+	return g.Scale(g.Mul(mean, g.Log(g.Sub(g.Constant(1), g.Uniform(a)))), -1)
+}
+
+func (Exponential) partitionOf(g *graph.Graph, a *graph.Node) *graph.Node {
+	valid := g.Clip(a, math.Inf(-1), -leastRate)
+	return g.Sub(g.Scale(g.Sub(a, valid), 1/leastRate), g.Log(g.Scale(valid, -1)))
+}
+
+func (u Exponential) costOf(g *graph.Graph, a, x *graph.Node) *graph.Node {
+	return naturalCostOf(g, u, a, x)
+}

@@ -44,3 +44,15 @@ func (Gaussian) Cost(a, x []float32) float64 {
 
 // LogPartition is Σ a² / 2, over the standard normal density as the base.
 func (Gaussian) LogPartition(a []float32) float64 { return kernel.Dot(a, a) / 2 }
+
+func (Gaussian) meanOf(_ *graph.Graph, a *graph.Node) *graph.Node { return a }
+
+func (Gaussian) sampleOf(g *graph.Graph, a, _ *graph.Node) *graph.Node { return g.Add(a, g.Normal(a)) }
+
+func (Gaussian) partitionOf(g *graph.Graph, a *graph.Node) *graph.Node {
+	return g.Scale(g.Mul(a, a), 0.5)
+}
+
+func (Gaussian) costOf(g *graph.Graph, a, x *graph.Node) *graph.Node {
+	return g.Scale(g.Shift(g.Pow(g.Sub(x, a), 2), math.Log(2*math.Pi)), 0.5)
+}

@@ -55,6 +55,17 @@ func (u LearnedGaussian) costFrom(first int, a, x []float32) float64 {
 	return cost
 }
 
+func (u LearnedGaussian) costOf(g *graph.Graph, a, x *graph.Node) *graph.Node {
+	return u.plusLogDeviation(g, u.Gaussian.costOf(g, a, x))
+}
+
+func (u LearnedGaussian) plusLogDeviation(g *graph.Graph, costs *graph.Node) *graph.Node {
+	for _, p := range u.Params() {
+		costs = g.Add(costs, g.Param(p))
+	}
+	return costs
+}
+
 // State is x / σ.
 func (u LearnedGaussian) State(g *graph.Graph, x *graph.Node) (state, gain *graph.Node) {
 	return u.timesDeviation(g, x, -1), nil
@@ -66,8 +77,7 @@ func (u LearnedGaussian) Data(g *graph.Graph, state *graph.Node) *graph.Node {
 }
 
 func (u LearnedGaussian) timesDeviation(g *graph.Graph, x *graph.Node, power float64) *graph.Node {
-	rows, _ := graph.Dims(x)
-	return g.Mul(x, g.Repeat(g.Exp(g.Scale(g.StopGradient(g.Param(u.logDeviation)), power)), rows))
+	return g.Mul(x, g.Exp(g.Scale(g.StopGradient(g.Param(u.logDeviation)), power)))
 }
 
 // Learn follows ∂(−log p)/∂log σ = 1 − ⟨s·(s − a)⟩ for the state s. The 1 is the

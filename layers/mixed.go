@@ -229,3 +229,27 @@ func (u Mixed) Learn(g *graph.Graph, a, state *graph.Node) {
 		u.scale.learn(g, a, state, u.Parts)
 	}
 }
+
+func (u Mixed) meanOf(g *graph.Graph, a *graph.Node) *graph.Node {
+	return sideBySide(g, u.Parts, 0, func(part Units, of func(*graph.Node) *graph.Node) *graph.Node {
+		return Respond(g, part, of(a)).Mean
+	})
+}
+
+func (u Mixed) sampleOf(g *graph.Graph, a, mean *graph.Node) *graph.Node {
+	return sideBySide(g, u.Parts, 0, func(part Units, of func(*graph.Node) *graph.Node) *graph.Node {
+		return part.(formulas).sampleOf(g, of(a), of(mean))
+	})
+}
+
+func (u Mixed) partitionOf(g *graph.Graph, a *graph.Node) *graph.Node {
+	return sideBySide(g, u.Parts, 0, func(part Units, of func(*graph.Node) *graph.Node) *graph.Node {
+		return part.(formulas).partitionOf(g, of(a))
+	})
+}
+
+func (u Mixed) costOf(g *graph.Graph, a, x *graph.Node) *graph.Node {
+	return u.scale.plusLogDeviation(g, sideBySide(g, u.Parts, 0, func(part Units, of func(*graph.Node) *graph.Node) *graph.Node {
+		return part.(formulas).costOf(g, of(a), of(x))
+	}))
+}

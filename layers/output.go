@@ -3,6 +3,7 @@ package layers
 import (
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/kernel"
+	"github.com/strata/strata/internal/label"
 )
 
 // Output is a layer's units in a graph, with their total input and their mean.
@@ -14,7 +15,7 @@ type Output struct {
 // Respond returns the units under the total input a.
 func Respond(g *graph.Graph, u Units, a *graph.Node) Output {
 	if fused, ok := u.(Fused); ok {
-		return Output{u, a, g.Activate(fused.Activation(), a)}
+		return Output{u, a, labelled(g, u, label.Mean, g.Activate(fused.Activation(), a), a)}
 	}
 	op := byRow(u.Name(), a, func(i int, out graph.Matrix, in []graph.Matrix, _ graph.Draws) {
 		u.Mean(out.Row(i), in[0].Row(i))
@@ -24,7 +25,10 @@ func Respond(g *graph.Graph, u Units, a *graph.Node) Output {
 			u.Derivative(out.Row(i), in[0].Row(i), in[1].Row(i), in[2].Row(i))
 		}), grad, a, mean)
 	}}
-	return Output{u, a, g.Apply(op, a)}
+	if f, ok := u.(formulas); ok && isBuiltIn(u) { // a user's part of mixed units answers for itself
+		op.Formula = func() *graph.Node { return f.meanOf(g, a) }
+	}
+	return Output{u, a, labelled(g, u, label.Mean, g.Apply(op, a), a)}
 }
 
 // byRow describes an op with a result of the size of like, made a row at a time.
@@ -44,9 +48,11 @@ func perRow(name string, like *graph.Node, value func(i int, in []graph.Matrix) 
 
 // Sample draws the units' states. No gradient passes through it.
 func (o Output) Sample(g *graph.Graph) *graph.Node {
-	return g.Apply(byRow("sample", o.Input, func(i int, out graph.Matrix, in []graph.Matrix, draws graph.Draws) {
+	op := byRow("sample", o.Input, func(i int, out graph.Matrix, in []graph.Matrix, draws graph.Draws) {
 		o.Units.Sample(out.Row(i), in[0].Row(i), in[1].Row(i), draws.Row(i))
-	}), o.Input, o.Mean)
+	})
+	op.Formula = formula(o.Units, func(f formulas) *graph.Node { return f.sampleOf(g, o.Input, o.Mean) })
+	return g.Apply(op, o.Input, o.Mean)
 }
 
 // Value returns the mean in the data's units.
@@ -56,6 +62,7 @@ func (o Output) Value(g *graph.Graph) *graph.Node { return Data(g, o.Units, o.Me
 func (o Output) LogPartition(g *graph.Graph) *graph.Node {
 	op := perRow("log partition", o.Input, func(i int, in []graph.Matrix) float64 { return o.Units.LogPartition(in[0].Row(i)) })
 	op.Gradients = []graph.Gradient{func(_, grad *graph.Node) *graph.Node { return g.ScaleRows(o.Mean, grad) }}
+	op.Formula = formula(o.Units, func(f formulas) *graph.Node { return g.SumColumns(f.partitionOf(g, o.Input)) })
 	return g.Apply(op, o.Input)
 }
 
@@ -64,7 +71,8 @@ func (o Output) LogPartition(g *graph.Graph) *graph.Node {
 func State(g *graph.Graph, u Units, x *graph.Node) (state, gain *graph.Node) {
 	expect(g, u, x)
 	if scaled, ok := u.(Scaled); ok {
-		return scaled.State(g, x)
+		state, gain = scaled.State(g, x)
+		return labelled(g, u, label.State, state, x), labelled(g, u, label.Gain, gain, x)
 	}
 	return x, nil
 }
@@ -72,7 +80,7 @@ func State(g *graph.Graph, u Units, x *graph.Node) (state, gain *graph.Node) {
 // Data returns a state in the data's units.
 func Data(g *graph.Graph, u Units, state *graph.Node) *graph.Node {
 	if scaled, ok := u.(Scaled); ok {
-		return scaled.Data(g, state)
+		return labelled(g, u, label.Data, scaled.Data(g, state), state)
 	}
 	return state
 }

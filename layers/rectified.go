@@ -40,8 +40,8 @@ func (Rectified) Derivative(dst, grad, _, mean []float32) {
 // Sample is max(0, a + N(0, sigmoid(a))).
 func (Rectified) Sample(state, a, _ []float32, noise graph.Noise) {
 	noise.Normal(state)
-	variance := scratchRows.Get().(*[scratchSize]float32)
-	defer scratchRows.Put(variance)
+	const scratchSize = 512
+	var variance [scratchSize]float32
 	for j := range a {
 		if j%scratchSize == 0 {
 			run := a[j:min(j+scratchSize, len(a))]
@@ -62,4 +62,20 @@ func (Rectified) LogPartition(a []float32) float64 {
 		total += float64(max(value, 0)) * float64(value) / 2
 	}
 	return total
+}
+
+func (Rectified) meanOf(g *graph.Graph, a *graph.Node) *graph.Node {
+	return g.Activate(graph.Rectify, a)
+}
+
+func (u Rectified) sampleOf(g *graph.Graph, a, _ *graph.Node) *graph.Node {
+	return u.meanOf(g, g.Add(a, g.Mul(g.Normal(a), g.Sqrt(g.Activate(graph.Sigmoid, a)))))
+}
+
+func (u Rectified) partitionOf(g *graph.Graph, a *graph.Node) *graph.Node {
+	return g.Scale(g.Mul(u.meanOf(g, a), a), 0.5)
+}
+
+func (u Rectified) costOf(g *graph.Graph, a, x *graph.Node) *graph.Node {
+	return g.Add(naturalCostOf(g, u, a, x), g.Scale(g.Mul(x, x), 0.5))
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/strata/strata/graph"
-	"github.com/strata/strata/internal/kernel"
 )
 
 // mostDraws bounds the work of sampling one document.
@@ -34,24 +33,11 @@ func (u Softmax) Refuse(at Place) error {
 
 // State gives word frequencies, and N as the gain. An empty document has equal frequencies.
 func (Softmax) State(g *graph.Graph, x *graph.Node) (state, gain *graph.Node) {
-	rows, cols := graph.Dims(x)
+	_, cols := graph.Dims(x)
 	gain = g.SumColumns(x)
-	return g.Apply(graph.Op{
-		Name: "counts / N", Rows: rows, Cols: cols,
-		Run: func(out graph.Matrix, in []graph.Matrix, _ graph.Draws) {
-			kernel.ParallelRows(out, func(i int) { frequencies(out.Row(i), in[0].Row(i), in[1].Data[i]) })
-		},
-	}, x, gain), gain
-}
-
-func frequencies(dst, counts []float32, total float32) {
-	if total > 0 {
-		kernel.Scale(dst, 1/total, counts)
-		return
-	}
-	for j := range dst {
-		dst[j] = 1 / float32(len(dst))
-	}
+	some := g.Less(g.Constant(0), gain)
+	frequencies := g.Mul(x, g.Pow(g.Where(some, gain, g.Constant(1)), -1))
+	return g.StopGradient(g.Where(some, frequencies, g.Constant(1/float32(cols)))), gain
 }
 
 // Data leaves frequencies as they are.

@@ -2,6 +2,7 @@ package layers
 
 import (
 	"math"
+	"slices"
 
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/kernel"
@@ -67,6 +68,41 @@ func (TruncatedExponential) LogPartition(inputs []float32) float64 {
 		}
 	}
 	return total
+}
+
+// piecewise is a series in a² for |a| < 1, where a closed form's terms cancel in
+// float32. Neither branch sees an input that would make it infinite.
+func piecewise(g *graph.Graph, a *graph.Node, closed func(a *graph.Node) *graph.Node, whole func(a, series *graph.Node) *graph.Node, coefficients ...float64) *graph.Node {
+	one := g.Constant(1)
+	near := g.Less(g.Abs(a), one)
+	small, series := g.Where(near, a, one), g.Constant(0)
+	square := g.Mul(small, small)
+	for _, coefficient := range slices.Backward(coefficients) {
+		series = g.Shift(g.Mul(series, square), coefficient)
+	}
+	return g.Where(near, whole(small, series), closed(g.Where(near, one, a)))
+}
+
+func (TruncatedExponential) meanOf(g *graph.Graph, a *graph.Node) *graph.Node {
+	return piecewise(g, a, func(a *graph.Node) *graph.Node {
+		return g.Sub(g.Pow(g.Sub(g.Constant(1), g.Exp(g.Clip(g.Scale(a, -1), math.Inf(-1), 80))), -1), g.Pow(a, -1))
+	}, func(a, series *graph.Node) *graph.Node { return g.Shift(g.Mul(a, series), 0.5) }, 1./12, -1./720, 1./30240, -1./1209600)
+}
+
+func (TruncatedExponential) sampleOf(g *graph.Graph, a, _ *graph.Node) *graph.Node {
+	falling, rising, draw := g.Clip(g.Scale(g.Abs(a), -1), math.Inf(-1), -nearZero), g.Less(g.Constant(0), a), g.Uniform(a)
+	mirrored := func(x *graph.Node) *graph.Node { return g.Where(rising, g.Sub(g.Constant(1), x), x) }
+	return mirrored(g.Clip(g.Div(g.Log(g.Shift(g.Mul(mirrored(draw), g.Shift(g.Exp(falling), -1)), 1)), falling), 0, 1))
+}
+
+func (TruncatedExponential) partitionOf(g *graph.Graph, a *graph.Node) *graph.Node {
+	return piecewise(g, a, func(a *graph.Node) *graph.Node {
+		return g.Add(g.Activate(graph.Rectify, a), g.Log(g.Div(g.Sub(g.Constant(1), g.Exp(g.Scale(g.Abs(a), -1))), g.Abs(a))))
+	}, func(a, series *graph.Node) *graph.Node { return g.Add(g.Scale(a, 0.5), series) }, 0, 1./24, -1./2880, 1./181440, -1./9676800)
+}
+
+func (u TruncatedExponential) costOf(g *graph.Graph, a, x *graph.Node) *graph.Node {
+	return naturalCostOf(g, u, a, x)
 }
 
 // naturalCost is −log p(x | a) where the base is 1.
