@@ -38,8 +38,3 @@ func valueOf(shape tensor.Shape, data []float32) gorgonia.Value {
 	}
 	return tensor.New(tensor.WithShape(shape...), tensor.WithBacking(data))
 }
-
-// filled returns a value in the shape of a node.
-func (g *Graph) filled(like *Node, value float32) *Node {
-	return g.expand(g.Constant(value), like.Shape())
-}

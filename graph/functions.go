@@ -90,7 +90,7 @@ func init() {
 func (g *Graph) power(x *Node, p float64) *Node {
 	switch {
 	case p == 0:
-		return g.filled(x, 1)
+		return g.Where(x, g.Constant(1), g.Constant(1))
 	case p < 0:
 		return g.Div(g.Constant(1), g.power(x, -p))
 	case p == 0.5:

@@ -14,6 +14,9 @@ import (
 // cachedMachines bounds the batch sizes that a program keeps buffers for.
 const cachedMachines = 12
 
+// anyRows is the size of the batch that a definition is checked with.
+const anyRows = 2
+
 // Program is a compiled [Definition]. It runs on batches of any size, building
 // and caching one tape for each. Its ops own their buffers, so each goroutine
 // needs a program of its own.
@@ -24,10 +27,10 @@ type Program struct {
 	scratch map[string]*Param
 
 	inputs, metrics []string
-	outputs         []string
 	params, trained []*Param
 	state           []*Param
 	expected        []expectation
+	rowValues       int // that the buffers hold for each row
 	hasCost         bool
 	constraints     []func()
 	machines        []cachedMachine // the most recently used first
@@ -59,7 +62,6 @@ type Step struct {
 // Where names are given, the program computes only those outputs and metrics.
 func Compile(define Definition, widths map[string]int, only ...string) (*Program, error) {
 	p := &Program{define: define, widths: maps.Clone(widths), only: only, scratch: map[string]*Param{}}
-	const anyRows = 2
 	err := guarded(func() {
 		g, plan := p.build(anyRows, len(only) == 0)
 		p.params, p.state, p.constraints, p.expected = g.params, g.state, g.constraints, g.expected
@@ -67,13 +69,14 @@ func Compile(define Definition, widths map[string]int, only ...string) (*Program
 		for _, update := range slices.Backward(plan.updates) {
 			p.trained = append(p.trained, update.updates)
 		}
+		fromBatch := map[*instruction]bool{}
 		for _, ins := range plan.schedule() {
 			if ins.field != "" {
-				p.inputs = append(p.inputs, ins.field)
+				p.inputs, p.rowValues = append(p.inputs, ins.field), p.rowValues+3*widths[ins.field] // readers hold copies
 			}
-		}
-		for _, output := range plan.outputs {
-			p.outputs = append(p.outputs, output.name)
+			if fromBatch[ins] = ins.field != "" || slices.ContainsFunc(ins.in, func(in *instruction) bool { return fromBatch[in] }); fromBatch[ins] {
+				p.rowValues += size(ins.shape) / anyRows
+			}
 		}
 		for _, report := range plan.reports {
 			if !slices.Contains(p.metrics, report.name) {
@@ -118,8 +121,10 @@ func (p *Program) plan(g *Graph, expands func(*Op) bool) *plan {
 // Inputs returns the fields of a batch that the program reads.
 func (p *Program) Inputs() []string { return slices.Clone(p.inputs) }
 
-// Outputs returns the names given to [Graph.Output], in order.
-func (p *Program) Outputs() []string { return slices.Clone(p.outputs) }
+// BatchRows returns the size of a batch that is fast to apply, and whose buffers stay near 64 MB.
+func (p *Program) BatchRows() int { return min(max(1<<24/p.rowValues, leastBatchRows), mostBatchRows) }
+
+const leastBatchRows, mostBatchRows = 16, 1000
 
 // Metrics returns the names given to [Graph.Report], in order.
 func (p *Program) Metrics() []string { return slices.Clone(p.metrics) }

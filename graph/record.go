@@ -81,6 +81,12 @@ func (r *recorder) add(v variants) int {
 			n.Inputs = append(n.Inputs, r.add(variants{v[0].in[i], v[1].in[i], v[2].in[i]}))
 		}
 	}
+	if s := v[0].scope; s != (scope{}) {
+		if n.Scope = 1 + slices.Index(r.data.Scopes, [2]string{s.name, s.note}); n.Scope == 0 {
+			r.data.Scopes = append(r.data.Scopes, [2]string{s.name, s.note})
+			n.Scope = len(r.data.Scopes)
+		}
+	}
 	r.seen[v], r.data.Nodes = len(r.data.Nodes), append(r.data.Nodes, n)
 	return r.seen[v]
 }
@@ -145,7 +151,7 @@ func fit(numbers [len(traceRows)][]float64, i int) (amount, bool) {
 
 // describe returns an instruction as a node, and apart from that its attributes.
 func (r *recorder) describe(ins *instruction) (*traceNode, []float64) {
-	n := &traceNode{Op: foreignNode, Name: ins.label(), Scope: ins.scope.name, Note: ins.scope.note}
+	n := &traceNode{Op: foreignNode, Name: ins.label()}
 	constant, err := asMatrix(ins.constant)
 	switch mark, labelled := ins.op.form.(labelling); {
 	case ins.field != "":

@@ -13,9 +13,10 @@ import (
 // A trace may come from anyone, so these bound what it can ask for.
 const (
 	mostTraceNodes = 20_000
+	mostScopeBytes = 1000
 	mostFieldWidth = 1 << 26
-	// A batch of checkedRows may take freeValues, and valuesPerWeight for each weight and each value of data.
-	checkedRows, freeValues, valuesPerWeight = 1000, 1 << 28, 64
+	// The ops of the smallest batch may take freeValues, and valuesPerWeight for each weight.
+	freeValues, valuesPerWeight = 1 << 27, 64
 )
 
 // ErrForeign is the error of running a stored graph as far as an op that it only names.
@@ -23,7 +24,7 @@ var ErrForeign = errors.New("only the program that defines it can run it")
 
 // Unmarshal returns the definition that builds what [Marshal] wrote, over the given
 // parameters. It refuses text that makes no valid graph, and a graph that needs
-// memory out of all proportion to its parameters and its data.
+// memory out of all proportion to its parameters.
 func Unmarshal(text []byte, params []*Param) (define Definition, widths map[string]int, err error) {
 	var d trace
 	decoder := json.NewDecoder(bytes.NewReader(text))
@@ -34,25 +35,24 @@ func Unmarshal(text []byte, params []*Param) (define Definition, widths map[stri
 	if err := d.check(params); err != nil {
 		return nil, nil, err
 	}
-	allowed := float64(freeValues)
+	return d.define, maps.Clone(d.Widths), guarded(func() { d.checkSizes(params) })
+}
+
+// checkSizes builds the graph, which allocates nothing. [Program.BatchRows] takes care of what grows with the rows.
+func (d *trace) checkSizes(params []*Param) {
+	allowed, needed := float64(freeValues), 0.0
 	for _, p := range params {
 		allowed += valuesPerWeight * float64(len(p.Value.Data))
 	}
-	for _, width := range d.Widths {
-		allowed += valuesPerWeight * checkedRows * float64(width)
+	g := newGraph(leastBatchRows, d.Widths, nil, false)
+	large := d.build(newGraph(mostBatchRows, d.Widths, nil, false))
+	for i, n := range d.build(g) {
+		values := float64(size(n.Shape()))
+		needed += values + max(float64(size(large[i].Shape()))-values*mostBatchRows/leastBatchRows, 0)
 	}
-	err = guarded(func() {
-		g := newGraph(checkedRows, d.Widths, nil, false)
-		d.define(g)
-		needed := 0.0
-		for _, n := range g.expr.AllNodes() {
-			needed += float64(size(n.Shape()))
-		}
-		if needed > allowed {
-			g.failf("%d rows would take %.3g GB, which is out of proportion to the weights", checkedRows, 4e-9*needed)
-		}
-	})
-	return d.define, maps.Clone(d.Widths), err
+	if needed > allowed {
+		g.failf("a batch would take %.3g GB, which is out of proportion to the weights", 4e-9*needed)
+	}
 }
 
 // check finds the nodes' parameters, and makes sure that every position leads backward.
@@ -68,13 +68,16 @@ func (d *trace) check(params []*Param) error {
 			return fmt.Errorf("the field %.40q has %d columns", field, width)
 		}
 	}
+	if slices.ContainsFunc(d.Scopes, func(s [2]string) bool { return len(s[0]) > mostScopeBytes }) {
+		return fmt.Errorf("a scope's name has more than %d bytes", mostScopeBytes)
+	}
 	byName := map[string]*Param{}
 	for _, p := range params {
 		byName[p.Name] = p
 	}
 	for i, n := range d.Nodes {
-		if n == nil {
-			return fmt.Errorf("node %d is empty", i)
+		if n == nil || n.Scope > len(d.Scopes) {
+			return fmt.Errorf("node %d is empty, or in a scope that does not exist", i)
 		}
 		for _, in := range n.Inputs {
 			if in < 0 || in >= i {
@@ -93,17 +96,26 @@ func (d *trace) check(params []*Param) error {
 	return nil
 }
 
-func (d *trace) define(g *Graph) {
+func (d *trace) build(g *Graph) []*Node {
 	nodes := make([]*Node, len(d.Nodes))
 	for i, n := range d.Nodes {
 		inputs := make([]*Node, len(n.Inputs))
 		for k, in := range n.Inputs {
 			inputs[k] = nodes[in]
 		}
-		end := g.Scope(n.Scope, n.Note)
+		var s [2]string
+		if n.Scope > 0 {
+			s = d.Scopes[n.Scope-1]
+		}
+		end := g.Scope(s[0], s[1])
 		nodes[i] = n.build(g, inputs)
 		end()
 	}
+	return nodes
+}
+
+func (d *trace) define(g *Graph) {
+	nodes := d.build(g)
 	for _, output := range d.Outputs {
 		g.Output(output.Name, nodes[output.Node])
 	}

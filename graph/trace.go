@@ -11,6 +11,7 @@ import (
 // training, for batches of any size. docs/model-files.md describes its JSON.
 type trace struct {
 	Widths  map[string]int `json:"widths"`
+	Scopes  [][2]string    `json:"scopes,omitempty"` // each a name and a note
 	Nodes   []*traceNode   `json:"nodes"`
 	Outputs []traceResult  `json:"outputs"`
 	Metrics []traceResult  `json:"metrics,omitempty"`
@@ -37,8 +38,7 @@ type traceNode struct {
 	Attributes []amount `json:"attributes,omitempty"`
 	Values     []byte   `json:"values,omitempty"`
 	Key        uint64   `json:"key,omitempty,string"`
-	Scope      string   `json:"scope,omitempty"`
-	Note       string   `json:"note,omitempty"`
+	Scope      int      `json:"scope,omitempty"` // counted from 1
 
 	// These serve a Translator, and are not stored.
 	dims  []amount

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,9 +24,7 @@ func (m *Model) Features(layer int, rows dataset.Rows) (dataset.Matrix, error) {
 	if layer < 1 || layer > len(m.Encoder) {
 		return dataset.Matrix{}, fmt.Errorf("layer %d was asked for, but the model has %d", layer, len(m.Encoder))
 	}
-	return m.run(programKey{codeOutput, layer}, dataset.Set{dataset.Input: rows}, m.widths(), func(g *graph.Graph) {
-		g.Output(codeOutput, m.Encoder[:layer].Mean(g, g.Input(dataset.Input)))
-	})
+	return m.applyGraph(fmt.Sprint("layer ", layer), rows, m.Encoder[:layer].Mean)
 }
 
 // Predict returns a classifier's probabilities for each class, or a regressor's outputs.
@@ -44,7 +43,23 @@ func (m *Model) Reconstruct(rows dataset.Rows) (dataset.Matrix, error) {
 // SquaredErrors returns (reconstruction − input)² for each value. A row's sum
 // serves as its anomaly score.
 func (m *Model) SquaredErrors(rows dataset.Rows) (dataset.Matrix, error) {
-	return m.applyDecoder(errorsOutput, rows)
+	if m.network == nil || m.outline.Widths[errorsOutput] > 0 {
+		return m.applyDecoder(errorsOutput, rows)
+	}
+	out, err := m.Reconstruct(rows)
+	if err != nil {
+		return out, err
+	}
+	if _, cols := rows.Dims(); cols != out.Cols && out.Rows > 0 {
+		return dataset.Matrix{}, fmt.Errorf("the reconstruction has %d columns, but the input has %d", out.Cols, cols)
+	}
+	x := make([]float32, out.Cols)
+	for i := range out.Rows {
+		rows.ReadRow(i, x)
+		kernel.AddScaled(x, x, -1, out.Row(i))
+		kernel.Mul(out.Row(i), x, x)
+	}
+	return out, checkResult(out, 0)
 }
 
 func (m *Model) applyDecoder(output string, rows dataset.Rows) (dataset.Matrix, error) {
@@ -54,57 +69,59 @@ func (m *Model) applyDecoder(output string, rows dataset.Rows) (dataset.Matrix, 
 	return m.Apply(output, dataset.Set{dataset.Input: rows})
 }
 
-func (m *Model) noDecoder() error {
-	if m.network != nil {
-		return fmt.Errorf("the network %q is defined in Go, so it has no decoder; Apply gives its outputs", m.network.Name)
-	}
-	return fmt.Errorf("the model's head is %q, so it has no decoder; train one without a target", m.head)
-}
-
 // Decode returns the input that each code stands for. For documents that is word frequencies.
 func (m *Model) Decode(codes dataset.Rows) (dataset.Matrix, error) {
-	decoder := m.Decoder()
-	if len(decoder) == 0 {
-		return dataset.Matrix{}, m.noDecoder()
-	}
-	key, widths := programKey{reconstructionOutput, len(decoder)}, map[string]int{codeOutput: decoder[0].Inputs()}
-	return m.run(key, dataset.Set{codeOutput: codes}, widths, func(g *graph.Graph) {
-		g.Output(reconstructionOutput, decoder.Output(g, g.Input(codeOutput)).Value(g))
-	})
+	return m.run(context.Background(), programKey{reconstructionOutput, "decode"}, dataset.Set{codeOutput: codes}, m.Decoding)
 }
 
 // Apply returns an output of the model's [Network] for every row of the source,
 // which needs only the fields that this output depends on.
 func (m *Model) Apply(output string, source dataset.Source) (dataset.Matrix, error) {
-	network := m.Network()
-	return m.run(programKey{output: output}, source, network.Widths, network.Graph)
+	return m.ApplyContext(context.Background(), output, source)
 }
 
-func (m *Model) run(key programKey, source dataset.Source, widths map[string]int, define graph.Definition) (dataset.Matrix, error) {
-	program, err := m.programs.take(key, func() (*graph.Program, error) { return graph.Compile(define, widths, key.output) })
+// ApplyContext is [Model.Apply] that stops when the context ends.
+func (m *Model) ApplyContext(ctx context.Context, output string, source dataset.Source) (dataset.Matrix, error) {
+	return m.run(ctx, programKey{output: output}, source, func() (Network, error) { return m.Network(), nil })
+}
+
+// applyGraph runs a graph over the model's input that gives one output, and is known by its purpose.
+func (m *Model) applyGraph(purpose string, rows dataset.Rows, build func(g *graph.Graph, x *graph.Node) *graph.Node) (dataset.Matrix, error) {
+	return m.run(context.Background(), programKey{purpose, purpose}, dataset.Set{dataset.Input: rows}, func() (Network, error) {
+		return Network{Widths: m.widths(), Graph: func(g *graph.Graph) { g.Output(purpose, build(g, g.Input(dataset.Input))) }}, nil
+	})
+}
+
+func (m *Model) run(ctx context.Context, key programKey, source dataset.Source, network func() (Network, error)) (dataset.Matrix, error) {
+	p, err := m.programs.take(key, network)
 	if err != nil {
 		return dataset.Matrix{}, err
 	}
-	defer m.programs.put(key, program)
-	if err := checkWidths(program, widths, source); err != nil || source.Len() == 0 {
+	defer m.programs.put(key, p)
+	if err := checkWidths(p.Program, p.widths, source); err != nil || source.Len() == 0 {
 		return dataset.Matrix{}, err
 	}
 	var out dataset.Matrix
-	err = dataset.Scan(source, program.Inputs(), 0, func(first int, b dataset.Batch) error {
-		if err := program.Check(b, first); err != nil {
+	err = dataset.Scan(source, p.Inputs(), p.BatchRows(), func(first int, b dataset.Batch) error {
+		if err := cmp.Or(ctx.Err(), p.Check(b, first)); err != nil {
 			return err
 		}
-		results, err := program.Run(b, graph.Step{FirstRow: first, Precision: m.Precision})
+		rows := b[p.Inputs()[0]].Rows
+		if m.network == nil { // in any other graph, one row may depend on the others
+			b = p.pad(b)
+		}
+		results, err := p.Run(b, graph.Step{FirstRow: first, Precision: m.Precision})
 		if err != nil {
-			return err
+			return explainForeign(err)
 		}
 		part := results.Matrix(key.output)
-		if part.Rows != results.Rows() {
+		if part.Rows != results.Rows() || first > 0 && part.Cols != out.Cols {
 			return fmt.Errorf("%q is not an output with a row for each row of the data", key.output)
 		}
 		if first == 0 {
 			out = dataset.NewMatrix(source.Len(), part.Cols)
 		}
+		part = part.Slice(0, rows)
 		copy(out.Data[first*out.Cols:], part.Data)
 		return checkResult(part, first)
 	})
@@ -112,6 +129,13 @@ func (m *Model) run(key programKey, source dataset.Source, widths map[string]int
 		return dataset.Matrix{}, err
 	}
 	return out, nil
+}
+
+func explainForeign(err error) error {
+	if errors.Is(err, graph.ErrForeign) {
+		return fmt.Errorf("%w; there, pass the network or the unit type to a models.Loader, or give the op a Formula and save the model again", err)
+	}
+	return err
 }
 
 func checkWidths(program *graph.Program, want map[string]int, source dataset.Source) error {
@@ -149,15 +173,16 @@ func (m *Model) Evaluate(ctx context.Context, source dataset.Source) (map[string
 			}
 		}
 	}
-	program, err := graph.Compile(network.Graph, network.Widths)
+	if m.network != nil && len(m.outline.Metrics) == 0 {
+		return nil, errors.New("the network reports no metric")
+	}
+	program, err := graph.Compile(network.Graph, network.Widths, m.outline.Metrics...)
 	if err != nil {
 		return nil, err
-	}
-	if len(program.Metrics()) == 0 {
-		return nil, errors.New("the network reports no metric")
 	}
 	if err := checkWidths(program, network.Widths, source); err != nil {
 		return nil, err
 	}
-	return trainers.Evaluate(ctx, program, source)
+	metrics, err := trainers.Evaluate(ctx, program, source)
+	return metrics, explainForeign(err)
 }

@@ -21,7 +21,7 @@ type container struct {
 }
 
 var (
-	modelFile      = container{"strata-model", "model", 1}
+	modelFile      = container{"strata-model", "model", 2}
 	checkpointFile = container{"strata-checkpoint", "checkpoint", 1}
 )
 

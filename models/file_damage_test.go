@@ -92,15 +92,15 @@ func allocatedBy(f func()) uint64 {
 }
 
 func TestFileWithFalseClaims(t *testing.T) {
-	newer := []string{`"version":"1"`, `"version":"2"`}
+	newer := []string{`"version":"1"`, `"version":"3"`}
 	block := `{\"version\":1,\"range\":\"[0, 1]\",\"block\":{\"columns\":16000000,\"steps\":[{\"scale\":1}]}}","old":"`
 	for _, c := range []struct {
 		path, want string
 		edits      []string
 	}{
-		{goldenModelPath, "format version 2, but this program reads up to 1; upgrade", newer},
-		{goldenModelPath, "format version 2", append(newer, "F32", "BF16")},
-		{goldenCheckpointPath, "format version 2", newer},
+		{goldenModelPath, "format version 3, but this program reads up to 2; upgrade", newer},
+		{goldenModelPath, "format version 3", append(newer, "F32", "BF16")},
+		{goldenCheckpointPath, "format version 3", newer},
 		{goldenModelPath, "is not a version", []string{`"version":"1"`, `"version":"-1"`}},
 		{goldenModelPath, "the preprocessing has version 7", []string{`\"version\":1`, `\"version\":7`}},
 		{goldenModelPath, "expected F32", []string{"F32", "I32"}},

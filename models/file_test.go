@@ -145,7 +145,11 @@ func TestFileWithOwnUnits(t *testing.T) {
 	own := renamedUnits{name: "bent"}
 	m := modelToSave(own, own, models.Decoder)
 	roundTrip(t, m, models.Loader{Units: []layers.Units{own}})
-	_, err := models.Read(bytes.NewReader(fileOf(t, m)))
+	loaded := orPanic(models.Read(bytes.NewReader(fileOf(t, m))))
+	if !bytes.Equal(fileOf(t, loaded), fileOf(t, m)) {
+		t.Error("the file changed on its way through a program that lacks the units")
+	}
+	_, err := loaded.Encode(dataset.NewMatrix(1, m.Encoder[0].Inputs()))
 	expectFailure(t, err, `"bent"`)
 	expectFailure(t, err, "models.Loader")
 }
@@ -169,9 +173,8 @@ func TestFileWithOwnNetwork(t *testing.T) {
 	loader := loaderOf(networkToSave("other", 2), mine)
 	roundTrip(t, m, loader)
 
-	_, err := models.Read(bytes.NewReader(fileOf(t, m)))
-	expectFailure(t, err, `the network "mine"`)
-	_, err = loaderOf(networkToSave("mine", 5)).Read(bytes.NewReader(fileOf(t, m)))
+	roundTrip(t, m, models.Loader{})
+	_, err := loaderOf(networkToSave("mine", 5)).Read(bytes.NewReader(fileOf(t, m)))
 	expectFailure(t, err, "but the network needs")
 
 	served := orPanic(loader.Read(bytes.NewReader(fileOf(t, m))))

@@ -3,6 +3,7 @@ package models
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
@@ -32,6 +33,9 @@ func (m *Model) noteMethod(p trainers.Pretraining) {
 
 // checkRBMs returns the reason why the layers are not RBMs, or nil.
 func (m *Model) checkRBMs() error {
+	if m.network != nil {
+		return fmt.Errorf("the network %q is a graph, and no RBM or deep belief net", m.network.Name)
+	}
 	if m.head != NoHead {
 		return fmt.Errorf("the model's head is %q, so it is no RBM or deep belief net; train one with `head: none`", m.head)
 	}
@@ -63,10 +67,7 @@ func (m *Model) FreeEnergies(rows dataset.Rows) (dataset.Matrix, error) {
 	if err := m.checkRBMs(); err != nil {
 		return dataset.Matrix{}, err
 	}
-	const output = "free energy"
-	return m.run(programKey{output, 1}, dataset.Set{dataset.Input: rows}, m.widths(), func(g *graph.Graph) {
-		g.Output(output, rbmgraph.FreeEnergy(g, m.Encoder[0], g.Input(dataset.Input)))
-	})
+	return m.applyGraph("free energy", rows, func(g *graph.Graph, x *graph.Node) *graph.Node { return rbmgraph.FreeEnergy(g, m.Encoder[0], x) })
 }
 
 // fillRounds is how often an autoencoder reconstructs a row to fill it in.
@@ -82,19 +83,24 @@ func (m *Model) Impute(ctx context.Context, x, missing dataset.Matrix, sampler r
 		return sampler.Complete(ctx, m.Encoder[0], x, missing)
 	}
 	switch {
-	case len(m.Decoder()) == 0:
+	case !slices.Contains(m.Outputs(), reconstructionOutput):
 		return dataset.Matrix{}, m.noDecoder()
 	case missing.Rows != x.Rows || missing.Cols != x.Cols:
 		return dataset.Matrix{}, fmt.Errorf("the rows are %d x %d, but their mask is %d x %d", x.Rows, x.Cols, missing.Rows, missing.Cols)
 	}
-	if _, counts := m.Encoder[0].Visible.(layers.Counted); counts {
-		return dataset.Matrix{}, fmt.Errorf("%s units cannot fill in entries, since they need each row's total", m.Encoder[0].Visible.Name())
+	for _, l := range m.Encoder {
+		if _, counts := l.Visible.(layers.Counted); counts {
+			return dataset.Matrix{}, fmt.Errorf("%s units cannot fill in entries, since they need each row's total", l.Visible.Name())
+		}
 	}
 	guess := x
 	for range fillRounds {
 		next, err := m.Reconstruct(guess)
 		if err != nil {
 			return dataset.Matrix{}, err
+		}
+		if len(next.Data) != len(x.Data) {
+			return dataset.Matrix{}, fmt.Errorf("the reconstruction has %d columns, but the input has %d", next.Cols, x.Cols)
 		}
 		for k := range next.Data {
 			if missing.Data[k] == 0 {

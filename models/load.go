@@ -17,8 +17,12 @@ import (
 	"github.com/strata/strata/layers"
 )
 
-// Loader loads models that use definitions of your own. A file holds only their
-// names, so loading runs no code but that which is passed here.
+// errUndefined ends the refusal of a file of version 1, which holds no graph.
+var errUndefined = errors.New("only a program that passes it to a models.Loader can load the model")
+
+// Loader loads models with definitions of your own, to train them further or to
+// run your own ops. Without its definition, a model is its file's graph. Loading
+// runs no code but that which is passed here.
 type Loader struct {
 	// Units are found by their names.
 	Units []layers.Units
@@ -27,7 +31,7 @@ type Loader struct {
 	Networks []func() (Network, error)
 }
 
-// Load loads a model of built-in parts from its file, or from a run's folder.
+// Load loads a model from its file, or from a run's folder.
 func Load(path string) (*Model, error) { return Loader{}.Load(path) }
 
 // Read is [Load] for any reader, such as a file embedded in the program.
@@ -61,10 +65,13 @@ func (l Loader) Read(r io.Reader) (*Model, error) {
 		return nil, err
 	}
 	var stored storedArchitecture
-	if err := json.Unmarshal([]byte(f.Metadata["architecture"]), &stored); err != nil {
+	if err := json.Unmarshal([]byte(f.Metadata[architectureKey]), &stored); err != nil {
 		return nil, fmt.Errorf("the architecture: %w", err)
 	}
 	m, err := l.build(stored, f)
+	if errors.Is(err, errUndefined) && f.Metadata[graphKey] != "" {
+		m, err = fromGraph(stored, f)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -108,13 +115,13 @@ func (l Loader) define(name string) (*Model, error) {
 			return Define(network)
 		}
 	}
-	return nil, fmt.Errorf("the model is the network %q, which is defined in Go; only a program that passes it to a models.Loader can load it", name)
+	return nil, fmt.Errorf("the model is the network %q, which is defined in Go; %w", name, errUndefined)
 }
 
 func (l Loader) units(name string) (layers.Units, error) {
 	units, err := layers.Named(name, l.Units...)
 	if err != nil {
-		return nil, fmt.Errorf("%w; if it is defined in Go, only a program that passes it to a models.Loader can load the model", err)
+		return nil, fmt.Errorf("%w; if it is defined in Go, %w", err, errUndefined)
 	}
 	return units, nil
 }

@@ -76,10 +76,14 @@ type Model struct {
 	// and Predict. Evaluate and Gibbs sampling are in float32. It is not saved.
 	Precision graph.Precision
 
-	head     Head
-	network  *Network // in place of the layers and the head
-	custom   []*graph.Param
-	outputs  []string // of the network
+	head Head
+
+	// A model made by Define, or from a file's graph, has these in place of the layers and the head.
+	network   *Network
+	outline   graph.Outline
+	custom    []*graph.Param
+	described map[string]string // the header of the file that the graph came from, to be saved as it was
+
 	programs programPool
 }
 
@@ -161,7 +165,7 @@ func (m *Model) addDecoder(a Architecture) {
 
 func decoderName(layer int) string { return fmt.Sprint("decoder", layer+1) }
 
-// Head returns the kind of head, or "" for a model made by [Define].
+// Head returns the kind of head, or "" for a model made by [Define] or from a file's graph.
 func (m *Model) Head() Head { return m.head }
 
 // Layers returns the encoder's layers and then the head's.

@@ -9,8 +9,7 @@ import (
 	"github.com/strata/strata/graph"
 )
 
-// Network is an architecture that only Go can describe: any graph over
-// parameters that the program holds.
+// Network is any graph over parameters that the program holds.
 type Network struct {
 	// Name identifies the network in a model file.
 	Name string
@@ -22,7 +21,9 @@ type Network struct {
 }
 
 // Define returns a model of a network's parameters, as they are. [Model.Apply]
-// gives its outputs. To load it again, pass the function that made the network to a [Loader].
+// gives its outputs. Those named "code", "prediction" and "reconstruction" also
+// serve Encode, Predict, Reconstruct and Decode. Its file holds its graph, so it
+// loads without the definition.
 func Define(n Network) (*Model, error) {
 	if n.Name == "" || n.Graph == nil {
 		return nil, errors.New("a network needs a name and a graph")
@@ -32,12 +33,20 @@ func Define(n Network) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("network %q: %w", n.Name, err)
 	}
-	return &Model{network: &n, custom: program.Params(), outputs: program.Outputs(), Metadata: map[string]string{}}, nil
+	return over(n, program.Params())
 }
 
-// Network returns the graph that applies the model. Unless the model came from
-// [Define], its outputs are "code", the name of each hidden layer, and
-// "prediction" or both "reconstruction" and "squared_errors".
+func over(n Network, params []*graph.Param) (*Model, error) {
+	outline, err := graph.OutlineOf(n.Graph, n.Widths)
+	if err != nil {
+		return nil, fmt.Errorf("network %q: %w", n.Name, err)
+	}
+	return &Model{network: &n, outline: outline, custom: params, Metadata: map[string]string{}}, nil
+}
+
+// Network returns the graph that applies the model. For a stack of layers, its
+// outputs are "code", the name of each hidden layer, and "prediction" or both
+// "reconstruction" and "squared_errors". A graph that came from a file has no costs.
 func (m *Model) Network() Network {
 	if m.network != nil {
 		return *m.network
@@ -48,11 +57,40 @@ func (m *Model) Network() Network {
 // Outputs returns the names that [Model.Apply] takes.
 func (m *Model) Outputs() []string {
 	if m.network != nil {
-		return slices.Clone(m.outputs)
+		return slices.Clone(m.outline.Outputs)
 	}
-	program, err := graph.Compile(m.infer, m.widths())
-	if err != nil {
+	if len(m.Encoder) == 0 {
 		return nil
 	}
-	return program.Outputs()
+	outline, _ := graph.OutlineOf(m.infer, m.widths()) // layers that do not fit have none
+	return outline.Outputs
+}
+
+// Decoding returns the graph that leads from the field "code" to the output "reconstruction".
+func (m *Model) Decoding() (Network, error) {
+	if decoder := m.Decoder(); len(decoder) > 0 {
+		return Network{"decoder", map[string]int{codeOutput: decoder[0].Inputs()}, func(g *graph.Graph) {
+			g.Output(reconstructionOutput, decoder.Output(g, g.Input(codeOutput)).Value(g))
+		}}, nil
+	}
+	if m.outline.Widths[codeOutput] == 0 || m.outline.Widths[reconstructionOutput] == 0 {
+		return Network{}, m.noDecoder()
+	}
+	n := Network{m.network.Name, maps.Clone(m.network.Widths), func(g *graph.Graph) {
+		m.network.Graph(g)
+		g.Feed(codeOutput)
+	}}
+	n.Widths[codeOutput] = m.outline.Widths[codeOutput]
+	program, err := graph.Compile(n.Graph, n.Widths, reconstructionOutput)
+	if err == nil && !slices.Equal(program.Inputs(), []string{codeOutput}) {
+		err = fmt.Errorf("the network %q cannot decode, since its reconstruction does not follow from its code alone", n.Name)
+	}
+	return n, err
+}
+
+func (m *Model) noDecoder() error {
+	if m.network != nil {
+		return fmt.Errorf("the network %q has no decoder, which needs the outputs code and reconstruction; it has %q", m.network.Name, m.outline.Outputs)
+	}
+	return fmt.Errorf("the model's head is %q, so it has no decoder; train one without a target", m.head)
 }

@@ -1,8 +1,11 @@
 package models
 
 import (
+	"math/bits"
+	"runtime"
 	"sync"
 
+	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
 )
 
@@ -10,32 +13,61 @@ import (
 // of its own, and a sync.Pool would drop them at every collection.
 type programPool struct {
 	mutex sync.Mutex
-	idle  map[programKey][]*graph.Program
+	idle  map[programKey][]*pooledProgram
 }
 
-// programKey tells a model's programs apart.
-type programKey struct {
-	output string
-	layer  int
+// programKey tells a model's programs apart. Those of its own network have no purpose.
+type programKey struct{ output, purpose string }
+
+type pooledProgram struct {
+	*graph.Program
+	widths map[string]int
+	padded dataset.Batch
 }
 
-func (p *programPool) take(key programKey, compile func() (*graph.Program, error)) (*graph.Program, error) {
+func (p *programPool) take(key programKey, network func() (Network, error)) (*pooledProgram, error) {
 	p.mutex.Lock()
-	idle := p.idle[key]
-	if len(idle) == 0 {
-		p.mutex.Unlock()
-		return compile()
+	if idle := p.idle[key]; len(idle) > 0 {
+		defer p.mutex.Unlock()
+		p.idle[key] = idle[:len(idle)-1]
+		return idle[len(idle)-1], nil
 	}
-	defer p.mutex.Unlock()
-	p.idle[key] = idle[:len(idle)-1]
-	return idle[len(idle)-1], nil
+	p.mutex.Unlock()
+	n, err := network()
+	if err != nil {
+		return nil, err
+	}
+	program, err := graph.Compile(n.Graph, n.Widths, key.output)
+	return &pooledProgram{program, n.Widths, dataset.Batch{}}, err
 }
 
-func (p *programPool) put(key programKey, program *graph.Program) {
+// put keeps a few programs for each thread, so that a burst of callers does not hold its buffers for ever.
+func (p *programPool) put(key programKey, program *pooledProgram) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.idle == nil {
-		p.idle = map[programKey][]*graph.Program{}
+		p.idle = map[programKey][]*pooledProgram{}
 	}
-	p.idle[key] = append(p.idle[key], program)
+	if len(p.idle[key]) < 4*runtime.GOMAXPROCS(0) {
+		p.idle[key] = append(p.idle[key], program)
+	}
+}
+
+// mostPaddedRows is where compiling for a batch's own size costs less than padding it.
+const mostPaddedRows = 128
+
+// pad repeats a small batch's first row up to a power of two, so that few sizes are ever compiled.
+func (p *pooledProgram) pad(b dataset.Batch) dataset.Batch {
+	for field, m := range b {
+		rows := 1 << bits.Len(uint(m.Rows-1))
+		if rows == m.Rows || rows > min(mostPaddedRows, p.BatchRows()) {
+			return b
+		}
+		data := append(p.padded[field].Data[:0], m.Data...)
+		for range rows - m.Rows {
+			data = append(data, m.Row(0)...)
+		}
+		p.padded[field] = dataset.Matrix{Rows: rows, Cols: m.Cols, Data: data}
+	}
+	return p.padded
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"reflect"
 	"strconv"
 	"unicode/utf8"
@@ -58,7 +59,14 @@ func (m *Model) Write(w io.Writer) error {
 		}
 		f.Tensors[p.Name] = safetensors.Tensor{Shape: shapeOf(p), Values: p.Value.Data}
 	}
-	parts := map[string]any{"architecture": m.architecture()}
+	parts := map[string]any{}
+	if maps.Copy(f.Metadata, m.described); m.described == nil {
+		text, err := m.graphText()
+		if err != nil {
+			return err
+		}
+		parts[architectureKey], f.Metadata[graphKey] = m.architecture(), text
+	}
 	if m.Preprocessing != nil {
 		parts["preprocessing"] = m.Preprocessing
 	}

@@ -1,27 +1,30 @@
 // Package onnx writes models in the ONNX format, for other languages' runtimes.
 //
-// An export has one input and one output, each with a row for each example and
-// any number of rows. It includes the arithmetic of the model's preprocessing,
+// An export has one output, and an input for each field that this needs. Each has
+// a row for each example, and any number of rows. It includes the arithmetic of the model's preprocessing,
 // so it takes and gives numbers in their original units, and NaN for a missing
 // one. Its metadata names the columns. docs/model-files.md has the details.
 package onnx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 
-	"github.com/strata/strata/layers"
+	"github.com/strata/strata/graph"
 	"github.com/strata/strata/models"
 )
 
-// Part says what to export.
+// Part says what to export: one of the constants, or the name of any of the model's outputs.
 type Part string
 
 // The parts, each named with the method of [models.Model] that it stands for.
 const (
-	// Whole is [Predictor] for a classifier or a regressor, [Autoencoder] for a
-	// model with a decoder as its head, and [Encoder] for one without a head.
+	// Whole is the first of [Predictor], [Autoencoder] and [Encoder] that the model
+	// has, or else its only output. For a stack without a head it is [Encoder].
 	Whole Part = ""
 	// Encoder leads from "input" to "code", as Encode does.
 	Encoder Part = "encoder"
@@ -37,16 +40,29 @@ const (
 // file must do by itself, such as counting words; the file's metadata has them
 // too. Nothing is written if the model cannot be exported.
 func Export(w io.Writer, m *models.Model, part Part) (notes []string, err error) {
-	if err := checkModel(m); err != nil {
+	if m == nil || len(m.Params()) == 0 && len(m.Outputs()) == 0 {
+		return nil, errors.New("the model has no parameters; it must come from models.New or models.Load")
+	}
+	part, output, err := part.choose(m)
+	if err != nil {
 		return nil, err
 	}
-	if part, err = part.choose(m.Head()); err != nil {
-		return nil, err
+	network := m.Network()
+	if part == Decoder {
+		if network, err = m.Decoding(); err != nil {
+			return nil, err
+		}
 	}
-	e := exporter{Graph: newGraph(), model: m, metadata: map[string]string{"part": string(part)}}
-	e.build(part)
-	if e.err != nil {
-		return nil, e.err
+	e := &exporter{Graph: newGraph(append(slices.Collect(maps.Keys(network.Widths)), output)...), model: m, metadata: map[string]string{"part": string(part)}, matrices: map[*graph.Param]Value{}}
+	value, width, err := graph.Translate(network.Graph, network.Widths, output, translator{e})
+	if errors.Is(err, graph.ErrForeign) {
+		err = fmt.Errorf("%w; to export it, give an op a Formula, or let a unit type implement onnx.Units and onnx.Scaled", err)
+	}
+	if err == nil {
+		e.declareOutput(output, Value(value), width)
+	}
+	if err := cmp.Or(e.err, err); err != nil {
+		return nil, err
 	}
 	e.describeModel()
 	if err := e.write(w, string(part), e.metadata); err != nil {
@@ -55,45 +71,39 @@ func Export(w io.Writer, m *models.Model, part Part) (notes []string, err error)
 	return e.notes, nil
 }
 
-func checkModel(m *models.Model) error {
-	if m == nil || len(m.Params()) == 0 {
-		return errors.New("the model has no parameters; it must come from models.New or models.Load")
-	}
-	if m.Head() == "" {
-		return fmt.Errorf("the network %q is defined in Go, and only stacks of layers can be exported to ONNX; its weights can be read from its model file", m.Network().Name)
-	}
-	p := m.Preprocessing
-	if p != nil && (p.Width() != m.Encoder[0].Inputs() || predicts(m.Head()) && p.TargetWidth() != m.Top[0].Outputs()) {
-		return fmt.Errorf("the preprocessing gives %d inputs and %d targets, which does not fit the network", p.Width(), p.TargetWidth())
-	}
-	return nil
-}
+// outputs has the output that each part ends in.
+var outputs = map[Part]string{Predictor: "prediction", Autoencoder: "reconstruction", Decoder: "reconstruction", Encoder: "code"}
 
-func predicts(head models.Head) bool { return head == models.Classifier || head == models.Regressor }
-
-// choose resolves [Whole], and refuses a part that the head does not have.
-func (p Part) choose(head models.Head) (Part, error) {
-	switch p {
-	case Whole:
-		if predicts(head) {
-			return Predictor, nil
-		} else if head == models.Decoder {
-			return Autoencoder, nil
-		}
-		return Encoder, nil
-	case Encoder:
-	case Decoder, Autoencoder:
-		if predicts(head) {
-			return p, fmt.Errorf("the model's head is %q, so it has no %s; export the predictor or the encoder", head, p)
-		}
-	case Predictor:
-		if !predicts(head) {
-			return p, fmt.Errorf("the model's head is %q, so it has no predictor; export the encoder, the decoder or the autoencoder", head)
-		}
-	default:
-		return p, fmt.Errorf("the part %q is not one of encoder, decoder, autoencoder, predictor", p)
+// choose resolves [Whole], and returns the part's output if the model has it.
+func (p Part) choose(m *models.Model) (Part, string, error) {
+	names := m.Outputs()
+	if len(names) == 0 {
+		return p, "", errors.New("the model has no outputs")
 	}
-	return p, nil
+	if p == Whole {
+		if m.Head() == models.NoHead {
+			return Encoder, outputs[Encoder], nil
+		}
+		for _, p := range []Part{Predictor, Autoencoder, Encoder} {
+			if slices.Contains(names, outputs[p]) {
+				return p, outputs[p], nil
+			}
+		}
+		if len(names) > 1 {
+			return p, "", fmt.Errorf("the network %q has the outputs %q; name the one to export", m.Network().Name, names)
+		}
+		p = Part(names[0])
+	}
+	output, named := outputs[p]
+	switch {
+	case slices.Contains(names, output) && named:
+		return p, output, nil
+	case slices.Contains(names, string(p)):
+		return p, string(p), nil
+	case named:
+		return p, "", fmt.Errorf("the model has no %s, which needs the output %s; it has %q", p, output, names)
+	}
+	return p, "", fmt.Errorf("the part %q is not one of encoder, decoder, autoencoder, predictor, nor of the outputs %q", p, names)
 }
 
 type exporter struct {
@@ -101,52 +111,5 @@ type exporter struct {
 	model    *models.Model
 	metadata map[string]string
 	notes    []string
-}
-
-func (e *exporter) build(part Part) {
-	m := e.model
-	codeSize := m.Encoder[len(m.Encoder)-1].Outputs()
-	if part == Decoder {
-		e.reconstruction(e.decode(e.input("code", float32Type, codeSize)))
-		return
-	}
-	code, gain := e.stack(m.Encoder, e.features())
-	switch part {
-	case Encoder:
-		e.output("code", float32Type, codeSize, code)
-	case Predictor:
-		outputs, _ := e.stack(m.Top, code)
-		e.prediction(outputs)
-	default:
-		values := e.decode(code)
-		if gain != "" {
-			values = e.Op("Mul", values, gain)
-		}
-		e.reconstruction(values)
-	}
-}
-
-func (e *exporter) decode(code Value) Value {
-	decoder := e.model.Decoder()
-	mean, _ := e.stack(decoder, code)
-	return e.data(decoder[len(decoder)-1].Hidden, mean)
-}
-
-// stack returns the top layer's mean, and the gain of the bottom layer's input, if any.
-func (e *exporter) stack(s layers.Stack, x Value) (mean, gain Value) {
-	for i, l := range s {
-		state, factor := e.state(l.Visible, x)
-		if factor != "" {
-			state = e.Op("Mul", state, factor)
-		}
-		if i == 0 {
-			gain = factor
-		}
-		attributes := Attributes{}
-		if l.IsTied() {
-			attributes["transB"] = 1
-		}
-		x = e.mean(l.Hidden, e.OpWith("Gemm", attributes, state, e.Param(l.Weights), e.Param(l.Bias)))
-	}
-	return x, gain
+	matrices map[*graph.Param]Value
 }

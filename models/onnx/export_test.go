@@ -91,6 +91,8 @@ func TestRefusals(t *testing.T) {
 		x := g.Input(dataset.Input)
 		rows, _ := graph.Dims(x)
 		g.Output("y", g.Mul(x, g.Repeat(g.Param(weights), rows)))
+		g.Output("total", g.SumRows(x))
+		g.Output("own", g.Apply(graph.Op{Name: "mine", Rows: rows, Cols: 1, Run: func(graph.Matrix, []graph.Matrix, graph.Draws) {}}, x))
 	}}))
 	diverged, misfit := smallModel(models.Decoder, nil), smallModel(models.Decoder, nil)
 	diverged.Top[0].Bias.Value.Data[1] = float32(math.Inf(1))
@@ -103,7 +105,8 @@ func TestRefusals(t *testing.T) {
 		part  onnx.Part
 	}{
 		`"plain"`:                  {model: smallModel(models.Decoder, plain{layers.Gaussian{}})},
-		`onnx.Scaled`:              {model: smallModel(models.Decoder, halfScaled{})},
+		`op "mine"`:                {network, "own"},
+		`a row for each row`:       {network, "total"},
 		`network "siamese"`:        {model: network},
 		`no parameters`:            {model: &models.Model{}},
 		`models.New`:               {},

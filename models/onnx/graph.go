@@ -20,9 +20,10 @@ type Graph struct {
 	nodes, ports []byte
 	tensors      [][]byte
 
-	params map[*graph.Param]Value
-	names  map[Value]bool
-	err    error
+	params   map[*graph.Param]Value
+	names    map[Value]bool
+	reserved map[Value]bool // for the ports
+	err      error
 }
 
 // Value names a tensor in a [Graph]. "" is none, as for an optional input.
@@ -31,8 +32,13 @@ type Value string
 // Attributes are an operator's settings: each an int, a float64, a string or a []int.
 type Attributes map[string]any
 
-func newGraph() *Graph {
-	return &Graph{params: map[*graph.Param]Value{}, names: map[Value]bool{}}
+// newGraph keeps the names of the ports free.
+func newGraph(ports ...string) *Graph {
+	g := &Graph{params: map[*graph.Param]Value{}, names: map[Value]bool{}, reserved: map[Value]bool{"": true}}
+	for _, port := range ports {
+		g.reserved[Value(port)] = true
+	}
+	return g
 }
 
 // Op adds a standard operator with one output, such as "Tanh".
@@ -63,15 +69,19 @@ func (g *Graph) Param(p *graph.Param) Value {
 	if value, ok := g.params[p]; ok {
 		return value
 	}
-	if slices.ContainsFunc(p.Value.Data, func(x float32) bool { return math.IsNaN(float64(x - x)) }) {
-		g.fail(fmt.Errorf("%s holds values that are not finite", p.Name))
-	}
 	shape := []int{p.Value.Rows, p.Value.Cols}
 	if p.Bias && p.Value.Rows == 1 {
 		shape = shape[1:]
 	}
-	g.params[p] = g.tensor(p.Name, float32Type, shape, p.Value.Data)
+	g.params[p] = g.weights(p, shape)
 	return g.params[p]
+}
+
+func (g *Graph) weights(p *graph.Param, shape []int) Value {
+	if slices.ContainsFunc(p.Value.Data, func(x float32) bool { return math.IsNaN(float64(x - x)) }) {
+		g.fail(fmt.Errorf("%s holds values that are not finite", p.Name))
+	}
+	return g.tensor(p.Name, float32Type, shape, p.Value.Data)
 }
 
 func constant[T float32 | float64 | int64 | bool](g *Graph, t elementType, values []T) Value {
@@ -115,6 +125,9 @@ func (g *Graph) input(name Value, t elementType, width int) Value {
 }
 
 func (g *Graph) output(name Value, t elementType, width int, value Value) {
+	if g.names[name] {
+		g.fail(fmt.Errorf("an input and the output are both named %q, which ONNX does not allow", name))
+	}
 	g.node("Identity", nil, []Value{value}, name)
 	g.ports = append(g.ports, encodePort(graphOutput, name, t, width)...)
 }
@@ -125,7 +138,7 @@ var notInIdentifier = regexp.MustCompile(`\W|^(\d)`)
 // name returns a C identifier, as ONNX demands, that no other value has or, as a port's, will have.
 func (g *Graph) name(wanted string) Value {
 	name := Value(notInIdentifier.ReplaceAllString(wanted, "_$1"))
-	for g.names[name] || slices.Contains([]Value{"", "input", "code", "reconstruction", "prediction"}, name) {
+	for g.names[name] || g.reserved[name] {
 		name += "_"
 	}
 	g.names[name] = true

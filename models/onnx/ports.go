@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/prep"
 )
 
@@ -29,11 +30,14 @@ func layoutOf(p *prep.Pipeline) layout {
 	return l
 }
 
-// features declares the input, and returns what the first layer takes.
-func (e *exporter) features() Value {
+// declareInput declares a field as an input, and returns what the network takes.
+func (e *exporter) declareInput(field string, width int) Value {
 	p := e.model.Preprocessing
-	if p == nil {
-		return e.input("input", float32Type, e.model.Encoder[0].Inputs())
+	if p != nil && field == dataset.Target {
+		e.notes = append(e.notes, "the input target is taken as the network takes it: scaled, or with a column for each class")
+	}
+	if p == nil || field != dataset.Input || !e.fits(p.Width(), width) {
+		return e.input(Value(field), float32Type, width)
 	}
 	l := layoutOf(p)
 	e.notes = append(e.notes, p.EncodingNotes()...)
@@ -52,32 +56,32 @@ func (e *exporter) features() Value {
 	return e.gather(x, l.positions)
 }
 
-// reconstruction declares the decoder's values, in the original units, as the output.
-func (e *exporter) reconstruction(values Value) {
-	p := e.model.Preprocessing
-	if p == nil {
-		e.output("reconstruction", float32Type, e.model.Encoder[0].Inputs(), values)
-		return
-	}
-	l := layoutOf(p)
-	e.noteTextOutputs(p)
-	s := e.describeColumns("output", l.names, l.steps)
-	e.output("reconstruction", s.original, p.Width(), s.undo(e.Graph, e.gather(values, l.places)))
-}
-
-// prediction declares class probabilities, or targets in their own units, as the output.
-func (e *exporter) prediction(outputs Value) {
+// declareOutput declares the output. A reconstruction or a prediction is in the original units.
+func (e *exporter) declareOutput(name string, value Value, width int) {
 	t := float32Type
 	switch p := e.model.Preprocessing; {
 	case p == nil:
+	case name == outputs[Autoencoder] && e.fits(p.Width(), width):
+		l := layoutOf(p)
+		e.noteTextOutputs(p)
+		s := e.describeColumns("output", l.names, l.steps)
+		t, value = s.original, s.undo(e.Graph, e.gather(value, l.places))
+	case name != outputs[Predictor] || p.TargetWidth() == 0 && e.model.Head() == "" || !e.fits(p.TargetWidth(), width):
 	case p.TargetKind() == prep.Classes:
 		e.describe("output_columns", p.Classes())
 		e.describe("classes", p.Classes())
 	default:
 		s := e.describeColumns("output", p.TargetNames(), p.TargetSteps())
-		t, outputs = s.original, s.undo(e.Graph, outputs)
+		t, value = s.original, s.undo(e.Graph, value)
 	}
-	e.output("prediction", t, e.model.Top[0].Outputs(), outputs)
+	e.output(Value(name), t, width, value)
+}
+
+func (e *exporter) fits(columns, width int) bool {
+	if columns != width {
+		e.fail(fmt.Errorf("the preprocessing gives %d columns for %d, which does not fit the network", columns, width))
+	}
+	return columns == width
 }
 
 func (g *Graph) gather(x Value, columns []int) Value {
@@ -117,7 +121,7 @@ func (e *exporter) describeModel() {
 		if height, width, channels := p.ImageShape(); height > 0 {
 			e.describe("image_shape", []int{height, width, channels})
 		}
-		if predicts(m.Head()) {
+		if p.TargetWidth() > 0 && slices.Contains(m.Outputs(), outputs[Predictor]) {
 			e.describe("targets", p.TargetNames())
 		}
 	}

@@ -3,7 +3,8 @@ package onnx
 import (
 	"fmt"
 
-	"github.com/strata/strata/layers"
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/label"
 )
 
 // Units is a unit type of your own that can be exported. The values that it gets
@@ -21,99 +22,49 @@ type Scaled interface {
 	ExportData(g *Graph, state Value) Value
 }
 
-// mean goes by the exact type, since one that embeds ours may compute something else.
-func (g *Graph) mean(u layers.Units, a Value) Value {
-	switch u := u.(type) {
-	case Units:
-		return u.ExportMean(g, a)
-	case layers.Gaussian, layers.Linear, layers.LearnedGaussian:
-		return a
-	case layers.Mixed:
-		return g.mixedMean(u, a)
-	case layers.Binary:
-		return g.Op("Sigmoid", a)
-	case layers.Rectified:
-		return g.Op("Relu", a)
-	case layers.Categorical, layers.Softmax:
-		return g.OpWith("Softmax", Attributes{"axis": 1}, a)
-	case layers.Exponential:
-		// Asking the units for their largest mean keeps the two caps equal.
-		var largest [1]float32
-		u.Mean(largest[:], []float32{0})
-		return g.Op("Div", g.Constant(-1), g.Op("Min", a, g.Constant(-1/largest[0])))
-	case layers.TruncatedExponential:
-		return g.truncatedMean(a)
-	}
-	g.refuse(u, "onnx.Units")
-	return a
+// translator writes what package graph asks for.
+type translator struct{ *exporter }
+
+func (t translator) Input(field string, width int) string {
+	return string(t.declareInput(field, width))
 }
 
-func (g *Graph) mixedMean(u layers.Mixed, a Value) Value {
-	var means []Value
-	first := 0
-	for _, part := range u.Parts {
-		end := first + part.Size
-		columns := g.Op("Slice", a, g.Integers(first), g.Integers(end), g.Integers(1))
-		means, first = append(means, g.mean(part.Units, columns)), end
+func (t translator) Param(p *graph.Param) string {
+	if _, done := t.matrices[p]; !done {
+		t.matrices[p] = t.weights(p, []int{p.Value.Rows, p.Value.Cols})
 	}
-	return g.OpWith("Concat", Attributes{"axis": 1}, means...)
+	return string(t.matrices[p])
 }
 
-// truncatedMean is 1/(1 − e^−a) − 1/a. In float32 the terms cancel for |a| < 1,
-// where the series takes over. Neither branch sees an input that would make it infinite.
-func (g *Graph) truncatedMean(a Value) Value {
-	one := g.Constant(1)
-	near := g.Op("Less", g.Op("Abs", a), one)
-
-	large := g.Op("Where", near, one, a)
-	power := g.Op("Exp", g.Op("Min", g.Op("Neg", large), g.Constant(80)))
-	closed := g.Op("Sub", g.Op("Reciprocal", g.Op("Sub", one, power)), g.Op("Reciprocal", large))
-
-	small := g.Op("Where", near, a, one)
-	square, series := g.Op("Mul", small, small), g.Constant(-1.0/1209600)
-	for _, coefficient := range []float32{1.0 / 30240, -1.0 / 720, 1.0 / 12} {
-		series = g.Op("Add", g.Op("Mul", series, square), g.Constant(coefficient))
-	}
-	return g.Op("Where", near, g.Op("Add", g.Op("Mul", series, small), g.Constant(0.5)), closed)
+func (t translator) Matrix(m graph.Matrix) string {
+	return string(t.tensor(fmt.Sprint("constant_", len(t.names)), float32Type, []int{m.Rows, m.Cols}, m.Data))
 }
 
-func (g *Graph) state(u layers.Units, x Value) (state, gain Value) {
-	switch u := u.(type) {
-	case Scaled:
-		return u.ExportState(g, x)
-	case layers.LearnedGaussian, layers.Mixed:
-		return g.withDeviation("Div", x, u.(layers.Parametric)), ""
-	case layers.Softmax:
-		// An empty document's state does not matter, since its gain is 0.
-		gain = g.Op("ReduceSum", x, g.Integers(1))
-		return g.Op("Div", x, g.Op("Max", gain, g.Constant(1e-30))), gain
-	case layers.Scaled:
-		g.refuse(u.(layers.Units), "onnx.Scaled")
+func (t translator) Integers(values ...int) string { return string(t.Graph.Integers(values...)) }
+
+func (t translator) Op(operator string, attributes map[string]any, inputs ...string) string {
+	values := make([]Value, len(inputs))
+	for i, input := range inputs {
+		values[i] = Value(input)
 	}
-	return x, ""
+	return string(t.OpWith(operator, attributes, values...))
 }
 
-func (g *Graph) data(u layers.Units, state Value) Value {
-	switch u := u.(type) {
-	case Scaled:
-		return u.ExportData(g, state)
-	case layers.LearnedGaussian, layers.Mixed:
-		return g.withDeviation("Mul", state, u.(layers.Parametric))
-	case layers.Softmax:
-	case layers.Scaled:
-		g.refuse(u.(layers.Units), "onnx.Scaled")
+// Whole lets a user's unit type speak for itself.
+func (t translator) Whole(l any) func(x string) string {
+	of, _ := l.(label.Units)
+	if u, ok := of.Units.(Units); ok && of.Role == label.Mean {
+		return func(a string) string { return string(u.ExportMean(t.Graph, Value(a))) }
 	}
-	return state
-}
-
-// withDeviation combines x with σ, where the units have one.
-func (g *Graph) withDeviation(operator string, x Value, u layers.Parametric) Value {
-	for _, logDeviation := range u.Params() {
-		x = g.Op(operator, x, g.Op("Exp", g.Param(logDeviation)))
+	u, ok := of.Units.(Scaled)
+	if !ok || of.Role == label.Mean {
+		return nil
 	}
-	return x
-}
-
-func (g *Graph) refuse(u layers.Units, lacking string) {
-	g.fail(fmt.Errorf("the unit type %q (%T) cannot be exported to ONNX, since it does not implement %s", u.Name(), u, lacking))
+	return func(x string) string {
+		if of.Role == label.Data {
+			return string(u.ExportData(t.Graph, Value(x)))
+		}
+		state, gain := u.ExportState(t.Graph, Value(x))
+		return string(map[label.Role]Value{label.State: state, label.Gain: gain}[of.Role])
+	}
 }

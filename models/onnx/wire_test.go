@@ -21,7 +21,7 @@ func TestFilesOf2GiBAreRefused(t *testing.T) {
 }
 
 func TestNamesAreIdentifiersAndStayApart(t *testing.T) {
-	g := newGraph()
+	g := newGraph("code")
 	for _, c := range [][2]string{
 		{"layer1.weights", "layer1_weights"}, {"layer1 weights", "layer1_weights_"}, {"1st", "_1st"}, {"é\xff", "__"}, {"", "_"}, {"code", "code_"},
 	} {
