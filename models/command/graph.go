@@ -6,7 +6,6 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/strata/strata/graph/viz"
 	"github.com/strata/strata/models"
@@ -32,7 +31,7 @@ var graphCommand = subcommand{
 				return err
 			}
 			options := viz.Options{Title: cmp.Or(*stage, graphs.DefaultStage()), NoGradients: !*gradients}
-			if options.Level, err = levelOf(*level, *profile || !*gradients || strings.HasPrefix(options.Title, "pretrain")); err != nil {
+			if options.Level, err = levelOf(*level, *profile || !*gradients || graphs.Pretrains(options.Title)); err != nil {
 				return err
 			}
 			describe := graphs.Describe

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/strata/strata/internal/report/figure"
+	"github.com/strata/strata/internal/figure"
 )
 
 // racingCurves keeps conjugate gradients when reduced, since S1 and S2 are about their progress.

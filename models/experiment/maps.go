@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/strata/strata/dataset"
-	"github.com/strata/strata/internal/report/figure"
+	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/models/baseline"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/strata/strata/dataset"
-	"github.com/strata/strata/internal/report/figure"
+	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/models/run"
 	"github.com/strata/strata/models/tabular"
 	"github.com/strata/strata/trainers"

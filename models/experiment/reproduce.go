@@ -10,8 +10,7 @@ import (
 	"strings"
 
 	"github.com/strata/strata/internal/durable"
-	"github.com/strata/strata/internal/report"
-	"github.com/strata/strata/internal/report/figure"
+	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/models/run"
 )
 
@@ -79,7 +78,11 @@ func (l *lab) draw(name, caption string, f figure.Figure) error {
 		file = name + ".png"
 	}
 	l.result.Figures = append(l.result.Figures, Figure{file, caption})
-	return report.SaveFigure(filepath.Join(l.result.Dir, name), f)
+	files, err := f.Render()
+	if err != nil {
+		return fmt.Errorf("drawing %s: %w", name, err)
+	}
+	return files.Save(filepath.Join(l.result.Dir, name))
 }
 
 // fingerprint is a short name for some texts.

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/strata/strata/dataset"
-	"github.com/strata/strata/internal/report/figure"
+	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/models/baseline"
 )
 

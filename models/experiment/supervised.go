@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/strata/strata/internal/report/figure"
+	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/trainers"
 )

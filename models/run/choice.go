@@ -31,24 +31,24 @@ type Choice struct {
 // The next [Runner.Prepare] of the same data takes the rows that Choose read.
 func (r *Runner) Choose(ctx context.Context, given *spec.Spec, code int) (Choice, error) {
 	if code < 0 {
-		return Choice{}, blame(fmt.Errorf("the code's size is %d; expected 1 or more", code))
+		return Choice{}, inputError(fmt.Errorf("the code's size is %d; expected 1 or more", code))
 	}
 	if err := r.checkNetwork(given); err != nil {
-		return Choice{}, blame(err)
+		return Choice{}, inputError(err)
 	}
 	var g *choose.Graph
 	if n := r.Network; n != nil && code > 0 {
-		return Choice{}, blame(fmt.Errorf("the network %q is defined in Go, where its graph settles the code's size", n.Name))
+		return Choice{}, inputError(fmt.Errorf("the network %q is defined in Go, where its graph settles the code's size", n.Name))
 	} else if n != nil {
 		g = &choose.Graph{Name: n.Name, New: func() graph.Definition { return n.definition(0) }}
 	}
 	source, err := r.open(ctx, given)
 	if err != nil {
-		return Choice{}, blame(err)
+		return Choice{}, inputError(err)
 	}
 	r.surveyed = source
 	s, reasons, err := choose.Complete(ctx, given, source, code, g, r.note)
-	return Choice{s, reasons}, blame(err)
+	return Choice{s, reasons}, inputError(err)
 }
 
 // Set is [spec.Spec.Set], and also forgets the reasons for what it replaces.

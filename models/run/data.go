@@ -56,19 +56,19 @@ func keepReading(s *spec.Spec) { s.Data.Stream = cmp.Or(s.Data.Stream, new(false
 func (r *Runner) Rows(ctx context.Context, dir, split string, visit func(*dataset.Table) error) error {
 	s, err := ReadSpec(dir)
 	if err != nil {
-		return blame(fmt.Errorf("%w, so its data is unknown; name a file with -in", err))
+		return inputError(fmt.Errorf("%w, so its data is unknown; name a file with -in", err))
 	}
 	keepReading(s)
 	t, err := r.load(ctx, s)
 	if err != nil {
-		return blame(err)
+		return inputError(err)
 	}
 	if split == "" {
 		split, _ = t.Fairest()
 	}
 	rows := t.ByName()[split]
 	if rows == nil {
-		return blame(fmt.Errorf("the run has no %q rows, only %q", split, slices.Sorted(maps.Keys(t.ByName()))))
+		return inputError(fmt.Errorf("the run has no %q rows, only %q", split, slices.Sorted(maps.Keys(t.ByName()))))
 	}
 	r.notef("taking the run's %s rows", split)
 	// The training rows' digest is taken after those without a target are left out.
@@ -91,7 +91,7 @@ func rememberReading(m *models.Model, d spec.Data, training *dataset.Table) {
 func Expecting(m *models.Model) (e files.Expect, err error) {
 	if text, ok := m.Metadata[readingKey]; ok {
 		if err := json.Unmarshal([]byte(text), &e); err != nil {
-			return e, blame(fmt.Errorf("the model's record of its training file: %w", err))
+			return e, inputError(fmt.Errorf("the model's record of its training file: %w", err))
 		}
 	}
 	return e, nil

@@ -17,8 +17,8 @@ func (e *InputError) Error() string { return e.Err.Error() }
 // Unwrap returns the cause.
 func (e *InputError) Unwrap() error { return e.Err }
 
-// blame marks an error as the input's, unless it is an interruption or the machine's.
-func blame(err error) error {
+// inputError marks an error as the input's, unless it is an interruption or the machine's.
+func inputError(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || errors.As(err, new(*tables.UnavailableError)) || errors.As(err, new(*disk.Error)) {
 		return err
 	}

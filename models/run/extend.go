@@ -16,16 +16,16 @@ import (
 // more epochs: of fine-tuning, or of pretraining where the run had none.
 func Extend(dir string, epochs int) (*spec.Spec, error) {
 	if epochs < 1 {
-		return nil, blame(fmt.Errorf("the number of further epochs is %d; expected 1 or more", epochs))
+		return nil, inputError(fmt.Errorf("the number of further epochs is %d; expected 1 or more", epochs))
 	}
 	s, err := ReadSpec(dir)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := ReadSummary(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, blame(fmt.Errorf("only a finished run can be given more epochs; resume it first, with `%s resume %s`", cmp.Or(s.Network.Graph, "train-graph"), dir))
+		return nil, inputError(fmt.Errorf("only a finished run can be given more epochs; resume it first, with `%s resume %s`", cmp.Or(s.Network.Graph, "train-graph"), dir))
 	} else if err != nil {
-		return nil, blame(err)
+		return nil, inputError(err)
 	}
 	keepReading(s)
 	s.Network.From, s.Data.PrepOptions = dir, prep.Options{}
@@ -49,7 +49,7 @@ func Extend(dir string, epochs int) (*spec.Spec, error) {
 	}
 	for _, change := range changes {
 		if _, err := s.Set(change); err != nil {
-			return nil, blame(err)
+			return nil, inputError(err)
 		}
 	}
 	return s, nil
@@ -61,7 +61,7 @@ func (j *Job) CheckTestRows() error {
 	if j.Spec.Data.Test != "" {
 		return nil
 	}
-	return blame(j.checkHeldOut("test"))
+	return inputError(j.checkHeldOut("test"))
 }
 
 // checkHeldOut compares rows that were drawn from data.source with those that

@@ -38,7 +38,7 @@ type folder struct {
 // createFolder holds a folder that is new, or that has nothing of value.
 func (r *Runner) createFolder(dir string) (*folder, error) {
 	if err := os.MkdirAll(dir, 0o777); errors.Is(err, syscall.ENOTDIR) {
-		return nil, blame(fmt.Errorf("%s cannot be a run's folder, since a file is in the way; choose another name", dir))
+		return nil, inputError(fmt.Errorf("%s cannot be a run's folder, since a file is in the way; choose another name", dir))
 	} else if err != nil {
 		return nil, fmt.Errorf("creating the run's folder: %w", err)
 	}

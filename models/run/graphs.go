@@ -15,6 +15,8 @@ import (
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/catalog"
+	"github.com/strata/strata/models/run/internal/stages"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/run/internal/translate"
 	"github.com/strata/strata/models/spec"
@@ -28,6 +30,7 @@ const (
 
 // Graphs gives the graph that each stage of a run computes. It trains nothing.
 type Graphs struct {
+	spec   *spec.Spec // nil without stages
 	model  *models.Model
 	stages []trainers.Stage
 	widths map[string]int
@@ -36,8 +39,8 @@ type Graphs struct {
 
 // Graphs returns the job's graphs, which can be profiled on its data.
 func (j *Job) Graphs() (*Graphs, error) {
-	stages, err := j.stages()
-	return &Graphs{j.Model, stages, j.sources.Train.Widths(), j.sources.Train}, err
+	all, err := j.stages()
+	return &Graphs{j.Spec, j.Model, all, j.sources.Train.Widths(), j.sources.Train}, err
 }
 
 // Graphs returns a spec's graphs. It reads the data to learn its width, unless
@@ -53,10 +56,10 @@ func (r *Runner) Graphs(ctx context.Context, s *spec.Spec) (*Graphs, error) {
 	}
 	resolved, err := s.Resolve()
 	if err != nil {
-		return nil, blame(err)
+		return nil, inputError(err)
 	}
 	if _, err := r.planMemory(resolved, stackSize(resolved, data), data.Inputs, tables.Tables{Train: &dataset.Table{}}); err != nil {
-		return nil, blame(err)
+		return nil, inputError(err)
 	}
 	return graphsOf(resolved, data)
 }
@@ -65,8 +68,8 @@ func (r *Runner) Graphs(ctx context.Context, s *spec.Spec) (*Graphs, error) {
 func knownShape(s *spec.Spec) (data translate.Shape, ok bool) {
 	inputs, classes := known.Shape(s.Data.Source)
 	plain := fmt.Sprint(s.Data.PrepOptions) == fmt.Sprint(prep.Options{Permute: s.Data.Permute}) && len(s.Data.Target) == 0
-	ownUnits := s.Network.Visible == translate.MixedVisible || s.Network.From != ""
-	labelled := translate.HeadKind(s) != prep.NoTarget || strings.Contains(s.Pretrain.Method, "supervised") || pretrainsWithTargets(s)
+	ownUnits := s.Network.Visible == catalog.Mixed || s.Network.From != ""
+	labelled := translate.HeadKind(s) != prep.NoTarget || catalog.Methods.Named(s.Pretrain.Method).Supervised || pretrainsWithTargets(s)
 	ownTargets := translate.HeadKind(s) == prep.Numbers || labelled && classes == 0
 	return translate.Shape{Inputs: inputs, Targets: classes, Kind: prep.Classes}, inputs > 0 && plain && !ownUnits && !ownTargets
 }
@@ -74,14 +77,14 @@ func knownShape(s *spec.Spec) (data translate.Shape, ok bool) {
 func graphsOf(s *spec.Spec, data translate.Shape) (*Graphs, error) {
 	m, recipe, err := translate.Build(s, data)
 	if err != nil {
-		return nil, blame(err)
+		return nil, inputError(err)
 	}
-	g := &Graphs{model: m, widths: map[string]int{dataset.Input: data.Inputs, dataset.Target: data.Targets}}
+	g := &Graphs{spec: s, model: m, widths: map[string]int{dataset.Input: data.Inputs, dataset.Target: data.Targets}}
 	if weights := s.Data.ClassWeights; weights.Balanced || len(weights.ByLabel) > 0 {
 		g.widths[dataset.Weight] = 1
 	}
 	g.stages, err = m.Stages(recipe)
-	return g, blame(err)
+	return g, inputError(err)
 }
 
 // ReadGraphs returns the graphs of a finished run, without its data. A bare
@@ -89,7 +92,7 @@ func graphsOf(s *spec.Spec, data translate.Shape) (*Graphs, error) {
 func ReadGraphs(path string) (*Graphs, error) {
 	m, err := models.Load(path)
 	if err != nil {
-		return nil, blame(err)
+		return nil, inputError(err)
 	}
 	if _, err := os.Stat(filepath.Join(path, specFile)); err != nil || m.Preprocessing == nil || m.Head() == "" {
 		return &Graphs{model: m}, nil
@@ -99,7 +102,7 @@ func ReadGraphs(path string) (*Graphs, error) {
 		return nil, err
 	}
 	if s, err = s.Resolve(); err != nil {
-		return nil, blame(err)
+		return nil, inputError(err)
 	}
 	data := translate.ShapeOf(m.Preprocessing)
 	data.Mixed = m.Encoder[0].Visible
@@ -117,6 +120,11 @@ func (g *Graphs) Stages() []string {
 
 // DefaultStage names the last stage of training, which is fine-tuning where there is any.
 func (g *Graphs) DefaultStage() string { return g.Stages()[max(len(g.stages)-1, 0)] }
+
+// Pretrains reports whether a stage is one of pretraining.
+func (g *Graphs) Pretrains(stage string) bool {
+	return g.spec != nil && stages.Find(g.spec, stage).Phase == stages.Pretraining
+}
 
 // Describe returns a stage's graph, for package viz to draw.
 func (g *Graphs) Describe(stage string) (graph.Description, error) { return g.describe(stage, false) }
@@ -149,7 +157,7 @@ func (g *Graphs) describe(stage string, profile bool) (graph.Description, error)
 
 func (g *Graphs) compile(name string) (program *graph.Program, rows int, err error) {
 	if i := slices.Index(g.Stages(), name); i < 0 {
-		return nil, 0, blame(fmt.Errorf("there is no stage %q; the stages are %s", name, strings.Join(g.Stages(), ", ")))
+		return nil, 0, inputError(fmt.Errorf("there is no stage %q; the stages are %s", name, strings.Join(g.Stages(), ", ")))
 	} else if i < len(g.stages) {
 		program, err = g.stages[i].Compile(g.widths)
 		return program, g.stages[i].Schedule.Batch, err

@@ -60,7 +60,7 @@ func (j *Job) agree(from *trainers.Checkpoint) error {
 	}
 	for k, stamp := range stamps {
 		if i := k % len(facts); stamp != stamps[i] {
-			return blame(fmt.Errorf("compared with rank 0, rank %d has %s", k/len(facts), facts[i].difference))
+			return inputError(fmt.Errorf("compared with rank 0, rank %d has %s", k/len(facts), facts[i].difference))
 		}
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/strata/strata/internal/phrase"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/run/internal/feed"
+	"github.com/strata/strata/models/run/internal/stages"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/run/internal/translate"
 	"github.com/strata/strata/models/spec"
@@ -60,10 +61,10 @@ func (r *Runner) Prepare(ctx context.Context, s *spec.Spec) (*Job, error) {
 func (r *Runner) prepare(ctx context.Context, s *spec.Spec, rules int) (*Job, error) {
 	j := &Job{runner: r, started: time.Now(), rules: rules}
 	if err := r.checkNetwork(s); err != nil {
-		return nil, blame(err)
+		return nil, inputError(err)
 	}
 	if err := j.prepare(ctx, s); err != nil {
-		return nil, blame(err)
+		return nil, inputError(err)
 	}
 	j.Tables = Tables{j.tables.Train, j.tables.Validation, j.tables.Test}
 	return j, nil
@@ -205,14 +206,14 @@ func (j *Job) checkTest() error {
 
 // checkStages compiles every stage, so that none is refused after others have trained.
 func (j *Job) checkStages() error {
-	stages, err := j.stages()
+	all, err := j.stages()
 	if err != nil {
 		return err
 	}
-	for _, stage := range stages {
+	for _, stage := range all {
 		err := j.trainer(nil).Check(j.sources.Data, stage)
 		if refused, ok := errors.AsType[*trainers.SettingError](err); ok {
-			return j.Spec.Errorf(strings.TrimSuffix(translate.BlockOf(stage.Name)+"."+refused.Setting, "."), "%v", refused)
+			return j.Spec.Errorf(strings.TrimSuffix(stages.Find(j.Spec, stage.Name).Block()+"."+refused.Setting, "."), "%v", refused)
 		} else if err != nil {
 			return err
 		}

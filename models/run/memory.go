@@ -7,6 +7,7 @@ import (
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/machine"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/catalog"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/run/internal/translate"
 	"github.com/strata/strata/models/spec"
@@ -79,7 +80,7 @@ func graphSize(nodes graph.Description, s *spec.Spec) networkSize {
 // planMemory refuses a run that cannot fit.
 func (r *Runner) planMemory(s *spec.Spec, size networkSize, inputs int, t tables.Tables) (memoryPlan, error) {
 	// The weights, their last finite values and the finished stages', and then the optimiser's vectors.
-	copies := 3 + map[string]float64{"sgd": 1, "adam": 2, "soap": 4, "cg": 4, "none": 1}[s.Finetune.Method]
+	copies := 3 + float64(max(catalog.Optimizers.Named(s.Finetune.Method).Vectors, 1))
 	if spec.Value(s.Finetune.Patience) > 0 {
 		copies++
 	}

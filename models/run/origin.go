@@ -79,5 +79,5 @@ func readOrigin(dir string) (o origin, err error) {
 	case err == nil && o.Version > originVersion:
 		err = fmt.Errorf("%s has the format version %d, but this program reads up to %d; upgrade Strata", dir, o.Version, originVersion)
 	}
-	return o, blame(err)
+	return o, inputError(err)
 }

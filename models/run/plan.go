@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/run/internal/stages"
 	"github.com/strata/strata/models/run/internal/translate"
 	"github.com/strata/strata/models/spec"
 )
@@ -59,11 +60,11 @@ func networkText(m *models.Model) string {
 func stageFacts(s *spec.Spec) (facts []Fact) {
 	for i, l := range s.Network.Layers {
 		if p := l.Pretrain; spec.Value(p.Epochs) > 0 {
-			facts = append(facts, Fact{fmt.Sprint("pretrain-", i+1), fmt.Sprintf("%d %s units, %s by %s", l.Size, l.Units, p.Method, scheduleText(p.Optimizer, p.Schedule))})
+			facts = append(facts, Fact{stages.OfLayer(i + 1).Name, fmt.Sprintf("%d %s units, %s by %s", l.Size, l.Units, p.Method, scheduleText(p.Optimizer, p.Schedule))})
 		}
 	}
 	if f := s.Finetune; spec.Value(f.Epochs) > 0 {
-		facts = append(facts, Fact{"finetune", scheduleText(f.Method, f.Schedule)})
+		facts = append(facts, Fact{stages.Whole(s).Name, scheduleText(f.Method, f.Schedule)})
 	}
 	return facts
 }

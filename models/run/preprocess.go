@@ -9,6 +9,7 @@ import (
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/catalog"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/run/internal/translate"
 	"github.com/strata/strata/models/spec"
@@ -73,6 +74,6 @@ func taskOf(s *spec.Spec, training *dataset.Table) (prep.Task, error) {
 
 func pretrainsWithTargets(s *spec.Spec) bool {
 	return slices.ContainsFunc(s.Network.Layers, func(l spec.Layer) bool {
-		return l.Pretrain.Method == "supervised" || l.Pretrain.Method == "partially-supervised"
+		return catalog.Methods.Named(l.Pretrain.Method).Supervised
 	})
 }

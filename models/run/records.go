@@ -22,10 +22,10 @@ func ReadSpec(dir string) (*spec.Spec, error) {
 		err = fmt.Errorf("%s is not a run's folder: it has no %s", dir, specFile)
 	}
 	if err != nil {
-		return nil, blame(err)
+		return nil, inputError(err)
 	}
 	s, err := spec.Parse(path, text)
-	return s, blame(err)
+	return s, inputError(err)
 }
 
 // ReadEpochs returns the epochs that the run in a folder has finished so far.

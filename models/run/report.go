@@ -14,10 +14,11 @@ import (
 
 	"github.com/strata/strata/graph/viz"
 	"github.com/strata/strata/internal/durable"
-	"github.com/strata/strata/internal/report"
 	"github.com/strata/strata/models"
-	"github.com/strata/strata/models/run/internal/exhibit"
 	"github.com/strata/strata/models/run/internal/feed"
+	"github.com/strata/strata/models/run/internal/report"
+	"github.com/strata/strata/models/run/internal/samples"
+	"github.com/strata/strata/models/run/internal/stages"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/spec"
 	"github.com/strata/strata/models/tabular"
@@ -32,7 +33,7 @@ func (r *Runner) Report(ctx context.Context, dir string) error {
 	}
 	summary, err := ReadSummary(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return blame(err)
+		return inputError(err)
 	}
 	keepReading(s)
 	then, _ := readOrigin(dir) // without it, the rows cannot be checked
@@ -43,7 +44,7 @@ func (r *Runner) Report(ctx context.Context, dir string) error {
 	if err == nil && then.Data != nil {
 		err = j.checkData(then)
 		if _, absent := os.Stat(filepath.Join(dir, "report.html")); err != nil && summary != nil && absent == nil {
-			return blame(fmt.Errorf("%w, so the report stays as it is; restore the file, or remove the report to draw one without samples", err))
+			return inputError(fmt.Errorf("%w, so the report stays as it is; restore the file, or remove the report to draw one without samples", err))
 		}
 	}
 	if err == nil {
@@ -109,7 +110,7 @@ func (j *Job) drawReport(ctx context.Context, dir string, summary *Summary) erro
 		}
 	}
 	if summary != nil && summary.Diverged == "" {
-		if page.Samples, err = exhibit.Samples(ctx, j.Model, j.tables, tables.Label(j.Spec, j.tables.Train)); ctx.Err() != nil {
+		if page.Samples, err = samples.Gather(ctx, j.Model, j.tables, tables.Label(j.Spec, j.tables.Train)); ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
 			j.runner.warnf("the report has no samples: %v", err)
@@ -173,7 +174,7 @@ func describeRun(dir string, summary *Summary) (report.Run, error) {
 			e.Seconds -= epochs[i-1].Seconds
 		}
 		page.Epochs = append(page.Epochs, report.Epoch{
-			Stage: e.Stage, Epoch: e.Epoch, Seconds: e.Seconds, Rate: e.Rate, Train: e.Train, Validation: e.Validation,
+			Stage: stages.Find(s, e.Stage), Epoch: e.Epoch, Seconds: e.Seconds, Rate: e.Rate, Train: e.Train, Validation: e.Validation,
 		})
 	}
 	if summary != nil {
@@ -205,7 +206,7 @@ func Compare(dirs []string, page string) (table string, err error) {
 	for i, dir := range dirs {
 		summary, err := ReadSummary(dir)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", blame(err)
+			return "", inputError(err)
 		}
 		if runs[i], err = describeRun(dir, summary); err != nil {
 			return "", err

@@ -36,7 +36,7 @@ func (r *Runner) Resume(ctx context.Context, dir string) (*Summary, error) {
 	}
 	j, err := r.prepareAgain(ctx, f, then)
 	if err != nil {
-		return nil, blame(err)
+		return nil, inputError(err)
 	}
 	return j.resume(ctx, f, then)
 }
@@ -57,22 +57,22 @@ func (j *Job) trainAgain(ctx context.Context, dir string, then origin) (*Summary
 	}
 	defer f.release()
 	if f.finished() {
-		return nil, blame(fmt.Errorf("%s holds a finished run, and a run never overwrites; choose another folder", dir))
+		return nil, inputError(fmt.Errorf("%s holds a finished run, and a run never overwrites; choose another folder", dir))
 	}
 	s, err := spec.Parse(f.path(specFile), []byte(then.Spec))
 	if err != nil {
-		return nil, blame(err)
+		return nil, inputError(err)
 	}
 	was, is := s.Flatten(), j.Spec.Flatten()
 	for _, key := range slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is))))) {
 		if was[key] != is[key] {
-			return nil, blame(fmt.Errorf("%s holds an interrupted run whose %s is %s, and not %s; give the same settings and data to resume it, or choose another folder",
+			return nil, inputError(fmt.Errorf("%s holds an interrupted run whose %s is %s, and not %s; give the same settings and data to resume it, or choose another folder",
 				dir, key, cmp.Or(was[key], "unset"), cmp.Or(is[key], "unset")))
 		}
 	}
 	if then.Preprocessing != j.rules {
 		if j, err = j.runner.prepareAgain(ctx, f, then); err != nil {
-			return nil, blame(err)
+			return nil, inputError(err)
 		}
 	}
 	return j.resume(ctx, f, then)
@@ -81,14 +81,14 @@ func (j *Job) trainAgain(ctx context.Context, dir string, then origin) (*Summary
 func (j *Job) resume(ctx context.Context, f *folder, then origin) (*Summary, error) {
 	r := j.runner
 	if err := j.checkOrigin(then); err != nil {
-		return nil, blame(err)
+		return nil, inputError(err)
 	}
 	from, err := models.LoadCheckpoint(f.path(checkpointFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		from = &trainers.Checkpoint{}
 		r.notef("the run ended before its first checkpoint, so it starts again")
 	} else if err != nil {
-		return nil, blame(fmt.Errorf("%w; remove the file to start the run again", err))
+		return nil, inputError(fmt.Errorf("%w; remove the file to start the run again", err))
 	}
 	if r.follows() {
 		return nil, j.follow(ctx, from)
@@ -106,7 +106,7 @@ func (r *Runner) ended(dir string) (*Summary, error) {
 	}
 	summary, err := ReadSummary(dir)
 	if err != nil {
-		return nil, blame(err)
+		return nil, inputError(err)
 	} else if summary.Diverged != "" {
 		return summary, fmt.Errorf("%s cannot go on: %s", dir, summary.Diverged)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/internal/durable"
-	"github.com/strata/strata/internal/report/figure"
+	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/tabular"
 	"github.com/strata/strata/rbmgraph"
@@ -24,13 +24,13 @@ func WriteSheet(ctx context.Context, path string, m *models.Model, n int, sample
 	}
 	switch {
 	case sheet.Shape.Size() == 0:
-		return blame(errors.New("the model's rows are not images; write them to a .csv, .tsv or .npy file"))
+		return inputError(errors.New("the model's rows are not images; write them to a .csv, .tsv or .npy file"))
 	case n > mostOnSheet:
-		return blame(fmt.Errorf("a sheet holds at most %d images; draw fewer, or write them to a .npy file", mostOnSheet))
+		return inputError(fmt.Errorf("a sheet holds at most %d images; draw fewer, or write them to a .npy file", mostOnSheet))
 	}
 	t, err := tabular.Model{Model: m}.Sample(ctx, n, sampler)
 	if err != nil {
-		return blame(err)
+		return inputError(err)
 	}
 	images := dataset.Dense(t.Block.Values)
 	black, white := figure.Levels(images.Data)

@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/internal/task"
+	"github.com/strata/strata/models/run/internal/stages"
 	"github.com/strata/strata/models/run/internal/tables"
-	"github.com/strata/strata/models/run/internal/translate"
 	"github.com/strata/strata/models/spec"
 	"github.com/strata/strata/trainers"
 )
@@ -103,14 +102,17 @@ func (j *Job) runStages(ctx context.Context, t *trainers.Trainer) ([]trainers.Re
 }
 
 // remedy names the setting to lower after a stage diverged.
-func (j *Job) remedy(stage string) string {
-	block, settings := translate.BlockOf(stage), j.Spec.Flatten()
-	if rate, ok := settings[block+".rate"]; ok && block != "finetune" {
+func (j *Job) remedy(name string) string {
+	stage, settings := stages.Find(j.Spec, name), j.Spec.Flatten()
+	block := stage.Block()
+	if rate, ok := settings[block+".rate"]; ok && stage.Phase == stages.Pretraining {
 		return fmt.Sprintf("lower pretrain.rate, or for this layer alone %s.rate (it is %s)", block, rate)
 	} else if distance := spec.Value(j.Spec.Finetune.Adversarial); ok && distance > 0 {
 		return fmt.Sprintf("lower finetune.rate (it is %s) or finetune.adversarial (it is %g)", rate, distance)
 	} else if ok {
 		return fmt.Sprintf("lower finetune.rate (it is %s)", rate)
+	} else if stage.Graph {
+		return "start from smaller weights, or scale the data"
 	} else if _, searches := settings[block+".line_searches"]; searches {
 		return "lower the layers' init_scale, or scale the data"
 	}
@@ -165,14 +167,9 @@ func (j *Job) fitThreshold() error {
 
 // recordTimeLimits replaces each time budget by where it ended, so that the spec repeats the run.
 func recordTimeLimits(s *spec.Spec, results []trainers.Result) {
-	blocks := map[string][]*spec.Schedule{"finetune": {&s.Finetune.Schedule}, "pretrain": {&s.Pretrain.Schedule}}
-	for i := range s.Network.Layers {
-		own := &s.Network.Layers[i].Pretrain.Schedule
-		blocks["pretrain"], blocks[fmt.Sprintf("network.layers.%d.pretrain", i)] = append(blocks["pretrain"], own), []*spec.Schedule{own}
-	}
 	for _, result := range results {
-		for _, schedule := range blocks[translate.BlockOf(result.Stage)] {
-			if schedule.Time == 0 || result.Stop == "" || strings.HasSuffix(result.Stage, "-head") {
+		for _, schedule := range stages.Find(s, result.Stage).Schedules(s) {
+			if schedule.Time == 0 || result.Stop == "" {
 				continue
 			}
 			if schedule.Time = 0; result.Stop == trainers.StopTime {

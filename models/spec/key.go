@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/strata/strata/models/internal/catalog"
 )
 
 // A key is a field of the spec, described by its tags:
@@ -71,8 +73,26 @@ func (k key) in(block reflect.Value) reflect.Value {
 
 func (k key) is(tag string) bool { return k.Tag.Get(tag) != "" }
 
-func (k key) list(tag string) []string {
-	return strings.FieldsFunc(k.Tag.Get(tag), func(r rune) bool { return r == ',' })
+// groups are the lists that a tag can name with "@".
+var groups = map[string][]string{
+	"@methods":        catalog.Methods.Names(nil),
+	"@cd":             catalog.Methods.Names(func(m catalog.Method) bool { return m.CD }),
+	"@reconstructing": catalog.Methods.Names(func(m catalog.Method) bool { return m.Reconstructs }),
+	"@optimizers":     catalog.Optimizers.Names(nil),
+	"@rated":          catalog.Optimizers.Names(func(o catalog.Optimizer) bool { return !o.SearchesLines }),
+	"@visible":        catalog.Units.Names(func(u catalog.Unit) bool { return u.NotVisible == "" }),
+	"@hidden":         catalog.Units.Names(func(u catalog.Unit) bool { return u.NotHidden == "" }),
+}
+
+func (k key) list(tag string) (words []string) {
+	for word := range strings.FieldsFuncSeq(k.Tag.Get(tag), func(r rune) bool { return r == ',' }) {
+		if group, ok := groups[word]; ok {
+			words = append(words, group...)
+		} else {
+			words = append(words, word)
+		}
+	}
+	return words
 }
 
 func (k key) allows(tag, word string) bool {

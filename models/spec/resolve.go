@@ -5,8 +5,9 @@ import (
 	"errors"
 	"math"
 	"reflect"
-	"slices"
 	"strconv"
+
+	"github.com/strata/strata/models/internal/catalog"
 )
 
 // Resolve checks the spec as a whole, and returns a copy with every default
@@ -40,16 +41,7 @@ func (s *Spec) Resolve() (*Spec, error) {
 }
 
 // unitType gives the one name of a unit type.
-func unitType(name string) string {
-	if name == "linear" {
-		return "gaussian"
-	}
-	return cmp.Or(name, "binary")
-}
-
-func isUnbounded(units string) bool {
-	return slices.Contains([]string{"gaussian", "learned-gaussian", "mixed", "exponential", "rectified"}, units)
-}
+func unitType(name string) string { return cmp.Or(catalog.Units.Named(name).SameAs, name, "binary") }
 
 func (s *Spec) resolveLayers() {
 	s.Network.Visible = unitType(s.Network.Visible)
@@ -65,13 +57,13 @@ func (s *Spec) resolveLayers() {
 		p := &l.Pretrain
 		if p.Optimizer == "sgd" {
 			rate := 0.1
-			if isUnbounded(below) || isUnbounded(l.Units) {
+			if catalog.Units.Named(below).Unbounded || catalog.Units.Named(l.Units).Unbounded {
 				rate = 0.001
 			}
 			p.Rate = cmp.Or(p.Rate, rate)
 			p.BiasRate = cmp.Or(p.BiasRate, new(p.Rate))
 		}
-		if p.Method == "partially-supervised" {
+		if m := catalog.Methods.Named(p.Method); m.CD && m.Supervised {
 			p.SupervisedRate = cmp.Or(p.SupervisedRate, new(supervisedRate(p.Rate)))
 		}
 		below = l.Units

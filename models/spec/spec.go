@@ -62,7 +62,7 @@ type Data struct {
 type Network struct {
 	Graph   string  `yaml:"graph" doc:"The name of a network that a Go program defines, and sets here. There are then no layers and no pretraining; visible gives only the inputs' range, and head the kind of target, with decoder for none."`
 	From    string  `yaml:"from" doc:"A run's folder or a model file whose weights to start from; visible and layers may then be left out."`
-	Visible string  `yaml:"visible" enum:"binary,gaussian,linear,learned-gaussian,exponential,truncated-exponential,softmax,mixed" default:"binary" doc:"The unit type of the input; linear is gaussian, softmax is for word counts, and mixed gives each column of a table the type that suits it."`
+	Visible string  `yaml:"visible" enum:"@visible" default:"binary" doc:"The unit type of the input; linear is gaussian, softmax is for word counts, and mixed gives each column of a table the type that suits it."`
 	Layers  []Layer `yaml:"layers" doc:"The hidden layers, from the input upward."`
 	Head    string  `yaml:"head" enum:"decoder,classifier,regressor,none" default:"decoder" doc:"What stands on the top layer."`
 }
@@ -72,7 +72,7 @@ type Network struct {
 type Layer struct {
 	Name      string   `yaml:"name" otherwise:"layer1, layer2 and so on" doc:"What pictures, errors and the model file call the layer."`
 	Size      int      `yaml:"size" range:"[1,16777216]" doc:"The number of units."`
-	Units     string   `yaml:"units" enum:"binary,gaussian,linear,exponential,truncated-exponential,rectified" default:"binary" doc:"The unit type; linear is gaussian."`
+	Units     string   `yaml:"units" enum:"@hidden" default:"binary" doc:"The unit type; linear is gaussian."`
 	Init      string   `yaml:"init" enum:"normal,uniform,zero,glorot" default:"autoassociator=uniform supervised=uniform normal" doc:"How the first weights are drawn; uniform is within 1/n of 0 for n inputs, and zero needs sample_statistics."`
 	InitScale float64  `yaml:"init_scale" range:"(0,)" otherwise:"0.1" doc:"The standard deviation of the first weights, with init normal."`
 	Frozen    bool     `yaml:"frozen" doc:"Keep the weights that network.from gives, through every stage."`
@@ -85,22 +85,22 @@ type Layer struct {
 // and the rest is in the layers. With Together it also holds the optimiser and
 // the schedule but for its rates, of which each layer has an equal copy.
 type Pretrain struct {
-	Method    string `yaml:"method" enum:"rbm,autoassociator,supervised,partially-supervised,none" default:"rbm" own:"true" doc:"The algorithm that trains a layer."`
-	Optimizer string `yaml:"optimizer" enum:"sgd,adam,soap,cg" default:"sgd" doc:"What turns directions into updates; cg needs a cost, which rbm and partially-supervised lack."`
+	Method    string `yaml:"method" enum:"@methods,none" default:"rbm" own:"true" doc:"The algorithm that trains a layer."`
+	Optimizer string `yaml:"optimizer" enum:"@optimizers" default:"sgd" doc:"What turns directions into updates; cg needs a cost, which rbm and partially-supervised lack."`
 
 	Schedule `yaml:",inline"`
 
-	GibbsSteps       int      `yaml:"gibbs_steps" range:"[1,)" methods:"rbm,partially-supervised" default:"1" own:"true" doc:"The k of CD-k."`
-	SampleVisible    *bool    `yaml:"sample_visible" methods:"rbm,partially-supervised" default:"false" own:"true" doc:"Sample the reconstruction, in place of taking its mean."`
-	SampleStatistics *bool    `yaml:"sample_statistics" methods:"rbm,partially-supervised" default:"false" own:"true" doc:"Use sampled hidden states in the positive statistic, in place of their means."`
-	SampleInput      *bool    `yaml:"sample_input" methods:"rbm,partially-supervised" own:"true" doc:"Draw the input of binary units afresh for each step, with its values as the probabilities."`
-	Chains           *int     `yaml:"chains" range:"[0,)" methods:"rbm,partially-supervised" own:"true" doc:"The number of persistent chains, for persistent CD; they turn sample_visible on. 0 starts the chains at the data."`
-	Temperatures     int      `yaml:"temperatures" range:"[1,)" methods:"rbm,partially-supervised" own:"true" doc:"Run each persistent chain at this many temperatures: parallel tempering."`
-	Exact            *bool    `yaml:"exact" methods:"rbm,partially-supervised" own:"true" doc:"Exact maximum likelihood, where one side is at most 16 binary units."`
-	Centre           *bool    `yaml:"centre" methods:"rbm,partially-supervised" optimizers:"sgd" own:"true" doc:"Take the batch's means off the visible and hidden states in the statistics."`
-	Sparsity         *float64 `yaml:"sparsity" range:"[0,1)" methods:"rbm,partially-supervised" own:"true" doc:"The mean that each hidden unit is pulled towards; 0 turns this off."`
-	SparsityCost     float64  `yaml:"sparsity_cost" range:"(0,)" methods:"rbm,partially-supervised" otherwise:"1" own:"true" doc:"The strength of that pull."`
-	BiasFromData     *bool    `yaml:"bias_from_data" methods:"rbm,partially-supervised,autoassociator" own:"true" doc:"Start the visible biases where they give the mean of the layer's input."`
+	GibbsSteps       int      `yaml:"gibbs_steps" range:"[1,)" methods:"@cd" default:"1" own:"true" doc:"The k of CD-k."`
+	SampleVisible    *bool    `yaml:"sample_visible" methods:"@cd" default:"false" own:"true" doc:"Sample the reconstruction, in place of taking its mean."`
+	SampleStatistics *bool    `yaml:"sample_statistics" methods:"@cd" default:"false" own:"true" doc:"Use sampled hidden states in the positive statistic, in place of their means."`
+	SampleInput      *bool    `yaml:"sample_input" methods:"@cd" own:"true" doc:"Draw the input of binary units afresh for each step, with its values as the probabilities."`
+	Chains           *int     `yaml:"chains" range:"[0,)" methods:"@cd" own:"true" doc:"The number of persistent chains, for persistent CD; they turn sample_visible on. 0 starts the chains at the data."`
+	Temperatures     int      `yaml:"temperatures" range:"[1,)" methods:"@cd" own:"true" doc:"Run each persistent chain at this many temperatures: parallel tempering."`
+	Exact            *bool    `yaml:"exact" methods:"@cd" own:"true" doc:"Exact maximum likelihood, where one side is at most 16 binary units."`
+	Centre           *bool    `yaml:"centre" methods:"@cd" optimizers:"sgd" own:"true" doc:"Take the batch's means off the visible and hidden states in the statistics."`
+	Sparsity         *float64 `yaml:"sparsity" range:"[0,1)" methods:"@cd" own:"true" doc:"The mean that each hidden unit is pulled towards; 0 turns this off."`
+	SparsityCost     float64  `yaml:"sparsity_cost" range:"(0,)" methods:"@cd" otherwise:"1" own:"true" doc:"The strength of that pull."`
+	BiasFromData     *bool    `yaml:"bias_from_data" methods:"@reconstructing" own:"true" doc:"Start the visible biases where they give the mean of the layer's input."`
 	Corruption       *float64 `yaml:"corruption" range:"[0,1)" methods:"autoassociator" own:"true" doc:"The share of inputs that a denoising autoassociator drops in each step."`
 	Noise            *float64 `yaml:"noise" range:"[0,)" methods:"autoassociator" own:"true" doc:"The standard deviation of the normal noise that a denoising autoassociator adds to its input."`
 	Contraction      *float64 `yaml:"contraction" range:"[0,)" methods:"autoassociator" own:"true" doc:"A penalty on the squared derivatives of the hidden units for the input."`
@@ -108,24 +108,24 @@ type Pretrain struct {
 
 	Propagate   string `yaml:"propagate" enum:"mean,sample" top:"true" default:"mean" doc:"What the lower layers pass up to the layer in training."`
 	ShareBiases *bool  `yaml:"share_biases" top:"true" default:"false" doc:"Make a layer's visible bias the hidden bias of the layer below, which then goes on training."`
-	Track       string `yaml:"track" enum:"none,monitors,likelihood" methods:"rbm,partially-supervised" top:"true" otherwise:"monitors if the head is none, else none" doc:"What is measured after each epoch of an RBM: monitors are the free energy and the pseudo-likelihood, and likelihood adds the log-likelihood."`
+	Track       string `yaml:"track" enum:"none,monitors,likelihood" methods:"@cd" top:"true" otherwise:"monitors if the head is none, else none" doc:"What is measured after each epoch of an RBM: monitors are the free energy and the pseudo-likelihood, and likelihood adds the log-likelihood."`
 	Together    *bool  `yaml:"together" top:"true" default:"false" doc:"Train all layers at once, under one schedule; a layer may then override only its method, that method's own keys, and its rates."`
 }
 
 // Finetune trains the whole network.
 type Finetune struct {
-	Method string `yaml:"method" enum:"cg,sgd,adam,soap,none" otherwise:"adam; none if the head is none" doc:"The optimiser: conjugate gradients, gradient descent with momentum, AdamW, or SOAP, which is AdamW in the eigenbases of the gradient."`
+	Method string `yaml:"method" enum:"@optimizers,none" otherwise:"adam; none if the head is none" doc:"The optimiser: gradient descent with momentum, AdamW, SOAP (AdamW in the eigenbases of the gradient), or conjugate gradients."`
 
 	Schedule `yaml:",inline"`
 
 	Cost         string   `yaml:"cost" enum:"cross_entropy,squared_error" heads:"decoder,classifier" default:"cross_entropy" stack:"true" doc:"What is minimised; for Gaussian units, cross_entropy is half the squared error plus a constant."`
-	HeadRate     float64  `yaml:"head_rate" range:"(0,)" optimizers:"sgd,adam,soap" heads:"classifier,regressor" default:"1" stack:"true" doc:"Multiplies the rates of the output layer."`
+	HeadRate     float64  `yaml:"head_rate" range:"(0,)" optimizers:"@rated" heads:"classifier,regressor" default:"1" stack:"true" doc:"Multiplies the rates of the output layer."`
 	HeadPenalty  *float64 `yaml:"head_penalty" range:"[0,)" heads:"classifier,regressor" default:"0" stack:"true" doc:"A penalty on the squares of the output layer's weights and biases."`
 	HeadEpochs   *int     `yaml:"head_epochs" range:"[0,)" heads:"classifier,regressor" default:"0" stack:"true" doc:"Epochs that train the output layer alone, as a stage before the others, without averaging, patience, input_dropout, input_noise or adversarial."`
 	Dropout      *float64 `yaml:"dropout" range:"[0,1)" default:"0" stack:"true" doc:"The share of hidden units that is dropped in each step."`
 	InputDropout *float64 `yaml:"input_dropout" range:"[0,1)" default:"0" stack:"true" doc:"The share of inputs that is dropped in each step."`
 	InputNoise   *float64 `yaml:"input_noise" range:"[0,)" stack:"true" doc:"The standard deviation of the normal noise that is added to the inputs in each step."`
-	Adversarial  *float64 `yaml:"adversarial" range:"[0,)" optimizers:"sgd,adam,soap" stack:"true" doc:"The Euclidean distance that each row's inputs are moved in each step, in the direction that raises its cost fastest."`
+	Adversarial  *float64 `yaml:"adversarial" range:"[0,)" optimizers:"@rated" stack:"true" doc:"The Euclidean distance that each row's inputs are moved in each step, in the direction that raises its cost fastest."`
 	Refit        string   `yaml:"refit" enum:"none,epochs,threshold" default:"none" stack:"true" doc:"Let a trial without the validation rows choose the number of epochs, or the training cost to stop at, and then train on all rows."`
 }
 
@@ -141,16 +141,16 @@ type Schedule struct {
 	Monitor   string        `yaml:"monitor" doc:"The validation metric that patience and refit watch, by its name in metrics.jsonl."`
 	Threshold *float64      `yaml:"threshold" doc:"Stop when the training cost falls to this; 0 turns this off."`
 
-	Rate            float64  `yaml:"rate" range:"(0,)" optimizers:"sgd,adam,soap" default:"adam=0.001 soap=0.003 finetune=0.03" otherwise:"0.1 between bounded units, and 0.001 beside gaussian, learned-gaussian, mixed, exponential or rectified ones" own:"true" tuned:"true" doc:"The learning rate."`
+	Rate            float64  `yaml:"rate" range:"(0,)" optimizers:"@rated" default:"adam=0.001 soap=0.003 finetune=0.03" otherwise:"0.1 between bounded units, and 0.001 beside gaussian, learned-gaussian, mixed, exponential or rectified ones" own:"true" tuned:"true" doc:"The learning rate."`
 	BiasRate        *float64 `yaml:"bias_rate" range:"(0,)" optimizers:"sgd" otherwise:"rate" own:"true" tuned:"true" doc:"The learning rate of the biases."`
 	Momentum        *float64 `yaml:"momentum" range:"[0,1)" optimizers:"sgd" default:"pretrain=0.9 finetune=0.8" doc:"The share of an update that carries over to the next."`
 	InitialMomentum *float64 `yaml:"initial_momentum" range:"[0,1)" optimizers:"sgd" otherwise:"the smaller of 0.5 and momentum" doc:"The momentum during initial_epochs."`
 	InitialEpochs   *int     `yaml:"initial_epochs" range:"[0,)" optimizers:"sgd" default:"pretrain=5 finetune=0" doc:"The first epochs, which use initial_momentum."`
-	Decay           *float64 `yaml:"decay" range:"[0,)" optimizers:"sgd,adam,soap" default:"pretrain+sgd=0.0002 0" doc:"Weight decay, which is multiplied by the rate and spares the biases."`
+	Decay           *float64 `yaml:"decay" range:"[0,)" optimizers:"@rated" default:"pretrain+sgd=0.0002 0" doc:"Weight decay, which is multiplied by the rate and spares the biases."`
 	Beta1           *float64 `yaml:"beta1" range:"(0,1)" optimizers:"adam,soap" default:"0.9" doc:"The decay of the gradient's running mean."`
 	Beta2           *float64 `yaml:"beta2" range:"(0,1)" optimizers:"adam,soap" default:"soap=0.99 0.999" doc:"The decay of the squared gradient's running mean."`
-	RateSchedule    string   `yaml:"schedule" enum:"constant,linear,cosine" optimizers:"sgd,adam,soap" default:"adam=linear soap=linear constant" doc:"How the rate falls over the stage."`
-	Warmup          *float64 `yaml:"warmup" range:"[0,1)" optimizers:"sgd,adam,soap" default:"adam=0.05 soap=0.05 0" doc:"The share of the steps over which the rate first rises."`
+	RateSchedule    string   `yaml:"schedule" enum:"constant,linear,cosine" optimizers:"@rated" default:"adam=linear soap=linear constant" doc:"How the rate falls over the stage."`
+	Warmup          *float64 `yaml:"warmup" range:"[0,1)" optimizers:"@rated" default:"adam=0.05 soap=0.05 0" doc:"The share of the steps over which the rate first rises."`
 	Span            int      `yaml:"span" range:"[1,4096]" optimizers:"soap" default:"128" doc:"The most rows or columns of a weight matrix that one eigenbasis covers."`
 	LineSearches    int      `yaml:"line_searches" range:"[1,)" optimizers:"cg" default:"3" doc:"The line searches on each batch."`
 }

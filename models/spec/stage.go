@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/strata/strata/models/internal/catalog"
 )
 
 // A stage holds the choices that decide which keys apply, and their defaults.
@@ -21,7 +23,7 @@ func (s *Spec) general() stage {
 // pretraining is the stage that trains l; that of the zero Layer is the top block's.
 func (s *Spec) pretraining(l Layer) stage {
 	st := s.general()
-	st.block, st.method, st.optimizer = "pretrain", cmp.Or(l.Pretrain.Method, s.Pretrain.Method, "rbm"), cmp.Or(l.Pretrain.Optimizer, s.Pretrain.Optimizer, "sgd")
+	st.block, st.method, st.optimizer = "pretrain", cmp.Or(l.Pretrain.Method, s.Pretrain.Method, catalog.RBM), cmp.Or(l.Pretrain.Optimizer, s.Pretrain.Optimizer, "sgd")
 	if l.Frozen || st.graph {
 		st.method = "none"
 	}

@@ -21,15 +21,15 @@ func (s *Spec) dropStale(before *Spec, path string) []string {
 	if parent(path) == "pretrain" && w.set[path] == "" && before.Flatten()[path] == "" {
 		// Unsetting what the top block never had can only mean the layers' own.
 		for i := range s.Network.Layers {
-			w.drop(misfits{{join(layerPath(i), path), path + " is now unset for every layer"}})
+			w.drop(unusedKeys{{join(layerPath(i), path), path + " is now unset for every layer"}})
 		}
 	}
 
 	// Dropping a key can orphan another or give it back its use, so the keys that
 	// others depend on go first.
-	old := before.misfits()
-	fresh := func(wanted func(key string) bool) (m misfits) {
-		for _, candidate := range s.misfits() {
+	old := before.unusedKeys()
+	fresh := func(wanted func(key string) bool) (m unusedKeys) {
+		for _, candidate := range s.unusedKeys() {
 			if wanted(candidate.key) && !old.has(candidate.key) {
 				m = append(m, candidate)
 			}
@@ -51,7 +51,7 @@ func (s *Spec) dropStale(before *Spec, path string) []string {
 }
 
 // drop unsets the keys that Set did not give, and tells whether there were any.
-func (w *sweep) drop(candidates misfits) bool {
+func (w *sweep) drop(candidates unusedKeys) bool {
 	left := len(w.set)
 	for _, m := range candidates {
 		if _, isSet := w.set[m.key]; !isSet || w.spec.origins[m.key].assignment != "" {
@@ -70,13 +70,13 @@ func (w *sweep) drop(candidates misfits) bool {
 }
 
 // shadows lists the layers' keys that hide the top keys at path from all of them.
-func (s *Spec) shadows(path string) misfits {
-	var m misfits
+func (s *Spec) shadows(path string) unusedKeys {
+	var m unusedKeys
 	for k, v := range fields(reflect.ValueOf(s.Pretrain)) {
 		if !within(join("pretrain", k.name), path) || isUnset(v) {
 			continue
 		}
-		var own misfits
+		var own unusedKeys
 		for i, l := range s.Network.Layers {
 			if s.withholds(k, l) != "" {
 				continue
@@ -94,8 +94,8 @@ func (s *Spec) shadows(path string) misfits {
 
 // staleValues lists the keys that still apply, but whose values went with
 // something that has changed: a method, an optimiser, a rate or a momentum.
-func (s *Spec) staleValues(before *Spec, path string) misfits {
-	var m misfits
+func (s *Spec) staleValues(before *Spec, path string) unusedKeys {
+	var m unusedKeys
 	f, g := before.Finetune, s.Finetune
 	m.addTuned(g, "finetune", before.finetuning(), s.finetuning())
 	m.addFollowers("finetune", Pretrain{Schedule: f.Schedule}, Pretrain{Schedule: g.Schedule})
@@ -112,7 +112,7 @@ func (s *Spec) staleValues(before *Spec, path string) misfits {
 	return m
 }
 
-func (m *misfits) addTuned(block any, path string, was, is stage) {
+func (m *unusedKeys) addTuned(block any, path string, was, is stage) {
 	old := was.method
 	if old == is.method {
 		old = was.optimizer
@@ -126,7 +126,7 @@ func (m *misfits) addTuned(block any, path string, was, is stage) {
 }
 
 // addFollowers notes the keys that only spelled out a default, as a resolved spec's do.
-func (m *misfits) addFollowers(path string, was, is Pretrain) {
+func (m *unusedKeys) addFollowers(path string, was, is Pretrain) {
 	if was.Rate != 0 && was.Rate != is.Rate {
 		m.addIf(Value(was.BiasRate) == was.Rate, path+".bias_rate", "it follows rate")
 		m.addIf(Value(was.SupervisedRate) == supervisedRate(was.Rate), path+".supervised_rate", "it follows rate")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/strata/strata/internal/spelling"
+	"github.com/strata/strata/models/internal/catalog"
 )
 
 // synonyms lead from the words of other libraries, and other spellings, to ours.
@@ -19,7 +20,7 @@ var synonyms = map[string][]string{
 	"hidden": {"layers"}, "random_state": {"seed"}, "pretraining": {"pretrain"}, "finetuning": {"finetune"},
 	"sigmoid": {"binary"}, "logistic": {"binary"}, "bernoulli": {"binary"}, "relu": {"rectified"},
 	"autoencoder": {"autoassociator", "decoder"}, "classification": {"classifier"}, "regression": {"regressor"},
-	"adamw": {"adam"}, "xavier": {"glorot"}, "dbn": {"rbm"},
+	"adamw": {"adam"}, "xavier": {"glorot"}, "dbn": {catalog.RBM},
 }
 
 // nearest returns the candidate that word most likely stands for, or "".
@@ -33,16 +34,10 @@ func nearest(word string, candidates []string) string {
 	return spelling.Nearest(word, candidates)
 }
 
-// oneSided explains the unit types that fit only one side of a layer.
-var oneSided = map[string]string{
-	"units softmax":          "softmax units count words, so they can only be visible",
-	"units learned-gaussian": "a variance is learned from data, so these units can only be visible",
-	"visible rectified":      "rectified units have no likelihood to reconstruct by, so they can only be hidden",
-}
-
 func (k key) suggestWord(word string) string {
 	words := k.list("enum")
-	if reason, ok := oneSided[k.name+" "+word]; ok {
+	units := catalog.Units.Named(word)
+	if reason := map[string]string{"units": units.NotHidden, "visible": units.NotVisible}[k.name]; reason != "" {
 		return reason + "; expected " + either(words)
 	}
 	if near := nearest(word, words); near != "" {

@@ -17,7 +17,7 @@ func (s *Spec) invalid() []error {
 
 func (s *Spec) unused() []error {
 	var errs []error
-	for _, m := range s.misfits() {
+	for _, m := range s.unusedKeys() {
 		errs = append(errs, s.Errorf(m.key, "%s does not apply: %s; remove it", m.key, m.reason))
 	}
 	return errs

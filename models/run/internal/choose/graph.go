@@ -11,6 +11,7 @@ import (
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/catalog"
 	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/models/spec"
 )
@@ -162,7 +163,7 @@ func (c *chooser) chooseGraphsTraining() {
 		f.Epochs = new(max(min(wanted, c.affordableEpochs()), 1))
 		c.because("finetune.epochs", "fewer as the rows and the weights grow")
 	}
-	if f.Batch == 0 && f.Method != "cg" {
+	if f.Batch == 0 && !catalog.Optimizers.Named(f.Method).SearchesLines {
 		f.Batch = c.batch()
 		c.because("finetune.batch", "about the square root of the rows' number")
 	}

@@ -3,7 +3,7 @@ package choose
 import (
 	"cmp"
 
-	"github.com/strata/strata/models/run/internal/translate"
+	"github.com/strata/strata/models/internal/catalog"
 	"github.com/strata/strata/models/spec"
 )
 
@@ -12,7 +12,7 @@ import (
 func (c *chooser) modelsTable() bool {
 	s := c.Spec
 	return s.Network.Head == "none" && c.measurements() && c.start == nil && !s.Data.Permute &&
-		cmp.Or(s.Network.Visible, translate.MixedVisible) == translate.MixedVisible && cmp.Or(s.Pretrain.Method, "rbm") == "rbm"
+		cmp.Or(s.Network.Visible, catalog.Mixed) == catalog.Mixed && cmp.Or(s.Pretrain.Method, catalog.RBM) == catalog.RBM
 }
 
 func (c *chooser) chooseTableRBM() {
@@ -22,11 +22,11 @@ func (c *chooser) chooseTableRBM() {
 	if c.Reasons["data.validation"] != "" {
 		c.because("data.validation", "the free energy of these rows shows overfitting")
 	}
-	n.Visible = translate.MixedVisible
+	n.Visible = catalog.Mixed
 	c.because("network.visible", "Gaussians with a variance of their own for numbers, binary units for flags, a softmax for each category")
 	n.Layers = []spec.Layer{{Size: cmp.Or(c.code, powerOfTwo(2*float64(c.data.Width), 64, 512)), Units: "binary"}}
 	c.because("network.layers", "one RBM, which gives likelihoods and samples, and fills in empty cells")
-	p.Method, p.Optimizer, p.Batch, p.Rate = "rbm", "adam", max(c.batch(), 64), c.rate()
+	p.Method, p.Optimizer, p.Batch, p.Rate = catalog.RBM, "adam", max(c.batch(), 64), c.rate()
 	p.Epochs = new(max(min(2*c.wantedEpochs(), c.affordableEpochs()/costlier), 1))
 	p.GibbsSteps, p.SampleVisible, p.BiasFromData = gibbsSteps, new(true), new(true)
 	c.because("pretrain.gibbs_steps", "longer chains come closer to maximum likelihood")

@@ -5,16 +5,16 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/catalog"
+	"github.com/strata/strata/models/run/internal/stages"
 	"github.com/strata/strata/models/spec"
 	"github.com/strata/strata/rbmgraph"
 	"github.com/strata/strata/trainers"
-	"github.com/strata/strata/trainers/optimize"
 )
 
 // Shape is what a network needs to know of its data.
@@ -62,7 +62,7 @@ func Start(s *spec.Spec, stack bool) (*models.Model, error) {
 
 // GraphStage returns the stage that trains a network defined in Go.
 func GraphStage(s *spec.Spec, define graph.Definition) trainers.Stage {
-	return trainers.Stage{Name: "finetune", Graph: define, Schedule: schedule(s.Finetune.Method, s.Finetune.Schedule)}
+	return trainers.Stage{Name: stages.Whole(s).Name, Graph: define, Schedule: schedule(s.Finetune.Method, s.Finetune.Schedule)}
 }
 
 // Build returns the model with its first weights, and how it is trained.
@@ -80,7 +80,7 @@ func Build(s *spec.Spec, data Shape) (*models.Model, models.Recipe, error) {
 	}
 	for i, l := range s.Network.Layers {
 		m.Encoder[i].Freeze(l.Frozen)
-		if l.Pretrain.Method != "rbm" && l.Pretrain.Method != "partially-supervised" {
+		if !catalog.Methods.Named(l.Pretrain.Method).CD {
 			continue
 		}
 		if err := rbmgraph.Check(m.Encoder[i]); err != nil {
@@ -115,7 +115,7 @@ func architecture(s *spec.Spec, data Shape) (a models.Architecture, err error) {
 	if HeadKind(s) != prep.NoTarget {
 		a.Outputs = data.Targets
 	}
-	if s.Network.Visible == MixedVisible {
+	if s.Network.Visible == catalog.Mixed {
 		a.Visible = data.Mixed
 	} else if a.Visible, err = layers.Named(s.Network.Visible); err != nil {
 		return a, err
@@ -140,7 +140,7 @@ func pretraining(s *spec.Spec, data Shape) trainers.Pretraining {
 	for i, l := range s.Network.Layers {
 		var lesson trainers.Lesson
 		if spec.Value(l.Pretrain.Epochs) > 0 {
-			lesson = trainers.Lesson{Method: method(l.Pretrain, data), Schedule: schedule(l.Pretrain.Optimizer, l.Pretrain.Schedule)}
+			lesson = trainers.Lesson{Method: methods[l.Pretrain.Method](l.Pretrain, data), Schedule: schedule(l.Pretrain.Optimizer, l.Pretrain.Schedule)}
 			lesson.BiasFromData = spec.Value(l.Pretrain.BiasFromData)
 		}
 		if lesson.Method != nil && first < 0 {
@@ -167,33 +167,6 @@ func track(s *spec.Spec) trainers.Track {
 	return trainers.TrackNothing
 }
 
-func contrastiveDivergence(p spec.Pretrain) rbmgraph.CD {
-	return rbmgraph.CD{
-		Steps: p.GibbsSteps, SampleVisible: spec.Value(p.SampleVisible), SampleStatistics: spec.Value(p.SampleStatistics),
-		Chains: spec.Value(p.Chains), Temperatures: p.Temperatures, Exact: spec.Value(p.Exact),
-		Centre: spec.Value(p.Centre), Sparsity: spec.Value(p.Sparsity), SparsityCost: p.SparsityCost,
-	}
-}
-
-func method(p spec.Pretrain, data Shape) trainers.Method {
-	rbm := trainers.RBM{CD: contrastiveDivergence(p), SampleInput: spec.Value(p.SampleInput)}
-	var supervised trainers.Supervised
-	if data.Kind == prep.Numbers {
-		supervised.Units = layers.Linear{}
-	}
-	switch p.Method {
-	case "rbm":
-		return rbm
-	case "autoassociator":
-		return trainers.Autoassociator{Corruption: spec.Value(p.Corruption), Noise: spec.Value(p.Noise), Contraction: spec.Value(p.Contraction)}
-	case "supervised":
-		return supervised
-	case "partially-supervised":
-		return trainers.PartiallySupervised{RBM: rbm, Supervised: supervised, Ratio: spec.Value(p.SupervisedRate) / p.Rate}
-	}
-	return nil
-}
-
 func fineTuning(f spec.Finetune) *trainers.FineTuning {
 	if f.Method == "none" || spec.Value(f.Epochs) == 0 {
 		return nil
@@ -213,36 +186,8 @@ func fineTuning(f spec.Finetune) *trainers.FineTuning {
 
 func schedule(optimizerName string, s spec.Schedule) trainers.Schedule {
 	return trainers.Schedule{
-		Optimizer: optimizer(optimizerName, s), Batch: s.Batch, InOrder: !spec.Value(s.Shuffle), Average: spec.Value(s.Average),
+		Optimizer: optimizers[optimizerName](s), Batch: s.Batch, InOrder: !spec.Value(s.Shuffle), Average: spec.Value(s.Average),
 		Epochs: spec.Value(s.Epochs), Steps: s.Steps, Time: s.Time,
 		Threshold: spec.Value(s.Threshold), Patience: spec.Value(s.Patience), Monitor: s.Monitor,
 	}
-}
-
-func optimizer(name string, s spec.Schedule) optimize.Optimizer {
-	shapes := map[string]optimize.Shape{"linear": optimize.Linear, "cosine": optimize.Cosine}
-	anneal := optimize.Anneal{Warmup: spec.Value(s.Warmup), Shape: shapes[s.RateSchedule]}
-	adam := optimize.Adam{Rate: s.Rate, Beta1: spec.Value(s.Beta1), Beta2: spec.Value(s.Beta2), Decay: spec.Value(s.Decay), Anneal: anneal}
-	switch name {
-	case "cg":
-		return optimize.CG{LineSearches: s.LineSearches}
-	case "adam":
-		return adam
-	case "soap":
-		return optimize.SOAP{Adam: adam, Span: s.Span}
-	}
-	return optimize.SGD{
-		Rate: s.Rate, BiasRate: spec.Value(s.BiasRate), Decay: spec.Value(s.Decay), Anneal: anneal,
-		Momentum: spec.Value(s.Momentum), InitialMomentum: spec.Value(s.InitialMomentum), InitialEpochs: spec.Value(s.InitialEpochs),
-	}
-}
-
-// BlockOf returns the dotted key of the block that sets a stage's schedule.
-func BlockOf(stage string) string {
-	stage = strings.TrimPrefix(stage, "trial/")
-	var layer int
-	if _, err := fmt.Sscanf(stage, "pretrain-%d", &layer); err == nil {
-		return fmt.Sprintf("network.layers.%d.pretrain", layer-1)
-	}
-	return strings.TrimSuffix(stage, "-head")
 }

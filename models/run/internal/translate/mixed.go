@@ -6,24 +6,22 @@ import (
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/catalog"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/spec"
 )
 
-// MixedVisible is the spec's word for mixed units, whose parts come from the data.
-const MixedVisible = "mixed"
-
 // VisibleName returns a model's visible units as a spec names them.
 func VisibleName(m *models.Model) string {
 	if _, mixed := m.Encoder[0].Visible.(layers.Mixed); mixed {
-		return MixedVisible
+		return catalog.Mixed
 	}
 	return m.Encoder[0].Visible.Name()
 }
 
 // RangeUnits returns the units whose range the preprocessing aims at.
 func RangeUnits(visible string) (layers.Units, error) {
-	if visible == MixedVisible || visible == "" {
+	if visible == catalog.Mixed || visible == "" {
 		return layers.Gaussian{}, nil
 	}
 	return layers.Named(visible)
@@ -33,7 +31,7 @@ func RangeUnits(visible string) (layers.Units, error) {
 // Gaussians that learn their variance. It is nil unless the spec asks for them.
 func MixedUnits(s *spec.Spec, t tables.Tables, p *prep.Pipeline, start *models.Model) (layers.Units, error) {
 	switch {
-	case s.Network.Visible != MixedVisible:
+	case s.Network.Visible != catalog.Mixed:
 		return nil, nil
 	case start != nil:
 		return start.Encoder[0].Visible, nil

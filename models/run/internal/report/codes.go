@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/strata/strata/dataset"
-	"github.com/strata/strata/internal/report/figure"
+	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/models/baseline"
 )
 

@@ -4,33 +4,35 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+
+	"github.com/strata/strata/models/internal/catalog"
 )
 
-// A misfit is a key that is set, but that the choices elsewhere in the spec
+// An unusedKey is a key that is set, but that the choices elsewhere in the spec
 // leave no use for. Resolve refuses it; Set drops those that it has made.
-type misfit struct{ key, reason string }
+type unusedKey struct{ key, reason string }
 
-type misfits []misfit
+type unusedKeys []unusedKey
 
 // add notes the key if there is a reason, and it is not yet noted.
-func (m *misfits) add(key, reason string) {
+func (m *unusedKeys) add(key, reason string) {
 	if reason != "" && !m.has(key) {
-		*m = append(*m, misfit{key, reason})
+		*m = append(*m, unusedKey{key, reason})
 	}
 }
 
-func (m *misfits) addIf(unfit bool, key, reason string) {
+func (m *unusedKeys) addIf(unfit bool, key, reason string) {
 	if unfit {
 		m.add(key, reason)
 	}
 }
 
-func (m *misfits) has(key string) bool {
-	return slices.ContainsFunc(*m, func(other misfit) bool { return other.key == key })
+func (m *unusedKeys) has(key string) bool {
+	return slices.ContainsFunc(*m, func(other unusedKey) bool { return other.key == key })
 }
 
 // addEach asks for a reason against each key that is set in a block.
-func (m *misfits) addEach(block any, path string, reason func(key, reflect.Value) string) {
+func (m *unusedKeys) addEach(block any, path string, reason func(key, reflect.Value) string) {
 	for k, v := range fields(reflect.ValueOf(block)) {
 		if !isUnset(v) {
 			m.add(join(path, k.name), reason(k, v))
@@ -43,25 +45,25 @@ const (
 	noCost          = "cg needs a cost, which contrastive divergence lacks"
 )
 
-func (s *Spec) misfits() misfits {
-	var m misfits
-	s.dataMisfits(&m)
+func (s *Spec) unusedKeys() unusedKeys {
+	var m unusedKeys
+	s.unusedInData(&m)
 	if s.Network.Graph != "" {
-		s.graphMisfits(&m)
+		s.unusedInGraph(&m)
 	} else {
 		for i := range s.Network.Layers {
-			s.layerMisfits(&m, i)
+			s.unusedInLayer(&m, i)
 		}
-		s.pretrainMisfits(&m)
+		s.unusedInPretrain(&m)
 	}
-	s.finetuneMisfits(&m)
+	s.unusedInFinetune(&m)
 	return m
 }
 
-func (s *Spec) graphMisfits(m *misfits) {
+func (s *Spec) unusedInGraph(m *unusedKeys) {
 	n := s.Network
 	m.addIf(len(n.Layers) > 0, "network.layers", definedInGo)
-	m.addIf(n.Visible == "mixed", "network.visible", "mixed units belong to a first layer, and "+definedInGo)
+	m.addIf(n.Visible == catalog.Mixed, "network.visible", "mixed units belong to a first layer, and "+definedInGo)
 	m.addIf(n.Visible != "" && n.From != "", "network.visible", "the inputs are prepared as in network.from")
 	m.addEach(s.Pretrain, "pretrain", func(k key, v reflect.Value) string {
 		if k.name == "method" && v.String() == "none" {
@@ -71,7 +73,7 @@ func (s *Spec) graphMisfits(m *misfits) {
 	})
 }
 
-func (s *Spec) dataMisfits(m *misfits) {
+func (s *Spec) unusedInData(m *unusedKeys) {
 	d := s.Data
 	m.addEach(d, "data", func(k key, _ reflect.Value) string { return s.general().excludes(k) })
 	m.addIf(d.TestFraction > 0 && d.Test != "", "data.test_fraction", "data.test gives the test rows")
@@ -81,10 +83,10 @@ func (s *Spec) dataMisfits(m *misfits) {
 }
 
 func (st stage) lacksCost() bool {
-	return st.optimizer == "cg" && (st.method == "rbm" || st.method == "partially-supervised")
+	return catalog.Optimizers.Named(st.optimizer).SearchesLines && catalog.Methods.Named(st.method).CD
 }
 
-func (s *Spec) layerMisfits(m *misfits, i int) {
+func (s *Spec) unusedInLayer(m *unusedKeys, i int) {
 	l, path := s.Network.Layers[i], layerPath(i)
 	st, p := s.pretraining(l), s.inherited(l)
 	if l.Frozen {
@@ -123,15 +125,15 @@ func (s *Spec) layerMisfits(m *misfits, i int) {
 
 func same(a, b reflect.Value) bool { return reflect.DeepEqual(a.Interface(), b.Interface()) }
 
-// pretrainMisfits finds the keys of the top block that reach no layer.
-func (s *Spec) pretrainMisfits(m *misfits) {
+// unusedInPretrain finds the keys of the top block that reach no layer.
+func (s *Spec) unusedInPretrain(m *unusedKeys) {
 	top, layers := s.Pretrain, s.layers()
 	var patient, initial, above, reconstructs bool
 	for i, l := range layers {
 		p := s.inherited(l)
 		patient, initial = patient || p.Patience != nil, initial || p.InitialMomentum != nil
 		if i > 0 && p.Method != "none" {
-			above, reconstructs = true, reconstructs || p.Method != "supervised"
+			above, reconstructs = true, reconstructs || catalog.Methods.Named(p.Method).Reconstructs
 		}
 	}
 	m.addEach(top, "pretrain", func(k key, v reflect.Value) string {
@@ -155,7 +157,7 @@ func (s *Spec) pretrainMisfits(m *misfits) {
 	m.addIf(Value(top.ShareBiases) && !reconstructs, "pretrain.share_biases", "no layer above the first trains a visible bias")
 }
 
-func (s *Spec) finetuneMisfits(m *misfits) {
+func (s *Spec) unusedInFinetune(m *unusedKeys) {
 	f, st := s.Finetune, s.finetuning()
 	m.addEach(f, "finetune", func(k key, v reflect.Value) string {
 		if st.head == "none" && (k.name != "method" || v.String() != "none") {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/internal/phrase"
+	"github.com/strata/strata/models/internal/catalog"
+	"github.com/strata/strata/models/run/internal/stages"
 )
 
 // Warning is something that went wrong in a run, and what to do about it.
@@ -20,13 +22,13 @@ func Warnings(r Run) (warnings []Warning) {
 	if r.Diverged != "" { // all else that is wrong follows from this
 		return []Warning{{"This run failed, and has no results.", r.Diverged}}
 	}
-	stages := stagesOf(r.Epochs)
-	for i, s := range stages {
+	all := stagesOf(r.Epochs)
+	for i, s := range all {
 		checks := []func(Run, stage) *Warning{diverged, unstable, overfitted, slow}
 		switch {
-		case s.trial(): // runs past its best epoch on purpose, and the real stage repeats it
+		case s.Trial: // runs past its best epoch on purpose, and the real stage repeats it
 			checks = checks[:1]
-		case r.InProgress && i == len(stages)-1: // may still be warming up
+		case r.InProgress && i == len(all)-1: // may still be warming up
 			checks = checks[:3]
 		}
 		for _, check := range checks {
@@ -64,22 +66,19 @@ func (s stage) cost() (m metric, epochs, values []float64) {
 }
 
 // hasRate is false for conjugate gradients, which find their own steps.
-func (r Run) hasRate(s stage) bool {
-	if s.block() == "pretrain" {
-		return r.setting(fmt.Sprintf("network.layers.%d.pretrain.optimizer", s.layer())) != "cg"
-	}
-	return r.setting(s.block()+".method") != "cg"
+func (r Run) hasRate(s stages.Stage) bool {
+	return !catalog.Optimizers.Named(r.Settings[s.OptimizerKey()]).SearchesLines
 }
 
 func (s stage) setting(name string) string {
-	if s.block() == "" {
+	if s.Phase == "" {
 		return "the " + name
 	}
-	return s.block() + "." + name
+	return string(s.Phase) + "." + name
 }
 
 func (r Run) lowerRate(s stage) string {
-	if !r.hasRate(s) {
+	if !r.hasRate(s.Stage) {
 		return "Raise " + s.setting("batch") + ", and check that the data is scaled."
 	}
 	return "The rate is probably too high: divide " + s.setting("rate") + " by 10."
@@ -91,7 +90,7 @@ func diverged(r Run, s stage) *Warning {
 		if m := metricOf(key); m.better < 0 && !kernel.Finite(last.Train[key]) {
 			epochs, values := s.curve("train", key)
 			first := slices.IndexFunc(values, func(v float64) bool { return !kernel.Finite(v) })
-			problem := fmt.Sprintf("%s diverged: its %s was not finite in epoch %.0f.", s.title(), m.noun(), epochs[first])
+			problem := fmt.Sprintf("%s diverged: its %s was not finite in epoch %.0f.", s.Title, m.noun(), epochs[first])
 			return &Warning{problem, r.lowerRate(s)}
 		}
 	}
@@ -113,7 +112,7 @@ func unstable(r Run, s stage) *Warning {
 		return nil
 	}
 	problem := fmt.Sprintf("%s made the training %s worse: from %s in epoch %.0f to %s at the end.",
-		s.title(), m.noun(), m.phrase(best), epochs[slices.Index(values, best)], m.phrase(values[len(values)-1]))
+		s.Title, m.noun(), m.phrase(best), epochs[slices.Index(values, best)], m.phrase(values[len(values)-1]))
 	return &Warning{problem, r.lowerRate(s)}
 }
 
@@ -134,7 +133,7 @@ func slow(r Run, s stage) *Warning {
 	early, late := values[0]-values[n/4], values[n-1-n/4]-values[n-1]
 	if values[n-1] > 0.9*values[0] {
 		late *= s.slowdown() // so little was learnt that a falling rate alone bends the line
-	} else if s.block() == "pretrain" {
+	} else if s.Phase == stages.Pretraining {
 		return nil // a layer only needs a good start
 	}
 	if rises > n/10 || !(early > 0 && late > 0.7*early) {
@@ -144,11 +143,11 @@ func slow(r Run, s stage) *Warning {
 		return nil // more training would not help
 	}
 	remedy := "Raise " + s.setting("epochs") + "."
-	if r.hasRate(s) {
+	if r.hasRate(s.Stage) {
 		remedy = "The rate is probably too low: multiply " + s.setting("rate") + " by 3 to 10, or raise " + s.setting("epochs") + "."
 	}
 	return &Warning{fmt.Sprintf("%s ended before the training %s had begun to level off (from %s to %s in %s).",
-		s.title(), m.noun(), m.phrase(values[0]), m.phrase(values[n-1]), phrase.Count(n, "epoch")), remedy}
+		s.Title, m.noun(), m.phrase(values[0]), m.phrase(values[n-1]), phrase.Count(n, "epoch")), remedy}
 }
 
 // slowdown is the rate in the stage's first quarter over that in its last, and at least 1.
@@ -176,15 +175,17 @@ func overfitted(r Run, s stage) *Warning {
 			return nil
 		}
 	}
-	if s.block() == "finetune" && r.keptBest(m.key, best) {
+	if s.Phase == stages.FineTuning && r.keptBest(m.key, best) {
 		return nil
 	}
 	remedy := "Lower " + s.setting("epochs") + " or raise " + s.setting("decay") + "."
-	if s.block() == "finetune" {
+	if s.Graph {
+		remedy = "Set finetune.patience to stop at the best epoch, raise finetune.decay, add dropout to the graph, or use more rows."
+	} else if s.Phase == stages.FineTuning {
 		remedy = "Set finetune.patience to stop at the best epoch, raise finetune.decay or finetune.dropout, or use more rows."
 	}
 	return &Warning{fmt.Sprintf("%s overfitted: the validation %s rose from %s near epoch %.0f to %s while the training one fell.",
-		s.title(), m.noun(), m.phrase(best), epochs[bestAt], m.phrase(last)), remedy}
+		s.Title, m.noun(), m.phrase(best), epochs[bestAt], m.phrase(last)), remedy}
 }
 
 // keptBest says whether the run went back to the weights of its best epoch.
@@ -218,7 +219,7 @@ func idleUnits(r Run, a Activity) *Warning {
 	}
 	var rates []string
 	for _, s := range stagesOf(r.Epochs) {
-		if rate := s.setting("rate"); r.hasRate(s) && !slices.Contains(rates, rate) {
+		if rate := s.setting("rate"); r.hasRate(s.Stage) && !slices.Contains(rates, rate) {
 			rates = append(rates, rate)
 		}
 	}
@@ -256,7 +257,7 @@ func beaten(r Run) *Warning {
 // catchUp names the settings of this run that may keep it behind a baseline.
 func (r Run) catchUp() string {
 	more := "finetune.epochs"
-	if r.setting("finetune.method") != "cg" {
+	if r.hasRate(stages.Stage{Phase: stages.FineTuning}) {
 		more += " or finetune.rate"
 	}
 	var handicaps []string

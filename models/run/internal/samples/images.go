@@ -1,40 +1,40 @@
-package exhibit
+package samples
 
 import (
 	"context"
 
 	"github.com/strata/strata/dataset"
-	"github.com/strata/strata/internal/report"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/internal/task"
+	"github.com/strata/strata/models/run/internal/report"
 	"github.com/strata/strata/rbmgraph"
 )
 
-func (e *exhibit) images() error {
-	if e.Image.Height == 0 {
+func (g *gatherer) images() error {
+	if g.Image.Height == 0 {
 		return nil
 	}
-	if weights := firstWeights(e.model.Model, e.pipeline.Width()); weights != nil {
-		e.Filters = dataset.NewMatrix(weights.Cols, weights.Rows)
-		for input, feature := range e.pipeline.Features() {
+	if weights := firstWeights(g.model.Model, g.pipeline.Width()); weights != nil {
+		g.Filters = dataset.NewMatrix(weights.Cols, weights.Rows)
+		for input, feature := range g.pipeline.Features() {
 			for unit, w := range weights.Row(input) {
-				e.Filters.Row(unit)[feature.Position] = w
+				g.Filters.Row(unit)[feature.Position] = w
 			}
 		}
 	}
-	if !e.does.Reconstructs {
+	if !g.does.Reconstructs {
 		return nil
 	}
-	shown := e.spaced(shownImages)
+	shown := g.spaced(shownImages)
 	originals := dataset.Dense(shown[dataset.Input])
-	reconstructions, err := e.model.Model.Apply(task.Reconstruction, shown)
+	reconstructions, err := g.model.Model.Apply(task.Reconstruction, shown)
 	if err != nil {
 		return err
 	}
-	if e.Originals, err = e.pixels(originals); err != nil {
+	if g.Originals, err = g.pixels(originals); err != nil {
 		return err
 	}
-	e.Reconstructions, err = e.pixels(reconstructions)
+	g.Reconstructions, err = g.pixels(reconstructions)
 	return err
 }
 
@@ -46,8 +46,8 @@ func firstWeights(m *models.Model, inputs int) *dataset.Matrix {
 	return nil
 }
 
-func (e *exhibit) pixels(inputs dataset.Matrix) (dataset.Matrix, error) {
-	restored, err := e.pipeline.Restore(inputs)
+func (g *gatherer) pixels(inputs dataset.Matrix) (dataset.Matrix, error) {
+	restored, err := g.pipeline.Restore(inputs)
 	if err != nil || restored.Block == nil {
 		return inputs, err
 	}
@@ -55,14 +55,14 @@ func (e *exhibit) pixels(inputs dataset.Matrix) (dataset.Matrix, error) {
 }
 
 // generated draws the report's samples, where the model has any.
-func (e *exhibit) generated(ctx context.Context) error {
-	m := e.model.Model
-	if e.Image.Height == 0 || m.CheckGenerative() != nil {
+func (g *gatherer) generated(ctx context.Context) error {
+	m := g.model.Model
+	if g.Image.Height == 0 || m.CheckGenerative() != nil {
 		return nil
 	}
 	drawn, err := m.Sample(ctx, 2*shownImages, rbmgraph.Gibbs{Means: true, Seed: 1})
 	if err == nil {
-		e.Generated, err = e.pixels(drawn)
+		g.Generated, err = g.pixels(drawn)
 	}
 	return err
 }

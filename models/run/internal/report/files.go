@@ -7,26 +7,7 @@ import (
 	"strings"
 
 	"github.com/strata/strata/internal/durable"
-	"github.com/strata/strata/internal/report/figure"
 )
-
-// SaveFigure writes one figure in each of its formats, adding their extensions to path.
-func SaveFigure(path string, f figure.Figure) error {
-	files, err := f.Render()
-	if err != nil {
-		return fmt.Errorf("drawing %s: %w", path, err)
-	}
-	return saveFiles(path, files)
-}
-
-func saveFiles(path string, files figure.Files) error {
-	for extension, content := range files {
-		if err := writeFile(path+extension, content); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // writeFile also makes the file's folder.
 func writeFile(path string, content []byte) error {

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/internal/phrase"
-	"github.com/strata/strata/internal/report/figure"
 )
 
 const (

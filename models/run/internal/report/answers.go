@@ -3,8 +3,8 @@ package report
 import (
 	"fmt"
 
+	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/internal/phrase"
-	"github.com/strata/strata/internal/report/figure"
 )
 
 const mostTargets = 12

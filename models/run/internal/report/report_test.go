@@ -18,6 +18,8 @@ import (
 	"testing"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/models/run/internal/stages"
+	"github.com/strata/strata/models/spec"
 )
 
 const markup = `</script><b>"x"`
@@ -33,7 +35,7 @@ func noise(rows, cols int) dataset.Matrix {
 // epochsOf makes a stage from the values of one metric. validation may be nil.
 func epochsOf(stage, key string, train, validation []float64) (epochs []Epoch) {
 	for i, v := range train {
-		e := Epoch{Stage: stage, Epoch: i + 1, Seconds: float64(i + 1), Rate: 0.1, Train: map[string]float64{key: v}}
+		e := Epoch{Stage: stages.Find(&spec.Spec{Network: spec.Network{Layers: make([]spec.Layer, 3)}}, stage), Epoch: i + 1, Seconds: float64(i + 1), Rate: 0.1, Train: map[string]float64{key: v}}
 		if validation != nil {
 			e.Validation = map[string]float64{key: validation[i]}
 		}

@@ -5,7 +5,8 @@ package report
 
 import (
 	"github.com/strata/strata/dataset"
-	"github.com/strata/strata/internal/report/figure"
+	"github.com/strata/strata/internal/figure"
+	"github.com/strata/strata/models/run/internal/stages"
 )
 
 // Run is everything that a report shows.
@@ -39,7 +40,7 @@ type Result struct {
 
 // Epoch holds the metrics of one epoch by name.
 type Epoch struct {
-	Stage             string  // such as "pretrain-1", "finetune" or "trial/finetune"
+	Stage             stages.Stage
 	Epoch             int     // from 1 in each stage; 0 is a measurement before training
 	Seconds           float64 // that this epoch took
 	Rate              float64

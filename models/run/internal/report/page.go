@@ -7,8 +7,8 @@ import (
 	"html/template"
 	"path/filepath"
 
+	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/internal/kernel"
-	"github.com/strata/strata/internal/report/figure"
 )
 
 //go:embed page.html
@@ -97,5 +97,5 @@ func (p *picture) render(dir string) error {
 		return err
 	}
 	p.SVG, p.PNG = template.HTML(files[".svg"]), dataURL("image/png", files[".png"])
-	return saveFiles(filepath.Join(dir, p.File), files)
+	return files.Save(filepath.Join(dir, p.File))
 }

@@ -1,4 +1,4 @@
-package exhibit
+package samples
 
 import (
 	"cmp"
@@ -7,14 +7,14 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/prep"
-	"github.com/strata/strata/internal/report"
+	"github.com/strata/strata/models/run/internal/report"
 )
 
 // words finds those that gain most as each code unit moves from the mean code
 // to the highest and to the lowest value that it takes.
-func (e *exhibit) words() error {
-	features, codes := e.pipeline.Features(), e.Codes.Values
-	if !e.does.Encodes || !e.does.Reconstructs || !slices.ContainsFunc(features, func(f prep.Feature) bool { return f.Kind == "text" }) {
+func (g *gatherer) words() error {
+	features, codes := g.pipeline.Features(), g.Codes.Values
+	if !g.does.Encodes || !g.does.Reconstructs || !slices.ContainsFunc(features, func(f prep.Feature) bool { return f.Kind == "text" }) {
 		return nil
 	}
 	units := min(codes.Cols, shownUnits)
@@ -32,15 +32,15 @@ func (e *exhibit) words() error {
 			probes.Row(2 * unit)[unit], probes.Row(2*unit + 1)[unit] = values[len(values)*99/100], values[len(values)/100]
 		}
 	}
-	decoded, err := e.model.Model.Decode(probes)
-	if err != nil && e.model.Model.Head() == "" {
+	decoded, err := g.model.Model.Decode(probes)
+	if err != nil && g.model.Model.Head() == "" {
 		return nil // the reconstruction needs more than the code
 	} else if err != nil {
 		return err
 	}
 	for unit := range units {
 		high, low := decoded.Row(2*unit), decoded.Row(2*unit+1)
-		e.Words = append(e.Words, report.Words{High: strongest(features, high, low), Low: strongest(features, low, high)})
+		g.Words = append(g.Words, report.Words{High: strongest(features, high, low), Low: strongest(features, low, high)})
 	}
 	return nil
 }

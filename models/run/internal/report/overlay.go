@@ -8,7 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/strata/strata/internal/report/figure"
+	"github.com/strata/strata/internal/figure"
+	"github.com/strata/strata/models/run/internal/stages"
 )
 
 // curvesSection overlays each metric of each stage, on the validation rows where
@@ -18,7 +19,7 @@ func (c Comparison) curvesSection() section {
 	var finetuning, others []Epoch // fine-tuning comes first: it is what the runs have in common
 	for _, r := range c.runs {
 		for _, e := range r.Epochs {
-			if e.Stage == "finetune" {
+			if e.Stage.Phase == stages.FineTuning && !e.Stage.HeadOnly && !e.Stage.Trial {
 				finetuning = append(finetuning, e)
 			} else {
 				others = append(others, e)
@@ -28,12 +29,12 @@ func (c Comparison) curvesSection() section {
 	for _, st := range stagesOf(append(finetuning, others...)) {
 		for _, key := range st.metrics() {
 			m := metricOf(key)
-			split, series := "validation", c.series(st.name, "validation", m)
-			if train := c.series(st.name, "train", m); len(train) > len(series) {
+			split, series := "validation", c.series(st.Name, "validation", m)
+			if train := c.series(st.Name, "train", m); len(train) > len(series) {
 				split, series = "train", train
 			}
-			chart := figure.Lines{Title: st.title() + ", " + split, XLabel: "Epoch", YLabel: m.label(), Series: series}
-			s.Pictures = append(s.Pictures, &picture{name: st.name + "-" + key, Caption: m.meaning, figure: chart})
+			chart := figure.Lines{Title: st.Title + ", " + split, XLabel: "Epoch", YLabel: m.label(), Series: series}
+			s.Pictures = append(s.Pictures, &picture{name: st.Name + "-" + key, Caption: m.meaning, figure: chart})
 		}
 	}
 	var notes []string
@@ -87,7 +88,7 @@ func (c Comparison) legend(name string, g group) string {
 func (g group) meanCurve(stageName, split string, m metric) (s figure.Series) {
 	byEpoch := map[float64][]float64{}
 	for _, r := range g {
-		own := slices.DeleteFunc(slices.Clone(r.Epochs), func(e Epoch) bool { return e.Stage != stageName })
+		own := slices.DeleteFunc(slices.Clone(r.Epochs), func(e Epoch) bool { return e.Stage.Name != stageName })
 		epochs, values := stage{epochs: own}.curve(split, m.key)
 		for k, epoch := range epochs {
 			byEpoch[epoch] = append(byEpoch[epoch], m.inUnit(values[k]))

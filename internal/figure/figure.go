@@ -6,9 +6,13 @@ import (
 	"bytes"
 	"image/color"
 	"math"
+	"os"
+	"path/filepath"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/strata/strata/internal/durable"
 )
 
 // Figure is something to draw.
@@ -18,6 +22,19 @@ type Figure interface {
 
 // Files holds a figure's content by file extension: ".svg" and ".pdf", or ".png".
 type Files map[string][]byte
+
+// Save writes each format, adding its extension to path. It also makes the folder.
+func (f Files) Save(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	for extension, content := range f {
+		if err := durable.WriteBytes(path+extension, content); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Widths of a paper's column and of its page.
 const (

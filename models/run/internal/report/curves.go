@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/internal/kernel"
-	"github.com/strata/strata/internal/report/figure"
 )
 
 func curvesSection(epochs []Epoch) section {
@@ -16,14 +16,14 @@ func curvesSection(epochs []Epoch) section {
 		for _, e := range st.epochs {
 			seconds += e.Seconds
 		}
-		overview.add(st.title(), fmt.Sprint(st.epochs[len(st.epochs)-1].Epoch), number(seconds))
+		overview.add(st.Title, fmt.Sprint(st.epochs[len(st.epochs)-1].Epoch), number(seconds))
 		for _, key := range st.metrics() {
 			s.Pictures = append(s.Pictures, learningCurve(st, metricOf(key)))
 		}
 		if p := rateCurve(st); p != nil {
 			s.Pictures = append(s.Pictures, p)
 		}
-		if st.trial() {
+		if st.Trial {
 			s.Text = "A trial holds rows back to choose the number of epochs. Its weights are not kept."
 		}
 	}
@@ -34,7 +34,7 @@ func curvesSection(epochs []Epoch) section {
 }
 
 func learningCurve(st stage, m metric) *picture {
-	chart := figure.Lines{Title: st.title(), XLabel: "Epoch", YLabel: m.label()}
+	chart := figure.Lines{Title: st.Title, XLabel: "Epoch", YLabel: m.label()}
 	caption, gaps := m.meaning, false
 	for i, split := range []string{"train", "validation"} {
 		x, y := st.curve(split, m.key)
@@ -49,7 +49,7 @@ func learningCurve(st stage, m metric) *picture {
 	if gaps {
 		caption += " Values that are not finite are left out."
 	}
-	return &picture{name: st.name + "-" + m.key, Caption: caption, figure: chart}
+	return &picture{name: st.Name + "-" + m.key, Caption: caption, figure: chart}
 }
 
 // rateCurve returns nil unless the rate changed.
@@ -63,6 +63,6 @@ func rateCurve(st stage) *picture {
 	if len(y) == 0 || slices.Min(y) == slices.Max(y) {
 		return nil
 	}
-	chart := figure.Lines{Title: st.title(), XLabel: "Epoch", YLabel: "Learning rate", LinearY: true, Series: []figure.Series{{X: x, Y: y}}}
-	return &picture{name: st.name + "-rate", Caption: "The rate's schedule.", figure: chart}
+	chart := figure.Lines{Title: st.Title, XLabel: "Epoch", YLabel: "Learning rate", LinearY: true, Series: []figure.Series{{X: x, Y: y}}}
+	return &picture{name: st.Name + "-rate", Caption: "The rate's schedule.", figure: chart}
 }

@@ -1,0 +1,94 @@
+// Package catalog has one table each of the pretraining methods, the optimisers and
+// the unit types that a spec can name, with all that specs and runs need to know of them.
+package catalog
+
+import "slices"
+
+// Method is a way to pretrain a layer.
+type Method struct {
+	Name string
+	// CD says that it follows contrastive divergence, which is the gradient of no cost.
+	CD bool
+	// Supervised says that it needs a target, and Reconstructs that it trains the visible bias.
+	Supervised, Reconstructs bool
+}
+
+// RBM is the method of a spec that names none.
+const RBM = "rbm"
+
+// Methods leaves out "none".
+var Methods = Table[Method]{
+	{Name: RBM, CD: true, Reconstructs: true},
+	{Name: "autoassociator", Reconstructs: true},
+	{Name: "supervised", Supervised: true},
+	{Name: "partially-supervised", CD: true, Supervised: true, Reconstructs: true},
+}
+
+// Optimizer turns directions into steps.
+type Optimizer struct {
+	Name string
+	// Vectors is how many copies of the weights it holds.
+	Vectors int
+	// SearchesLines says that it needs a cost, and has no rate.
+	SearchesLines bool
+}
+
+// Optimizers leaves out "none".
+var Optimizers = Table[Optimizer]{
+	{Name: "sgd", Vectors: 1},
+	{Name: "adam", Vectors: 2},
+	{Name: "soap", Vectors: 4},
+	{Name: "cg", Vectors: 4, SearchesLines: true},
+}
+
+// Unit is a unit type.
+type Unit struct {
+	Name string
+	// SameAs is the name that a resolved spec has in its place.
+	SameAs string
+	// NotVisible and NotHidden say why it cannot stand on that side.
+	NotVisible, NotHidden string
+	// Unbounded states need a lower rate.
+	Unbounded bool
+}
+
+// Mixed is the name of the unit type whose parts come from a table's columns.
+const Mixed = "mixed"
+
+// Units has the names of layers.Named, and [Mixed].
+var Units = Table[Unit]{
+	{Name: "binary"},
+	{Name: "gaussian", Unbounded: true},
+	{Name: "linear", SameAs: "gaussian", Unbounded: true},
+	{Name: "learned-gaussian", Unbounded: true, NotHidden: "a variance is learned from data, so these units can only be visible"},
+	{Name: "exponential", Unbounded: true},
+	{Name: "truncated-exponential"},
+	{Name: "softmax", NotHidden: "softmax units count words, so they can only be visible"},
+	{Name: Mixed, Unbounded: true, NotHidden: "mixed units stand for a table's columns, so they can only be visible"},
+	{Name: "rectified", Unbounded: true, NotVisible: "rectified units have no likelihood to reconstruct by, so they can only be hidden"},
+}
+
+func (m Method) name() string    { return m.Name }
+func (o Optimizer) name() string { return o.Name }
+func (u Unit) name() string      { return u.Name }
+
+// Table lists things by name.
+type Table[T interface{ name() string }] []T
+
+// Named returns the entry of a name, or the zero value.
+func (t Table[T]) Named(name string) (entry T) {
+	if i := slices.IndexFunc(t, func(e T) bool { return e.name() == name }); i >= 0 {
+		entry = t[i]
+	}
+	return entry
+}
+
+// Names lists the entries that are wanted, or with nil all.
+func (t Table[T]) Names(wanted func(T) bool) (names []string) {
+	for _, entry := range t {
+		if wanted == nil || wanted(entry) {
+			names = append(names, entry.name())
+		}
+	}
+	return names
+}
