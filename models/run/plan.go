@@ -44,7 +44,7 @@ func (j *Job) Plan() []Fact {
 
 func networkText(m *models.Model) string {
 	if m.Head() == "" {
-		return fmt.Sprintf("%s, defined in Go, on %d inputs, with the outputs %s", m.Network().Name, m.Preprocessing.Width(), cmp.Or(strings.Join(m.Outputs(), ", "), "unnamed"))
+		return fmt.Sprintf("%s, defined in Go, from %d inputs to %s", m.Network().Name, m.Preprocessing.Width(), cmp.Or(strings.Join(m.Outputs(), " and "), "its cost"))
 	}
 	sizes := []string{strconv.Itoa(m.Encoder[0].Inputs())}
 	for _, l := range m.Encoder {

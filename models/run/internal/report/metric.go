@@ -35,17 +35,18 @@ var knownMetrics = []metric{
 	{"seconds", "Time", "seconds", "", 0},
 }
 
+// rank puts a user's own metrics just before the time, which is last.
 func rank(key string) int {
 	if i := slices.IndexFunc(knownMetrics, func(m metric) bool { return m.key == key }); i >= 0 {
-		return i
+		return 2 * i
 	}
-	return len(knownMetrics)
+	return 2*len(knownMetrics) - 3
 }
 
 func compareMetrics(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) }
 
 func metricOf(key string) metric {
-	if i := rank(key); i < len(knownMetrics) {
+	if i := slices.IndexFunc(knownMetrics, func(m metric) bool { return m.key == key }); i >= 0 {
 		return knownMetrics[i]
 	}
 	return metric{key: key, name: key}
