@@ -34,6 +34,13 @@ func (t *Table) Split(ctx context.Context, fraction float64, seed uint64, group 
 	return t.where("keep "+name, t.rows-count, except(hold)), t.where("hold "+name, count, hold), nil
 }
 
+// SplitBy holds out the rows that a rule picks from each run, in ascending order. The name stands for the rule in digests.
+func (t *Table) SplitBy(ctx context.Context, name string, pick func(run *dataset.Table) ([]int, error)) (keep, held *Table, err error) {
+	hold := func(run *dataset.Table, _ int) ([]int, error) { return pick(run) }
+	count, err := t.count(ctx, hold)
+	return t.where("keep "+name, t.rows-count, except(hold)), t.where("hold "+name, count, hold), err
+}
+
 // Sample returns rows drawn at random, always the same ones: as many as take
 // about the given bytes, within the given bounds.
 func (t *Table) Sample(ctx context.Context, bytes, fewest, most int) (*dataset.Table, error) {

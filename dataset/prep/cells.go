@@ -6,11 +6,11 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/number"
 	"github.com/strata/strata/dataset/internal/wording"
+	"github.com/strata/strata/internal/dates"
 )
 
 // cells reads a column, whether this run of rows holds it as text or as numbers.
@@ -109,19 +109,11 @@ func (c cells) values(kind string, n *notation) ([]float64, error) {
 
 const secondsPerDay = 24 * 60 * 60
 
-var dateLayouts = [...]string{
-	time.DateOnly, time.DateTime, time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04", "2006-01-02T15:04",
-	"2006/1/2", "2006/1/2 15:04:05", "2006/1/2 15:04",
-}
-
-// days returns a date as days since 1970. Only dates that start with the year
-// are read, because 03/04/2006 is two different days.
+// days returns a date as days since 1970.
 func (c cells) days(i int) (float64, bool) {
 	cell := c.text(i)
-	for _, layout := range dateLayouts {
-		if date, err := time.Parse(layout, cell); err == nil {
-			return float64(date.Unix()) / secondsPerDay, true
-		}
+	if date, ok := dates.Parse(cell); ok {
+		return float64(date.Unix()) / secondsPerDay, true
 	}
 	return math.NaN(), cell == ""
 }

@@ -52,9 +52,7 @@ func taskOf(s *spec.Spec, training *dataset.Table) (prep.Task, error) {
 	task := prep.Task{Targets: s.Data.Target, Seed: spec.Value(s.Seed), Kind: translate.HeadKind(s)}
 	task.Low, task.High = visible.Range()
 	_, task.Counts = visible.(layers.Counted)
-	if s.Data.Group != "" {
-		task.Exclude = []string{s.Data.Group}
-	}
+	task.Exclude = tables.NotInputs(s)
 	if task.Kind != prep.NoTarget || !pretrainsWithTargets(s) {
 		return task, nil
 	}

@@ -49,6 +49,7 @@ type Data struct {
 	Validation   Validation   `yaml:"validation" otherwise:"0.1 with patience or refit, else none" doc:"The rows that guide stopping: a fraction of the training rows, a number of them, or a file."`
 	TestFraction float64      `yaml:"test_fraction" range:"[0,1)" doc:"The share of the source that is held out for testing, when there is no test file."`
 	Group        string       `yaml:"group" doc:"A column whose equal values keep their rows on one side of each split."`
+	Time         string       `yaml:"time" doc:"The column of dates or numbers that is the clock; each split then holds out the latest rows."`
 	Rows         int          `yaml:"rows" range:"[1,)" otherwise:"all" doc:"Train on only this many rows."`
 	Stream       *bool        `yaml:"stream" otherwise:"true if the rows take over a quarter of the memory" doc:"Read the rows from a cache on disk, in shuffled blocks, in place of holding them."`
 	Cache        string       `yaml:"cache" otherwise:"strata/streams in the user's cache folder" doc:"The folder for the cache of streamed rows."`

@@ -95,9 +95,7 @@ func (c *chooser) survey(ctx context.Context, source *tables.Source, stack bool)
 
 func (c *chooser) describe(table *dataset.Table, targets []string) (err error) {
 	options, rows := c.Spec.Data.PrepOptions, c.data.Rows
-	if group := c.Spec.Data.Group; group != "" {
-		options.Ignore = append(slices.Clone(options.Ignore), group)
-	}
+	options.Ignore = slices.Concat(options.Ignore, tables.NotInputs(c.Spec))
 	if c.data, err = prep.Describe(table, options, targets...); err != nil {
 		return err
 	}

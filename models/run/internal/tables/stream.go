@@ -39,6 +39,10 @@ func (s streamed) split(ctx context.Context, name string, t *dataset.Table, frac
 	if err != nil {
 		return nil, nil, fmt.Errorf("splitting for data.%s: %w", name, err)
 	}
+	return s.addBoth(ctx, kept, out)
+}
+
+func (s streamed) addBoth(ctx context.Context, kept, out *disk.Table) (keep, held *dataset.Table, err error) {
 	if keep, err = s.add(ctx, kept); err == nil {
 		held, err = s.add(ctx, out)
 	}

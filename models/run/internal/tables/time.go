@@ -1,0 +1,68 @@
+package tables
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/models/internal/series"
+	"github.com/strata/strata/models/spec"
+)
+
+// Clock returns the times by which a spec with data.time splits rows.
+// With data.group, each row counts as being as old as its group, which so stays whole.
+func Clock(s *spec.Spec, t *dataset.Table) (series.Clock, error) {
+	clock, err := series.ReadClock(t, s.Data.Time)
+	if err != nil || !keepsGroups(s) {
+		return clock, err
+	}
+	groups, err := series.ReadGroups(t, s.Data.Group)
+	if err != nil {
+		return clock, err
+	}
+	return clock.ByGroup(groups), nil
+}
+
+func keepsGroups(s *spec.Spec) bool { return s.Data.Group != "" }
+
+// holdOutLatest is [Source.holdOut] by the clock. For streamed rows, their sample settles the cut.
+func (src *Source) holdOutLatest(ctx context.Context, s *spec.Spec, key string, t *dataset.Table, fraction float64) (keep, held *dataset.Table, err error) {
+	rows := src.streamed[t]
+	if rows != nil && keepsGroups(s) {
+		return nil, nil, s.Errorf("data.time", "streamed rows can be split by data.time or by data.group, but not by both; remove one, or set data.stream=false")
+	}
+	clock, err := Clock(s, t)
+	if err != nil {
+		return nil, nil, err
+	}
+	from, ok := clock.Cut(fraction)
+	if !ok && keepsGroups(s) {
+		return nil, nil, s.Errorf("data.time", "all groups of %q start at the same time, so there are no later ones for data.%s; remove data.time or data.group", s.Data.Group, key)
+	} else if !ok {
+		return nil, nil, s.Errorf("data.time", "all rows have the same time in column %q, so there are no later ones for data.%s", s.Data.Time, key)
+	}
+	if rows == nil {
+		before, after := clock.Split(from)
+		return t.Select(before), t.Select(after), nil
+	}
+	before, after, err := rows.SplitBy(ctx, fmt.Sprint(s.Data.Time, " from ", from), func(run *dataset.Table) ([]int, error) {
+		clock, err := series.ReadClock(run, s.Data.Time)
+		_, late := clock.Split(from)
+		return late, err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return src.streamed.addBoth(ctx, before, after)
+}
+
+// NotInputs returns the columns that guide the splits. The clock is an input only where data.columns asks for that.
+func NotInputs(s *spec.Spec) (columns []string) {
+	if s.Data.Group != "" {
+		columns = append(columns, s.Data.Group)
+	}
+	if _, asked := s.Data.Columns[s.Data.Time]; s.Data.Time != "" && !asked {
+		columns = append(columns, s.Data.Time)
+	}
+	return columns
+}
