@@ -1,4 +1,4 @@
-data: {source: data/trees.csv, target: yield, time: width, test_fraction: 0.2, ignore: [plot]}
+data: {source: data/trees.csv, target: yield, time: height, test_fraction: 0.2, ignore: [plot]}
 network: {visible: gaussian, layers: [{size: 4}], head: regressor}
 pretrain: {method: none}
 finetune: {epochs: 3, batch: 20}
