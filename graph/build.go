@@ -36,6 +36,8 @@ func newGraph(rows int, widths map[string]int, scratch map[string]*Param, trains
 		substitutes: map[string]*Node{},
 		missing:     map[*Node]*Node{},
 		constants:   map[*Node]gorgonia.Value{},
+		admitted:    map[int64]*Node{},
+		lessOne:     map[*Node]*Node{},
 		fed:         map[*Node]*Node{},
 		origins:     map[*Node]origin{},
 		inputs:      map[string]*Node{},
@@ -64,6 +66,7 @@ func (g *Graph) differentiate() {
 	if len(trained) == 0 {
 		return
 	}
+	g.refuseWrongGradients(reached, nodes)
 	g.mark()
 	g.inGradient = true
 	grads, err := gorgonia.Grad(cost, nodes...)

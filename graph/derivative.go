@@ -10,10 +10,12 @@ func (g *Graph) Derivative(f func(x *Node) *Node, x *Node) *Node {
 	value := f(x)
 	g.reports, g.inexact = reports, true
 	g.needScalar("what is differentiated", value)
+	value = g.admit(value)
 	reached := map[*Node]bool{}
 	if g.reach(value, reached); !reached[x] {
 		g.failf("no gradient leads from the function's value to its argument")
 	}
+	g.refuseWrongGradients(reached, []*Node{x})
 	g.mark()
 	g.inGradient = true
 	// Grad takes only leaves. It remembers each node's derivative, hence the private x.

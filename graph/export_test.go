@@ -39,3 +39,6 @@ func HideTape(t *testing.T) {
 	t.Cleanup(func() { tapeField = old })
 	tapeField = "renamed"
 }
+
+// Reshape gives the tests of stock ops their vectors and tensors.
+var Reshape = (*Graph).reshape

@@ -43,6 +43,8 @@ type Graph struct {
 	substitutes map[string]*Node
 	missing     map[*Node]*Node
 	constants   map[*Node]gorgonia.Value
+	admitted    map[int64]*Node // what stands for each stock node, by its id
+	lessOne     map[*Node]*Node // x, for a stock 1 + x
 	fed         map[*Node]*Node // outputs that Feed has made inputs
 	params      []*Param        // in order of first use
 	paramNodes  map[*Param]*Node
@@ -57,9 +59,11 @@ type Graph struct {
 
 	scope      scope
 	inGradient bool
-	partOf     string           // the op whose formula or gradient is being built
-	formulaKey uint64           // for the first noise in a formula, which so draws what its op does
-	origins    map[*Node]origin // as far as mark has come
+	partOf     string // the op whose formula or gradient is being built
+	formulaKey uint64 // for the first noise in a formula, which so draws what its op does
+	origins    map[*Node]origin
+	marked     int64 // the id that mark has come to
+	removed    int   // nodes, by Gorgonia
 	opCounts   map[string]uint64
 }
 
@@ -80,20 +84,6 @@ func (g *Graph) Fail(err error) {
 }
 
 func (g *Graph) failf(format string, args ...any) { g.Fail(fmt.Errorf(format, args...)) }
-
-// Check passes on the node of a stock Gorgonia op, or fails with its error:
-//
-//	h = g.Check(gorgonia.Tanh(h))
-//
-// Gorgonia's random nodes, Dropout and BatchNorm are refused. Its SoftMax
-// overflows, and it takes two large constants that agree at their corners for
-// one, so hold a fixed matrix in a frozen [Param].
-func (g *Graph) Check(n *Node, err error) *Node {
-	if err != nil {
-		g.Fail(err)
-	}
-	return n
-}
 
 // Has reports whether the batch has the named field.
 func (g *Graph) Has(field string) bool {
@@ -147,7 +137,7 @@ func (g *Graph) Output(name string, n *Node) {
 	if slices.ContainsFunc(g.outputs, func(o namedNode) bool { return o.name == name }) {
 		g.failf("two outputs are named %q", name)
 	}
-	g.outputs = append(g.outputs, namedNode{name, n})
+	g.outputs = append(g.outputs, namedNode{name, g.admit(n)})
 }
 
 // Report names a scalar that is an average over the batch's rows, such as a
@@ -155,14 +145,14 @@ func (g *Graph) Output(name string, n *Node) {
 // Scalars reported under one name are added.
 func (g *Graph) Report(name string, scalar *Node) {
 	g.needScalar("the metric "+name, scalar)
-	g.reports = append(g.reports, namedNode{name, scalar})
+	g.reports = append(g.reports, namedNode{name, g.admit(scalar)})
 }
 
 // Minimize adds a scalar to the graph's cost. Every parameter that the cost
 // depends on is trained, unless it is frozen or behind [Graph.StopGradient].
 func (g *Graph) Minimize(cost *Node) {
 	g.needScalar("a cost", cost)
-	g.costs = append(g.costs, cost)
+	g.costs = append(g.costs, g.admit(cost))
 }
 
 // Descend trains p along a direction that is the gradient of no cost, as

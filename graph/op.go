@@ -75,10 +75,12 @@ func (g *Graph) Apply(op Op, inputs ...*Node) *Node {
 	case op.shape == nil:
 		op.shape = tensor.Shape{op.Rows, op.Cols}
 	}
-	for _, in := range inputs {
+	inputs = slices.Clone(inputs)
+	for i, in := range inputs {
 		if g.own(in); in.Dtype() != tensor.Float32 {
 			g.failf("op %q needs float32 inputs, but got %v", op.Name, in.Dtype())
 		}
+		inputs[i] = g.admit(in)
 	}
 	label := g.scope.name + "/" + op.Name
 	g.opCounts[label]++

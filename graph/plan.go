@@ -2,7 +2,6 @@ package graph
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/chewxy/hm"
 	"gorgonia.org/gorgonia"
@@ -105,6 +104,8 @@ func (t planner) translate(n *Node) *instruction {
 	custom, ours := n.Op().(*customOp)
 	if input, fed := g.fed[n]; fed && input != n {
 		return t.translate(input)
+	} else if twin := g.admit(n); twin != n { // as for the sum that Grad puts behind a shared node
+		return t.translate(twin)
 	} else if ours && custom.op.Formula != nil && t.expands(&custom.op) {
 		t.seen[n] = t.translate(g.onBehalf(g.origins[n], custom.op.title(), func() *Node {
 			g.formulaKey = custom.op.key
@@ -122,17 +123,11 @@ func (t planner) translate(n *Node) *instruction {
 	for _, operand := range operands(n) {
 		ins.in = append(ins.in, t.translate(operand))
 	}
-	_, hasModes := n.Op().(gorgonia.TrainModeOp)
 	switch {
 	case ours:
 		ins.op = custom.op
 	case len(ins.in) == 0:
 		t.translateLeaf(n, ins)
-	case hasModes:
-		g.failf("Gorgonia's Dropout and BatchNorm cannot be used, since no seed or checkpoint covers them and they would not stop after training; use Graph.Dropout, or an Op")
-	case isStockSum(n, ins.in):
-		// Grad adds the gradients of a shared node with a slow stock op.
-		ins.op = g.describe(operators["Add"], nil, operands(n))
 	default:
 		ins.stock = n.Op()
 	}
@@ -162,11 +157,6 @@ func (t planner) translateLeaf(n *Node, ins *instruction) {
 		t.graph.failf("node %q has no value: use Input and Param for variables, and an Op for random numbers, since Gorgonia's cannot be seeded", n.Name())
 	}
 	ins.constant = n.Value()
-}
-
-func isStockSum(n *Node, in []*instruction) bool {
-	return strings.HasPrefix(n.Op().String(), "+ ") && n.Dtype() == tensor.Float32 &&
-		len(in) == 2 && slices.Equal(in[0].shape, in[1].shape)
 }
 
 // results returns the instructions whose values the caller reads.

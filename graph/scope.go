@@ -1,5 +1,7 @@
 package graph
 
+import "reflect"
+
 // scope is the layer that nodes belong to.
 type scope struct{ name, note string }
 
@@ -28,8 +30,19 @@ func (g *Graph) enter(s scope) {
 // mark records the origin of the nodes built since its last call. Stock ops
 // add theirs behind our back, so origins cannot be recorded one by one.
 func (g *Graph) mark() {
-	for _, n := range g.expr.AllNodes()[len(g.origins):] {
-		g.origins[n] = origin{g.scope, g.inGradient}
+	nodes := g.expr.AllNodes()
+	for i := len(nodes) - 1; i >= 0 && nodes[i].ID() >= g.marked; i-- {
+		g.origins[nodes[i]] = origin{g.scope, g.inGradient}
+	}
+	if len(nodes) == 0 {
+		return
+	}
+	g.marked = nodes[len(nodes)-1].ID() + 1
+	// After Gorgonia removes a node, its index by id points at the wrong ones.
+	if removed := int(g.marked) - len(nodes); removed != g.removed {
+		index := reflect.ValueOf(g.expr).Elem().FieldByName("byID")
+		reflect.NewAt(index.Type(), index.Addr().UnsafePointer()).Elem().Clear()
+		g.removed = removed
 	}
 }
 
