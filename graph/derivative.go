@@ -1,14 +1,18 @@
 package graph
 
-import "gorgonia.org/gorgonia"
+import (
+	"maps"
+
+	"gorgonia.org/gorgonia"
+)
 
 // Derivative returns the gradient of the scalar f at x, as a constant: nothing is
-// trained through it. The metrics that f reports are dropped, and its nodes must not
+// trained through it. The metrics and directions that f gives are dropped, and its nodes must not
 // be used elsewhere. Updates that depend on the result are no cost's exact gradient.
 func (g *Graph) Derivative(f func(x *Node) *Node, x *Node) *Node {
-	x, reports := g.StopGradient(x), g.reports
+	x, reports, directions := g.StopGradient(x), g.reports, maps.Clone(g.directions)
 	value := f(x)
-	g.reports, g.inexact = reports, true
+	g.reports, g.directions, g.inexact = reports, directions, true
 	g.needScalar("what is differentiated", value)
 	value = g.admit(value)
 	reached := map[*Node]bool{}

@@ -22,6 +22,9 @@ func (g *Graph) Part(name string, x *Node, offset, rows, cols int) *Node {
 	return g.Apply(op, x)
 }
 
+// Reshape returns the elements of x, row after row, as a matrix of another size. It copies nothing.
+func (g *Graph) Reshape(x *Node, rows, cols int) *Node { return g.reshape(x, tensor.Shape{rows, cols}) }
+
 // reshape returns the elements of x in another shape.
 func (g *Graph) reshape(x *Node, shape tensor.Shape) *Node {
 	if g.own(x); slices.Equal(x.Shape(), shape) {

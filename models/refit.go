@@ -28,7 +28,7 @@ func (m *Model) Refit(ctx context.Context, t *trainers.Trainer, trial trainers.D
 	if rule != RefitByEpochs && rule != RefitByThreshold {
 		return nil, fmt.Errorf("the rule %q is neither epochs nor threshold", rule)
 	}
-	if trial.Validation == nil || r.FineTuning == nil {
+	if trial.Validation == nil || r.FineTuning == nil && len(r.Stages) == 0 {
 		return nil, errors.New("refitting needs validation rows and fine-tuning")
 	}
 	if all == nil || all.Len() == 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/trainers"
@@ -19,6 +20,8 @@ type Recipe struct {
 	Pretraining trainers.Pretraining
 	// FineTuning trains the layers and the head together. Nil leaves it out.
 	FineTuning *trainers.FineTuning
+	// Stages train a model made by [Define], which has no use for the other two.
+	Stages []trainers.Stage
 }
 
 // Train carries out a recipe. Calling it again goes on from the weights reached.
@@ -33,7 +36,12 @@ func (m *Model) Train(ctx context.Context, t *trainers.Trainer, data trainers.Da
 
 // Stages returns the stages of a recipe, to run or to draw.
 func (m *Model) Stages(r Recipe) ([]trainers.Stage, error) {
-	if m.network != nil {
+	switch {
+	case m.network == nil && r.Stages != nil:
+		return nil, errors.New("a recipe's own stages are for a network made by Define; run them with a trainers.Trainer")
+	case m.network != nil && r.Stages != nil && r.FineTuning == nil && r.Pretraining.Lessons == nil:
+		return slices.Clone(r.Stages), nil
+	case m.network != nil:
 		return nil, fmt.Errorf("no recipe knows the network %q; run its graph as a trainers.Stage", m.network.Name)
 	}
 	unsupervised, err := m.pretrainingStages(r.Pretraining)

@@ -41,32 +41,52 @@ type FineTuning struct {
 	Adversarial float64
 }
 
-// cost is C(f(x), y), by mean-field propagation.
-func (f FineTuning) cost(g *graph.Graph, network layers.Stack, x *graph.Node, target string, dropout float64) *graph.Node {
-	body, head := network[:len(network)-1], network[len(network)-1]
-	for i, l := range body {
-		end := l.Scope(g)
-		if x = l.Mean(g, x); target != dataset.Input || i != narrowest(body) {
-			x = g.Dropout(x, dropout)
-		}
-		end()
-	}
-	return reportCost(g, f.Criterion, head.Output(g, x), target)
+// Network is what fine-tuning trains, in any shape.
+type Network struct {
+	// Visible is the unit type of the inputs.
+	Visible layers.Units
+	// Head is the layer that HeadRate and HeadPenalty apply to. It may be nil without them.
+	Head *layers.Dense
+	// Cost reports and returns the cost of the network's response to x. Compare does that for an
+	// output. Without drop, no hidden unit may be dropped.
+	Cost func(g *graph.Graph, x *graph.Node, drop bool, compare func(layers.Output) *graph.Node) *graph.Node
 }
 
-// graph minimises the cost, with the regularisers that the paper lacks.
-func (f FineTuning) graph(network layers.Stack, target string) graph.Definition {
-	return func(g *graph.Graph) {
-		visible, input := network[0].Visible, g.Input(dataset.Input)
-		x := adversarialStep(g, visible, input, f.Adversarial, func(x *graph.Node) *graph.Node { return f.cost(g, network, x, target, 0) })
+// stack has the cost C(f(x), y), by mean-field propagation.
+func (f FineTuning) stack(network layers.Stack, target string) Network {
+	body, head := network[:len(network)-1], network[len(network)-1]
+	return Network{network[0].Visible, head, func(g *graph.Graph, x *graph.Node, drop bool, compare func(layers.Output) *graph.Node) *graph.Node {
+		for i, l := range body {
+			end := l.Scope(g)
+			if x = l.Mean(g, x); drop && (target != dataset.Input || i != narrowest(body)) {
+				x = g.Dropout(x, f.Dropout)
+			}
+			end()
+		}
+		return compare(head.Output(g, x))
+	}}
+}
+
+// Stage returns the stage "finetune" for any network. It minimises the cost, with the regularisers
+// that the paper lacks. Dropout is left to the network, and HeadEpochs to [FineTuning.Stages].
+func (f FineTuning) Stage(n Network, target string) Stage {
+	stage := Stage{Name: "finetune", Schedule: f.Schedule}
+	if rate := cmp.Or(f.HeadRate, 1); n.Head != nil {
+		stage.Rates = map[string]float64{n.Head.Weights.Name: rate, n.Head.Bias.Name: rate}
+	}
+	stage.Graph = func(g *graph.Graph) {
+		visible, input := n.Visible, g.Input(dataset.Input)
+		compare := func(out layers.Output) *graph.Node { return reportCost(g, f.Criterion, out, target) }
+		x := adversarialStep(g, visible, input, f.Adversarial, func(x *graph.Node) *graph.Node { return n.Cost(g, x, false, compare) })
 		if x = corrupt(g, visible, x, f.InputDropout, f.InputNoise); x != input {
 			layers.State(g, visible, input) // checks the data, which the first layer does not see
 		}
-		g.Minimize(f.cost(g, network, x, target, f.Dropout))
+		g.Minimize(n.Cost(g, x, true, compare))
 		if f.HeadPenalty > 0 {
-			penalise(g, network[len(network)-1], f.HeadPenalty)
+			penalise(g, n.Head, f.HeadPenalty)
 		}
 	}
+	return stage
 }
 
 // Stages returns the stage "finetune", after "finetune-head" if there are head
@@ -83,11 +103,7 @@ func (f FineTuning) Stages(network layers.Stack, target string) ([]Stage, error)
 	if f.Dropout != 0 && (len(body) == 0 || len(body) == 1 && target == dataset.Input) {
 		return nil, errors.New("dropout would drop nothing: it spares an autoencoder's code, and there is no other hidden layer; use input dropout")
 	}
-	rate := cmp.Or(f.HeadRate, 1)
-	whole := Stage{
-		Name: "finetune", Schedule: f.Schedule, Graph: f.graph(network, target),
-		Rates: map[string]float64{head.Weights.Name: rate, head.Bias.Name: rate},
-	}
+	whole := f.Stage(f.stack(network, target), target)
 	if f.HeadEpochs == 0 {
 		return []Stage{whole}, nil
 	}
@@ -99,7 +115,7 @@ func (f FineTuning) Stages(network layers.Stack, target string) ([]Stage, error)
 		Name: "finetune-head", Rates: whole.Rates,
 		Schedule: Schedule{Optimizer: f.Schedule.Optimizer, Batch: f.Schedule.Batch, InOrder: f.Schedule.InOrder, Epochs: f.HeadEpochs},
 		Input:    func(g *graph.Graph) *graph.Node { return body.Mean(g, g.Input(dataset.Input)) },
-		Graph:    f.graph(layers.Stack{head}, target),
+		Graph:    f.Stage(f.stack(layers.Stack{head}, target), target).Graph,
 	}
 	return []Stage{alone, whole}, nil
 }

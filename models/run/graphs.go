@@ -47,7 +47,7 @@ func (j *Job) Graphs() (*Graphs, error) {
 // that is a known data set.
 func (r *Runner) Graphs(ctx context.Context, s *spec.Spec) (*Graphs, error) {
 	data, ok := knownShape(s)
-	if !ok || r.Network != nil || s.Network.Graph != "" {
+	if !ok || r.Network != nil || !s.Network.IsStack() {
 		j, err := r.Prepare(ctx, s)
 		if err != nil {
 			return nil, err
@@ -94,18 +94,23 @@ func ReadGraphs(path string) (*Graphs, error) {
 	if err != nil {
 		return nil, inputError(err)
 	}
-	if _, err := os.Stat(filepath.Join(path, specFile)); err != nil || m.Preprocessing == nil || m.Head() == "" {
+	if _, err := os.Stat(filepath.Join(path, specFile)); err != nil || m.Preprocessing == nil {
 		return &Graphs{model: m}, nil
 	}
 	s, err := ReadSpec(path)
 	if err != nil {
 		return nil, err
 	}
+	if s.Network.Graph != "" || s.Network.IsStack() && m.Head() == "" {
+		return &Graphs{model: m}, nil
+	}
 	if s, err = s.Resolve(); err != nil {
 		return nil, inputError(err)
 	}
 	data := translate.ShapeOf(m.Preprocessing)
-	data.Mixed = m.Encoder[0].Visible
+	if len(m.Encoder) > 0 {
+		data.Mixed = m.Encoder[0].Visible
+	}
 	return graphsOf(s, data)
 }
 

@@ -39,7 +39,7 @@ type Job struct {
 	sources feed.Sources
 	memory  memoryPlan
 
-	// A stack has a recipe, and a network defined in Go has a stage and its digest.
+	// A spec's layers have a recipe, and a network defined in Go has a stage and its digest.
 	recipe    models.Recipe
 	stage     trainers.Stage
 	structure string
@@ -114,8 +114,8 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 	if j.sources, err = feeder.Encode(ctx, &j.tables, j.refits()); err != nil {
 		return err
 	}
-	if widths := j.sources.Train.Widths(); j.stage.Graph != nil && widths[dataset.Missing] > 0 {
-		if err := j.define(widths); err != nil { // so that its metrics leave empty cells out, as training does
+	if widths := j.sources.Train.Widths(); j.Model.Head() == "" && widths[dataset.Missing] > 0 {
+		if err := j.define(j.Model.Network(), widths); err != nil { // so that its metrics leave empty cells out, as training does
 			return err
 		}
 	}
@@ -137,7 +137,9 @@ func (j *Job) buildStack(pipeline *prep.Pipeline, start *models.Model) (err erro
 	if j.Model, j.recipe, err = translate.Build(j.Spec, shape); err != nil {
 		return err
 	}
-	j.Model.Preprocessing = pipeline
+	if j.Model.Preprocessing = pipeline; !j.Spec.Network.IsStack() {
+		return j.planGeneral(shape, start)
+	}
 	if start != nil {
 		if err := j.Model.StartFrom(start); err != nil {
 			return j.Spec.Errorf("network.from", "%v", err)
@@ -151,7 +153,7 @@ func (j *Job) buildStack(pipeline *prep.Pipeline, start *models.Model) (err erro
 
 // resolve completes a spec, and loads the model that it starts from, if any.
 func resolve(s *spec.Spec) (resolved *spec.Spec, start *models.Model, err error) {
-	stack := s.Network.Graph == ""
+	stack := s.Network.IsStack()
 	if start, err = translate.Start(s, stack); err != nil {
 		return nil, nil, err
 	}

@@ -82,7 +82,7 @@ func (j *Job) buildNetwork(shape translate.Shape, start *models.Model) (err erro
 	if shape.Targets > 0 && translate.Predicts(j.Spec) {
 		widths[dataset.Target] = shape.Targets
 	}
-	if err := j.define(widths); err != nil {
+	if err := j.define(models.Network{Name: j.Spec.Network.Graph, Graph: j.stage.Graph}, widths); err != nil {
 		return err
 	}
 	program, err := j.stage.Compile(widths)
@@ -103,6 +103,25 @@ func (j *Job) buildNetwork(shape translate.Shape, start *models.Model) (err erro
 		return err
 	}
 	j.structure = structureOf(nodes)
+	return j.planGraph(nodes, shape, start)
+}
+
+// planGeneral is [Job.planGraph] for a spec's layers that are no plain stack.
+func (j *Job) planGeneral(shape translate.Shape, start *models.Model) error {
+	last := j.recipe.Stages[len(j.recipe.Stages)-1]
+	program, err := last.Compile(j.Model.Network().Widths)
+	if err != nil {
+		return err
+	}
+	nodes, err := program.Describe(describedRows)
+	if err != nil {
+		return err
+	}
+	return j.planGraph(nodes, shape, start)
+}
+
+// planGraph plans the memory by the graph that trains, and takes the weights of start, which may be nil.
+func (j *Job) planGraph(nodes graph.Description, shape translate.Shape, start *models.Model) (err error) {
 	if j.memory, err = j.runner.planMemory(j.Spec, graphSize(nodes, j.Spec), shape.Inputs, j.tables); err != nil || start == nil {
 		return err
 	}
@@ -110,10 +129,10 @@ func (j *Job) buildNetwork(shape translate.Shape, start *models.Model) (err erro
 }
 
 // define makes the model, whose metrics weigh all rows alike.
-func (j *Job) define(widths map[string]int) error {
-	widths = maps.Clone(widths)
-	delete(widths, dataset.Weight)
-	m, err := models.Define(models.Network{Name: j.Spec.Network.Graph, Widths: widths, Graph: j.stage.Graph})
+func (j *Job) define(n models.Network, widths map[string]int) error {
+	n.Widths = maps.Clone(widths)
+	delete(n.Widths, dataset.Weight)
+	m, err := models.Define(n)
 	if err != nil {
 		return err
 	}
@@ -132,7 +151,9 @@ func (j *Job) takeWeights(start *models.Model) error {
 		i := slices.IndexFunc(given, func(q *graph.Param) bool {
 			return q.Name == p.Name && q.Value.Rows == p.Value.Rows && q.Value.Cols == p.Value.Cols
 		})
-		if i < 0 {
+		if i < 0 && p.Frozen && j.stage.Graph == nil {
+			return j.Spec.Errorf("network.from", "%s is frozen, but %s has no parameter of its name and size", p.Name, j.Spec.Network.From)
+		} else if i < 0 {
 			fresh = append(fresh, p.Name)
 		} else {
 			copy(p.Value.Data, given[i].Value.Data)

@@ -35,15 +35,17 @@ func (j *Job) Plan() []Fact {
 	if targets := j.Model.Preprocessing.TargetNames(); len(targets) > 0 {
 		facts = append(facts, Fact{"target", strings.Join(targets, ", ")})
 	}
-	facts = append(facts, Fact{"network", fmt.Sprintf("%s, %d parameters", networkText(j.Model), j.parameters())})
+	facts = append(facts, Fact{"network", fmt.Sprintf("%s, %d parameters", networkText(j.Spec, j.Model), j.parameters())})
 	if facts = append(facts, stageFacts(j.Spec)...); j.memory.needed > 0 {
 		facts = append(facts, Fact{"memory", "about " + bytesText(j.memory.needed)})
 	}
 	return facts
 }
 
-func networkText(m *models.Model) string {
-	if m.Head() == "" {
+func networkText(s *spec.Spec, m *models.Model) string {
+	if m.Head() == "" && s.Network.Graph == "" {
+		return fmt.Sprintf("%s of %d layers on %d %s inputs", m.Network().Name, len(s.Network.Layers), m.Preprocessing.Width(), s.Network.Visible)
+	} else if m.Head() == "" {
 		return fmt.Sprintf("%s, defined in Go, from %d inputs to %s", m.Network().Name, m.Preprocessing.Width(), cmp.Or(strings.Join(m.Outputs(), " and "), "its cost"))
 	}
 	sizes := []string{strconv.Itoa(m.Encoder[0].Inputs())}

@@ -127,7 +127,7 @@ func (j *Job) drawReport(ctx context.Context, dir string, summary *Summary) erro
 // writeGraph draws the last stage of training, or what the model's file holds where no program defines that.
 func (j *Job) writeGraph(dir string) ([]byte, error) {
 	graphs := &Graphs{model: j.Model}
-	if j.Model.Head() != "" || j.stage.Graph != nil {
+	if j.Spec.Network.Graph == "" || j.stage.Graph != nil {
 		var err error
 		if graphs, err = j.Graphs(); err != nil {
 			return nil, err

@@ -20,7 +20,9 @@ import (
 //	methods     the pretraining methods that it applies to (all, without the tag)
 //	optimizers  likewise the optimisers
 //	heads       likewise the heads
-//	stack       it needs a stack of layers, and so does not apply with network.graph
+//	kinds       likewise the kinds of layer
+//	stack       it needs the spec's layers, and so does not apply with network.graph
+//	chain       it does not apply to a general network: see [Network.IsStack]
 //	default     choices such as "finetune+cg=1000 100", of which the first that fits is taken
 //	otherwise   in words, the default that resolve.go works out when no choice fits
 //	top         it stands only in the top pretrain block
@@ -80,6 +82,8 @@ var groups = map[string][]string{
 	"@reconstructing": catalog.Methods.Names(func(m catalog.Method) bool { return m.Reconstructs }),
 	"@optimizers":     catalog.Optimizers.Names(nil),
 	"@rated":          catalog.Optimizers.Names(func(o catalog.Optimizer) bool { return !o.SearchesLines }),
+	"@kinds":          catalog.Kinds.Names(nil),
+	"@weighted":       catalog.Kinds.Names(func(k catalog.Kind) bool { return k.Weights }),
 	"@visible":        catalog.Units.Names(func(u catalog.Unit) bool { return u.NotVisible == "" }),
 	"@hidden":         catalog.Units.Names(func(u catalog.Unit) bool { return u.NotHidden == "" }),
 }

@@ -80,7 +80,7 @@ func TestParseErrors(t *testing.T) {
 		{"finetune: {learning_rate: 1}", "1:12", `did you mean "rate"?`},
 		{"finetune: {optimizer: adam}", "1:12", `did you mean "method"?`},
 		{"epochs: 3", "1:1", "it belongs in pretrain or in finetune"},
-		{"pretrain: {dropout: 0.5}", "1:12", "it belongs in finetune"},
+		{"pretrain: {dropout: 0.5}", "1:12", "it belongs in an item of network.layers or in finetune"},
 		{"network: {size: 5}", "1:11", "it belongs in an item of network.layers"},
 		{"network: {layers: [{rate: 1}]}", "1:21", "it belongs in pretrain"},
 		{"network: {layers: [{pretrain: {together: true}}]}", "1:32", "it belongs in pretrain"},

@@ -49,7 +49,10 @@ func (s *Spec) resolveLayers() {
 	for i := range s.Network.Layers {
 		l := &s.Network.Layers[i]
 		st := s.pretraining(*l)
-		st.fill(l, func(key) bool { return !l.Frozen })
+		st.fill(l, func(k key) bool { return !l.Frozen && k.allows("kinds", l.kind().Name) })
+		if l.kind().Linear {
+			l.Units = cmp.Or(l.Units, "linear")
+		}
 		if l.Init == "normal" {
 			l.InitScale = cmp.Or(l.InitScale, 0.1)
 		}
@@ -84,7 +87,7 @@ func (s *Spec) resolvePretrain() {
 		return
 	}
 	first, together := s.Network.Layers[trained[0]], Value(s.Pretrain.Together)
-	s.pretraining(first).fill(&s.Pretrain, func(k key) bool { return k.is("top") })
+	s.pretraining(first).fill(&s.Pretrain, func(k key) bool { return k.is("top") && (s.Network.IsStack() || !k.is("chain")) })
 	for k, v := range fields(reflect.ValueOf(&s.Pretrain)) {
 		switch {
 		case k.is("top"):

@@ -96,13 +96,16 @@ func (r interval) schema(kind string) object {
 // appliesTo says in words what the key is limited to, if anything.
 func (k key) appliesTo() string {
 	var limits []string
-	for _, tag := range []string{"methods", "optimizers"} {
+	for _, tag := range []string{"methods", "optimizers", "kinds"} {
 		if k.is(tag) {
 			limits = append(limits, either(k.list(tag)))
 		}
 	}
 	if k.is("heads") {
 		limits = append(limits, "a "+either(k.list("heads")))
+	}
+	if k.is("chain") {
+		limits = append(limits, "a plain stack")
 	}
 	return strings.Join(limits, ", with ")
 }
@@ -120,7 +123,7 @@ func (k key) defaults(block string) string {
 			last = c.value
 			break
 		}
-		words = append(words, c.value+" with "+strings.Join(when, " and "))
+		words = append(words, c.value+" with "+strings.Replace(strings.Join(when, " and "), "general", "a general network", 1))
 	}
 	if len(words) > 0 {
 		last = "else " + last

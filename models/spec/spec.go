@@ -59,25 +59,31 @@ type Data struct {
 	PrepOptions `yaml:",inline"`
 }
 
-// Network is a stack of layers under a head, or a graph that a Go program defines.
+// Network is layers under a head, or a graph that a Go program defines.
 type Network struct {
 	Graph   string  `yaml:"graph" doc:"The name of a network that a Go program defines, and sets here. There are then no layers and no pretraining; visible gives only the inputs' range, and head the kind of target, with decoder for none."`
 	From    string  `yaml:"from" doc:"A run's folder or a model file whose weights to start from; visible and layers may then be left out."`
 	Visible string  `yaml:"visible" enum:"@visible" default:"binary" doc:"The unit type of the input; linear is gaussian, softmax is for word counts, and mixed gives each column of a table the type that suits it."`
-	Layers  []Layer `yaml:"layers" doc:"The hidden layers, from the input upward."`
+	Layers  []Layer `yaml:"layers" doc:"The hidden layers, from the input upward; the head reads the last."`
 	Head    string  `yaml:"head" enum:"decoder,classifier,regressor,none" default:"decoder" doc:"What stands on the top layer."`
 }
 
 // Layer is one hidden layer. Once resolved, its Pretrain is complete, and its
 // Units, like the network's Visible, say gaussian and never linear.
 type Layer struct {
-	Name      string   `yaml:"name" otherwise:"layer1, layer2 and so on" doc:"What pictures, errors and the model file call the layer."`
-	Size      int      `yaml:"size" range:"[1,16777216]" doc:"The number of units."`
-	Units     string   `yaml:"units" enum:"@hidden" default:"binary" doc:"The unit type; linear is gaussian."`
-	Init      string   `yaml:"init" enum:"normal,uniform,zero,glorot" default:"autoassociator=uniform supervised=uniform normal" doc:"How the first weights are drawn; uniform is within 1/n of 0 for n inputs, and zero needs sample_statistics."`
-	InitScale float64  `yaml:"init_scale" range:"(0,)" otherwise:"0.1" doc:"The standard deviation of the first weights, with init normal."`
-	Frozen    bool     `yaml:"frozen" doc:"Keep the weights that network.from gives, through every stage."`
-	Pretrain  Pretrain `yaml:"pretrain" doc:"Overrides the top pretrain block for this layer."`
+	Name      string    `yaml:"name" otherwise:"layer1, layer2 and so on" doc:"What pictures, errors and the model file call the layer."`
+	Kind      string    `yaml:"kind" enum:"@kinds" otherwise:"dense" doc:"What the layer does to its inputs; join passes them on side by side, and product multiplies them value by value."`
+	Inputs    *[]string `yaml:"inputs" otherwise:"the layer before" doc:"The names of the earlier layers that it reads; input is the data."`
+	Columns   *[]string `yaml:"columns" doc:"The columns of the data that it reads, by name; they come after any inputs."`
+	Size      int       `yaml:"size" range:"[1,16777216]" kinds:"@weighted" doc:"The number of units."`
+	Norm      string    `yaml:"norm" enum:"layer,batch" doc:"Standardise the units' total input over each row, or over the batch, with a learned gain and bias."`
+	Add       string    `yaml:"add" doc:"An earlier layer whose values are added after the norm and before the units: a skip connection."`
+	Units     string    `yaml:"units" enum:"@hidden" otherwise:"binary; linear for join and product" doc:"The unit type or activation; linear is gaussian."`
+	Dropout   *float64  `yaml:"dropout" range:"[0,1)" otherwise:"finetune.dropout" doc:"The share of the layer's units that is dropped in each step of fine-tuning."`
+	Init      string    `yaml:"init" enum:"normal,uniform,zero,glorot" kinds:"@weighted" default:"general=glorot autoassociator=uniform supervised=uniform normal" doc:"How the first weights are drawn; uniform is within 1/n of 0 for n inputs, and zero needs sample_statistics."`
+	InitScale float64   `yaml:"init_scale" range:"(0,)" kinds:"@weighted" otherwise:"0.1" doc:"The standard deviation of the first weights, with init normal."`
+	Frozen    bool      `yaml:"frozen" doc:"Keep the weights that network.from gives, through every stage."`
+	Pretrain  Pretrain  `yaml:"pretrain" doc:"Overrides the top pretrain block for this layer."`
 }
 
 // Pretrain is the top pretrain block, or a layer's own.
@@ -86,7 +92,7 @@ type Layer struct {
 // and the rest is in the layers. With Together it also holds the optimiser and
 // the schedule but for its rates, of which each layer has an equal copy.
 type Pretrain struct {
-	Method    string `yaml:"method" enum:"@methods,none" default:"rbm" own:"true" doc:"The algorithm that trains a layer."`
+	Method    string `yaml:"method" enum:"@methods,none" default:"general=none rbm" own:"true" doc:"The algorithm that trains a layer."`
 	Optimizer string `yaml:"optimizer" enum:"@optimizers" default:"sgd" doc:"What turns directions into updates; cg needs a cost, which rbm and partially-supervised lack."`
 
 	Schedule `yaml:",inline"`
@@ -101,16 +107,16 @@ type Pretrain struct {
 	Centre           *bool    `yaml:"centre" methods:"@cd" optimizers:"sgd" own:"true" doc:"Take the batch's means off the visible and hidden states in the statistics."`
 	Sparsity         *float64 `yaml:"sparsity" range:"[0,1)" methods:"@cd" own:"true" doc:"The mean that each hidden unit is pulled towards; 0 turns this off."`
 	SparsityCost     float64  `yaml:"sparsity_cost" range:"(0,)" methods:"@cd" otherwise:"1" own:"true" doc:"The strength of that pull."`
-	BiasFromData     *bool    `yaml:"bias_from_data" methods:"@reconstructing" own:"true" doc:"Start the visible biases where they give the mean of the layer's input."`
+	BiasFromData     *bool    `yaml:"bias_from_data" chain:"true" methods:"@reconstructing" own:"true" doc:"Start the visible biases where they give the mean of the layer's input."`
 	Corruption       *float64 `yaml:"corruption" range:"[0,1)" methods:"autoassociator" own:"true" doc:"The share of inputs that a denoising autoassociator drops in each step."`
 	Noise            *float64 `yaml:"noise" range:"[0,)" methods:"autoassociator" own:"true" doc:"The standard deviation of the normal noise that a denoising autoassociator adds to its input."`
 	Contraction      *float64 `yaml:"contraction" range:"[0,)" methods:"autoassociator" own:"true" doc:"A penalty on the squared derivatives of the hidden units for the input."`
 	SupervisedRate   *float64 `yaml:"supervised_rate" range:"(0,)" methods:"partially-supervised" otherwise:"20 times rate" own:"true" tuned:"true" doc:"The learning rate of the supervised gradient."`
 
-	Propagate   string `yaml:"propagate" enum:"mean,sample" top:"true" default:"mean" doc:"What the lower layers pass up to the layer in training."`
-	ShareBiases *bool  `yaml:"share_biases" top:"true" default:"false" doc:"Make a layer's visible bias the hidden bias of the layer below, which then goes on training."`
-	Track       string `yaml:"track" enum:"none,monitors,likelihood" methods:"@cd" top:"true" otherwise:"monitors if the head is none, else none" doc:"What is measured after each epoch of an RBM: monitors are the free energy and the pseudo-likelihood, and likelihood adds the log-likelihood."`
-	Together    *bool  `yaml:"together" top:"true" default:"false" doc:"Train all layers at once, under one schedule; a layer may then override only its method, that method's own keys, and its rates."`
+	Propagate   string `yaml:"propagate" chain:"true" enum:"mean,sample" top:"true" default:"mean" doc:"What the lower layers pass up to the layer in training."`
+	ShareBiases *bool  `yaml:"share_biases" chain:"true" top:"true" default:"false" doc:"Make a layer's visible bias the hidden bias of the layer below, which then goes on training."`
+	Track       string `yaml:"track" chain:"true" enum:"none,monitors,likelihood" methods:"@cd" top:"true" otherwise:"monitors if the head is none, else none" doc:"What is measured after each epoch of an RBM: monitors are the free energy and the pseudo-likelihood, and likelihood adds the log-likelihood."`
+	Together    *bool  `yaml:"together" chain:"true" top:"true" default:"false" doc:"Train all layers at once, under one schedule; a layer may then override only its method, that method's own keys, and its rates."`
 }
 
 // Finetune trains the whole network.
@@ -122,7 +128,7 @@ type Finetune struct {
 	Cost         string   `yaml:"cost" enum:"cross_entropy,squared_error" heads:"decoder,classifier" default:"cross_entropy" stack:"true" doc:"What is minimised; for Gaussian units, cross_entropy is half the squared error plus a constant."`
 	HeadRate     float64  `yaml:"head_rate" range:"(0,)" optimizers:"@rated" heads:"classifier,regressor" default:"1" stack:"true" doc:"Multiplies the rates of the output layer."`
 	HeadPenalty  *float64 `yaml:"head_penalty" range:"[0,)" heads:"classifier,regressor" default:"0" stack:"true" doc:"A penalty on the squares of the output layer's weights and biases."`
-	HeadEpochs   *int     `yaml:"head_epochs" range:"[0,)" heads:"classifier,regressor" default:"0" stack:"true" doc:"Epochs that train the output layer alone, as a stage before the others, without averaging, patience, input_dropout, input_noise or adversarial."`
+	HeadEpochs   *int     `yaml:"head_epochs" chain:"true" range:"[0,)" heads:"classifier,regressor" default:"0" stack:"true" doc:"Epochs that train the output layer alone, as a stage before the others, without averaging, patience, input_dropout, input_noise or adversarial."`
 	Dropout      *float64 `yaml:"dropout" range:"[0,1)" default:"0" stack:"true" doc:"The share of hidden units that is dropped in each step."`
 	InputDropout *float64 `yaml:"input_dropout" range:"[0,1)" default:"0" stack:"true" doc:"The share of inputs that is dropped in each step."`
 	InputNoise   *float64 `yaml:"input_noise" range:"[0,)" stack:"true" doc:"The standard deviation of the normal noise that is added to the inputs in each step."`

@@ -13,20 +13,22 @@ import (
 type stage struct {
 	block                   string // pretrain or finetune; empty for the keys outside both
 	method, optimizer, head string
-	graph                   bool // a Go program defines the network
+	graph                   bool   // a Go program defines the network
+	general                 string // the key that makes the layers a general network, if any
 }
 
 func (s *Spec) general() stage {
-	return stage{head: cmp.Or(s.Network.Head, "decoder"), graph: s.Network.Graph != ""}
+	return stage{head: cmp.Or(s.Network.Head, "decoder"), graph: s.Network.Graph != "", general: s.Network.generalKey()}
 }
 
 // pretraining is the stage that trains l; that of the zero Layer is the top block's.
 func (s *Spec) pretraining(l Layer) stage {
 	st := s.general()
-	st.block, st.method, st.optimizer = "pretrain", cmp.Or(l.Pretrain.Method, s.Pretrain.Method, catalog.RBM), cmp.Or(l.Pretrain.Optimizer, s.Pretrain.Optimizer, "sgd")
-	if l.Frozen || st.graph {
+	st.block, st.method, st.optimizer = "pretrain", cmp.Or(l.Pretrain.Method, s.Pretrain.Method), cmp.Or(l.Pretrain.Optimizer, s.Pretrain.Optimizer, "sgd")
+	if l.Frozen || st.graph || l.unpretrainable() != "" || st.method == "" && st.general != "" {
 		st.method = "none"
 	}
+	st.method = cmp.Or(st.method, catalog.RBM)
 	return st
 }
 
@@ -47,6 +49,8 @@ func (st stage) excludes(k key) string {
 	switch {
 	case st.graph && k.is("stack"):
 		return definedInGo
+	case st.general != "" && k.is("chain"):
+		return "it is for a plain stack, and " + st.general + " makes this a general network"
 	case st.method == "none" && k.name != "method":
 		return "the method is none"
 	case !k.allows("methods", st.method):
@@ -64,6 +68,9 @@ func (st stage) excludes(k key) string {
 // fill gives each unset key of a block, where wanted, the default in its tag.
 func (st stage) fill(block any, wanted func(key) bool) {
 	words := []string{st.block, st.method, st.optimizer}
+	if st.general != "" {
+		words = append(words, "general")
+	}
 	for k, v := range fields(reflect.ValueOf(block)) {
 		if !isUnset(v) || !wanted(k) {
 			continue
@@ -87,6 +94,8 @@ func (s *Spec) withholds(k key, l Layer) string {
 	switch reason := st.excludes(k); {
 	case l.Frozen:
 		return "the layers are frozen"
+	case l.unpretrainable() != "":
+		return l.unpretrainable()
 	case reason != "":
 		return reason
 	case k.is("optimizers") && st.optimizer != top.optimizer:

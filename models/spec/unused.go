@@ -89,6 +89,7 @@ func (st stage) lacksCost() bool {
 func (s *Spec) unusedInLayer(m *unusedKeys, i int) {
 	l, path := s.Network.Layers[i], layerPath(i)
 	st, p := s.pretraining(l), s.inherited(l)
+	s.unusedByKind(m, i)
 	if l.Frozen {
 		const frozen = "the layer is frozen"
 		m.addIf(l.Init != "", path+".init", frozen)

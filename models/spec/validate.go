@@ -45,13 +45,16 @@ func (s *Spec) conflicts() []error {
 		failf("network.layers", "network.layers has %d items; the most is %d", n, maxLayers)
 	}
 	for i, l := range s.Network.Layers {
-		if l.Size == 0 {
+		if l.Size == 0 && l.Kind != "" && l.kind().Weights {
+			failf(layerPath(i)+".kind", "%s has no size, which the kind %s needs; give one, such as size: 32", layerPath(i), l.Kind)
+		} else if l.Size == 0 && l.Kind == "" {
 			failf(layerPath(i)+".size", "%s has no size; give its number of units, such as size: 100", layerPath(i))
 		}
 		if l.Frozen && s.Network.From == "" {
 			failf(layerPath(i)+".frozen", "%s is frozen, but has no weights to keep; name a run or a model in network.from", layerPath(i))
 		}
 	}
+	errs = append(errs, s.miswired()...)
 	if key := s.needsValidation(); key != "" && s.Data.Validation.None {
 		place := key
 		if s.origins["data.validation"].assignment != "" {

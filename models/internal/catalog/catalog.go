@@ -1,5 +1,5 @@
-// Package catalog has one table each of the pretraining methods, the optimisers and
-// the unit types that a spec can name, with all that specs and runs need to know of them.
+// Package catalog has one table each of the pretraining methods, the optimisers, the unit types
+// and the kinds of layer that a spec can name, with all that specs and runs need to know of them.
 package catalog
 
 import "slices"
@@ -50,12 +50,16 @@ type Unit struct {
 	NotVisible, NotHidden string
 	// Unbounded states need a lower rate.
 	Unbounded bool
+	// Function marks an activation that is no distribution, so that nothing pretrains it.
+	Function bool
 }
 
 // Mixed is the name of the unit type whose parts come from a table's columns.
 const Mixed = "mixed"
 
-// Units has the names of layers.Named, and [Mixed].
+const onlyHidden = "it is an activation, and gives the inputs no likelihood"
+
+// Units has the names of layers.Named, [Mixed] and the functions.
 var Units = Table[Unit]{
 	{Name: "binary"},
 	{Name: "gaussian", Unbounded: true},
@@ -66,11 +70,38 @@ var Units = Table[Unit]{
 	{Name: "softmax", NotHidden: "softmax units count words, so they can only be visible"},
 	{Name: Mixed, Unbounded: true, NotHidden: "mixed units stand for a table's columns, so they can only be visible"},
 	{Name: "rectified", Unbounded: true, NotVisible: "rectified units have no likelihood to reconstruct by, so they can only be hidden"},
+	{Name: "leaky-rectified", Function: true, NotVisible: onlyHidden},
+	{Name: "gelu", Function: true, NotVisible: onlyHidden},
+	{Name: "silu", Function: true, NotVisible: onlyHidden},
+	{Name: "softplus", Function: true, NotVisible: onlyHidden},
+	{Name: "tanh", Function: true, NotVisible: onlyHidden},
+}
+
+// Kind is what a layer does to its inputs, ahead of its norm and its units.
+type Kind struct {
+	Name string
+	// Weights says that it has weights, and so a size.
+	Weights bool
+	// Pretrains says that the pretraining methods serve it.
+	Pretrains bool
+	// Linear says that its units are linear unless the spec names others.
+	Linear bool
+}
+
+// Dense is the kind of a layer that names none.
+const Dense = "dense"
+
+// Kinds are those of layers.
+var Kinds = Table[Kind]{
+	{Name: Dense, Weights: true, Pretrains: true},
+	{Name: "join", Linear: true},
+	{Name: "product", Linear: true},
 }
 
 func (m Method) name() string    { return m.Name }
 func (o Optimizer) name() string { return o.Name }
 func (u Unit) name() string      { return u.Name }
+func (k Kind) name() string      { return k.Name }
 
 // Table lists things by name.
 type Table[T interface{ name() string }] []T

@@ -11,6 +11,7 @@ import (
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/internal/catalog"
+	"github.com/strata/strata/models/run/internal/general"
 	"github.com/strata/strata/models/run/internal/stages"
 	"github.com/strata/strata/models/spec"
 	"github.com/strata/strata/rbmgraph"
@@ -23,11 +24,13 @@ type Shape struct {
 	Kind            prep.TargetKind
 	// Mixed is what `visible: mixed` stands for.
 	Mixed layers.Units
+	// Pipeline gives the inputs their columns and their shape. Only a general network needs it.
+	Pipeline *prep.Pipeline
 }
 
 // ShapeOf returns the shape of what a pipeline gives, without Mixed.
 func ShapeOf(p *prep.Pipeline) Shape {
-	return Shape{Inputs: p.Width(), Targets: p.TargetWidth(), Kind: p.TargetKind()}
+	return Shape{Inputs: p.Width(), Targets: p.TargetWidth(), Kind: p.TargetKind(), Pipeline: p}
 }
 
 // HeadKind returns the kind of target that a spec's head predicts.
@@ -54,7 +57,7 @@ func Start(s *spec.Spec, stack bool) (*models.Model, error) {
 		return nil, s.Errorf("network.from", "%v", err)
 	}
 	if stack && start.Head() == "" {
-		return nil, s.Errorf("network.from", "%s holds the network %q, which is no stack of built-in layers, so only its own program can train it further",
+		return nil, s.Errorf("network.from", "%s holds the network %q, which is no plain stack of layers; train it further with its own spec or program",
 			s.Network.From, start.Network().Name)
 	}
 	return start, nil
@@ -70,6 +73,9 @@ func Build(s *spec.Spec, data Shape) (*models.Model, models.Recipe, error) {
 	if err := refuseUseless(s); err != nil {
 		return nil, models.Recipe{}, err
 	}
+	if !s.Network.IsStack() {
+		return buildGeneral(s, data)
+	}
 	a, err := architecture(s, data)
 	if err != nil {
 		return nil, models.Recipe{}, err
@@ -80,17 +86,26 @@ func Build(s *spec.Spec, data Shape) (*models.Model, models.Recipe, error) {
 	}
 	for i, l := range s.Network.Layers {
 		m.Encoder[i].Freeze(l.Frozen)
-		if !catalog.Methods.Named(l.Pretrain.Method).CD {
-			continue
-		}
-		if err := rbmgraph.Check(m.Encoder[i]); err != nil {
-			return nil, models.Recipe{}, s.Errorf(fmt.Sprintf("network.layers.%d.units", i), "%v", err)
-		}
-		if err := contrastiveDivergence(l.Pretrain).Check(m.Encoder[i]); err != nil {
-			return nil, models.Recipe{}, s.Errorf(fmt.Sprintf("network.layers.%d.pretrain", i), "pretraining layer %d: %v", i+1, err)
+		if err := checkRBM(s, i, m.Encoder[i]); err != nil {
+			return nil, models.Recipe{}, err
 		}
 	}
 	return m, models.Recipe{Pretraining: pretraining(s, data), FineTuning: fineTuning(s.Finetune)}, nil
+}
+
+// checkRBM refuses layer i of a spec, if contrastive divergence is to train it and cannot.
+func checkRBM(s *spec.Spec, i int, l *layers.Dense) error {
+	p := s.Network.Layers[i].Pretrain
+	if !catalog.Methods.Named(p.Method).CD {
+		return nil
+	}
+	if err := rbmgraph.Check(l); err != nil {
+		return s.Errorf(fmt.Sprintf("network.layers.%d.units", i), "%v", err)
+	}
+	if err := contrastiveDivergence(p).Check(l); err != nil {
+		return s.Errorf(fmt.Sprintf("network.layers.%d.pretrain", i), "pretraining layer %d: %v", i+1, err)
+	}
+	return nil
 }
 
 // refuseUseless finds what a spec can say, but training cannot do.
@@ -125,8 +140,7 @@ func architecture(s *spec.Spec, data Shape) (a models.Architecture, err error) {
 		if err != nil {
 			return a, err
 		}
-		inits := map[string]layers.Init{"normal": layers.Normal(l.InitScale), "uniform": layers.Uniform, "glorot": layers.Glorot, "zero": layers.Zero}
-		a.Layers = append(a.Layers, models.Layer{Name: l.Name, Size: l.Size, Units: units, Init: inits[l.Init]})
+		a.Layers = append(a.Layers, models.Layer{Name: l.Name, Size: l.Size, Units: units, Init: general.Init(l)})
 	}
 	return a, nil
 }

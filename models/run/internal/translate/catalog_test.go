@@ -19,7 +19,7 @@ func TestEverythingInTheCatalogCanBeBuilt(t *testing.T) {
 		t.Errorf("the optimisers %q can be built, and the catalog has %q", got, want)
 	}
 	for _, entry := range catalog.Units {
-		if entry.Name == catalog.Mixed {
+		if entry.Name == catalog.Mixed || entry.Function {
 			continue
 		}
 		units, err := layers.Named(entry.Name)

@@ -1,0 +1,70 @@
+package general
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/internal/spelling"
+	"github.com/strata/strata/layers"
+	"github.com/strata/strata/models/spec"
+)
+
+// span is a run of the data's inputs.
+type span struct{ first, end int }
+
+// dataLayer describes all of the data's inputs.
+func (n *Network) dataLayer() (*layer, error) {
+	name := n.spec.Network.Visible
+	units, err := layers.Named(name)
+	if _, scaled := units.(layers.Scaled); err != nil || scaled {
+		return nil, n.spec.Errorf("network.visible", "%s units need a plain stack of layers; use gaussian or binary ones", name)
+	}
+	l := &layer{Layer: spec.Layer{Name: n.spec.Network.NameOf(-1)}, value: value{flat(n.data.Width()), units}, index: -1}
+	permuted := slices.ContainsFunc(n.data.Features(), func(f prep.Feature) bool { return f.Position != f.Column })
+	if height, width, channels := n.data.ImageShape(); height > 0 && !permuted {
+		l.shape = shape{height, width, channels}
+	}
+	return l, nil
+}
+
+// inputsOf returns the layers that l reads, and then its columns of the data.
+func (n *Network) inputsOf(l *layer) (inputs []*layer, err error) {
+	for _, name := range n.spec.Network.InputsOf(l.index) {
+		inputs = append(inputs, n.named(name))
+	}
+	if l.Columns != nil && n.decodes() {
+		return nil, n.errorf(l, "columns", "a decoder rebuilds all columns at once; name a target, or remove columns")
+	}
+	for _, name := range spec.Value(l.Columns) {
+		s, err := n.column(name)
+		if err != nil {
+			return nil, n.errorf(l, "columns", "%v", err)
+		}
+		inputs = append(inputs, &layer{span: &s, value: value{flat(s.end - s.first), n.input.units}})
+	}
+	return inputs, nil
+}
+
+// column returns the inputs that come from a column of the data.
+func (n *Network) column(name string) (s span, err error) {
+	names := n.data.Columns()
+	column := slices.Index(names, name)
+	if near := spelling.Nearest(name, names); column < 0 && near != "" {
+		return s, fmt.Errorf("no input comes from a column %q; did you mean %q?", name, near)
+	} else if column < 0 {
+		return s, fmt.Errorf("no input comes from a column %q; the data lacks it, or it is a target or is left out", name)
+	}
+	for j, f := range n.data.Features() {
+		switch {
+		case f.Column != column:
+		case s.end == 0:
+			s = span{j, j + 1}
+		case s.end == j:
+			s.end++
+		default:
+			return s, fmt.Errorf("data.permute scatters the inputs of the column %q; remove it", name)
+		}
+	}
+	return s, nil
+}
