@@ -31,7 +31,7 @@ func loadModel(c *console, path string) (tabular.Model, error) {
 	if path == "" {
 		return tabular.Model{}, usagef("there is no model; name a run's folder or a model file with -run")
 	}
-	m, err := models.Load(path)
+	m, err := c.network.Load(path)
 	if s, isRun := run.ReadSpec(path); errors.Is(err, fs.ErrNotExist) && isRun == nil {
 		err = fmt.Errorf("%s has no model yet; let the run finish, or go on with `%s resume %[1]s`", path, cmp.Or(s.Network.Graph, "train-graph"))
 	}

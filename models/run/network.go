@@ -62,6 +62,27 @@ func (n *Network) definition(seed uint64) graph.Definition {
 	}
 }
 
+// Load is [models.Load], with the network's own ops where the file holds the very
+// graph that it defines. A nil network has none.
+func (n *Network) Load(path string) (*models.Model, error) {
+	stored, err := models.Load(path)
+	if err != nil || n == nil || stored.Network().Name != n.Name {
+		return stored, err
+	}
+	define := func() (models.Network, error) {
+		return models.Network{Name: n.Name, Widths: stored.Network().Widths, Graph: n.definition(0)}, nil
+	}
+	if own, err := (models.Loader{Networks: []func() (models.Network, error){define}}).Load(path); err == nil && graphText(own) == graphText(stored) {
+		return own, nil
+	}
+	return stored, nil
+}
+
+func graphText(m *models.Model) string {
+	text, err := graph.Marshal(m.Network().Graph, m.Network().Widths, m.Params())
+	return fmt.Sprint(string(text), err)
+}
+
 // checkNetwork refuses a spec for another network than the runner has.
 func (r *Runner) checkNetwork(s *spec.Spec) error {
 	switch n, name := r.Network, s.Network.Graph; {
