@@ -61,6 +61,8 @@ func (r *reader) followBlock(block excerpt) {
 		}
 	case language == "" || language == "text" || language == "json" || language == "python":
 		r.Logf("%v: not checked, as neither a command, a spec nor Go", block)
+	case language == "go" && programPattern.MatchString(block.text):
+		write(filepath.Join(r.dir, programPattern.FindStringSubmatch(block.text)[1]), block.text)
 	case language != "go":
 		r.Errorf("%v: no rule says how to check a block of %s", block, language)
 	}
@@ -90,6 +92,8 @@ func (r *reader) follow(line string) error {
 	case program == "train-graph":
 		r.Logf("checked, not run: %s", line)
 		return checkWords(strings.Fields(line)[1:])
+	case strings.HasPrefix(line, "go run ") && exists(r.dir, strings.Fields(line)[2]):
+		return r.runProgram(strings.Fields(line)[2], strings.Fields(line)[3:])
 	case program == "go":
 		r.Logf("checked, not run: %s", line)
 		return checkGo(strings.Fields(line)[1:])
@@ -128,6 +132,21 @@ func (r *reader) run(line string) (err error) {
 	if r.printed, err = trainGraph(r.dir, args...); err == nil && redirection != nil {
 		write(filepath.Join(r.dir, redirection[1]), r.printed)
 	}
+	return err
+}
+
+var programPattern = regexp.MustCompile(`^// (\S+\.go)\n`)
+
+// runProgram builds a program that the page gives in full, and runs it.
+func (r *reader) runProgram(file string, args []string) error {
+	program := filepath.Join(r.dir, "program")
+	if _, err := goCommand("build", "-ldflags=-s", "-o", program, filepath.Join(r.dir, file)); err != nil {
+		return err
+	}
+	if err := r.supply(args); err != nil {
+		return err
+	}
+	_, err := output(exec.Command(program, args...), r.dir)
 	return err
 }
 
