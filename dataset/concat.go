@@ -2,10 +2,9 @@ package dataset
 
 import (
 	"errors"
-	"math"
 	"slices"
-	"strconv"
 
+	"github.com/strata/strata/dataset/internal/number"
 	"github.com/strata/strata/dataset/internal/selection"
 )
 
@@ -64,12 +63,9 @@ func concatCells(tables []*Table, j int) (text []string, numbers []float64) {
 		if allNumbers {
 			numbers = append(numbers, c.Numbers...)
 		}
-		if text = append(text, c.Text...); !anyText || c.Text != nil {
-			continue
-		}
-		for _, x := range c.Numbers {
-			if text = append(text, ""); !math.IsNaN(x) {
-				text[len(text)-1] = strconv.FormatFloat(x, 'f', -1, 64)
+		if text = append(text, c.Text...); anyText && c.Text == nil {
+			for _, x := range c.Numbers {
+				text = append(text, number.Spell(x))
 			}
 		}
 	}

@@ -9,6 +9,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/strata/strata/internal/kernel"
@@ -57,13 +58,7 @@ type Bytes struct {
 func (b Bytes) Dims() (rows, cols int) { return b.Rows, b.Cols }
 
 // ReadRow fills dst with row i.
-func (b Bytes) ReadRow(i int, dst []float32) {
-	divisor := b.Divisor
-	if divisor == 0 {
-		divisor = 1
-	}
-	kernel.FromBytes(dst, b.row(i), divisor)
-}
+func (b Bytes) ReadRow(i int, dst []float32) { kernel.FromBytes(dst, b.row(i), cmp.Or(b.Divisor, 1)) }
 
 func (b Bytes) row(i int) []uint8 { return b.Data[i*b.Cols : (i+1)*b.Cols] }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/number"
@@ -36,7 +35,7 @@ func (c cells) text(i int) string {
 	case c.Text != nil:
 		return c.Text[i]
 	}
-	return strconv.FormatFloat(c.Numbers[i], 'f', -1, 64)
+	return number.Spell(c.Numbers[i])
 }
 
 // number returns a cell's value, which is NaN for a missing one.

@@ -67,7 +67,7 @@ func (p *Pipeline) encodeColumns(m *matched, w *warnings) (dataset.Rows, error) 
 const clippedWarning = "column %q has values beyond the range of the training rows, which the visible units cannot take; they are clipped"
 
 func (p *Pipeline) encodeNumbers(in *input, c cells, w *warnings, into dataset.Matrix, j int) error {
-	if c.Numbers == nil && in.Step.Scale == 1 && in.Step.Shift == 0 && in.Step.Spread == 0 { // a column of 0 and 1
+	if c.Numbers == nil && in.Step.identity() { // a column of 0 and 1
 		c.Text = slices.Clone(c.Text)
 		for i, cell := range c.Text {
 			c.Text[i] = cmp.Or(truths[strings.ToLower(cell)], cell)

@@ -131,10 +131,4 @@ func holdsFilesOrDocuments(t *dataset.Table) bool {
 }
 
 // balanced reports whether no class is rare, as the ends of a measurement are.
-func balanced(counts []int) bool {
-	least, most := counts[0], counts[0]
-	for _, count := range counts {
-		least, most = min(least, count), max(most, count)
-	}
-	return 10*least >= most
-}
+func balanced(counts []int) bool { return 10*slices.Min(counts) >= slices.Max(counts) }

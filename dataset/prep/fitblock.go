@@ -1,6 +1,7 @@
 package prep
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -12,14 +13,7 @@ import (
 
 // skipped returns the block's columns that are not inputs, in order.
 func (s *survey) skipped() []int {
-	var skipped []int
-	for at := range s.withheld {
-		if at < blockWidth(s.table) {
-			skipped = append(skipped, at)
-		}
-	}
-	slices.Sort(skipped)
-	return skipped
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.withheld)), func(at int) bool { return at >= blockWidth(s.table) })
 }
 
 func (s *survey) surveyBlock() (err error) {
@@ -74,12 +68,7 @@ func summariseBytes(v view, b dataset.Bytes) summary {
 	return s
 }
 
-func divisor(b dataset.Bytes) float32 {
-	if b.Divisor == 0 {
-		return 1
-	}
-	return b.Divisor
-}
+func divisor(b dataset.Bytes) float32 { return cmp.Or(b.Divisor, 1) }
 
 // summariseColumns returns a summary for each column of a block.
 func summariseColumns(v view, sampled bool) []summary {
@@ -88,12 +77,7 @@ func summariseColumns(v view, sampled bool) []summary {
 	rows, cols := v.Dims()
 	stride := rows/max(min(sampleSize, mostSampled/cols), 64) + 1
 	summaries := make([]summary, cols)
-	v.scan(func(_ int, values []float32, columns []int32) bool {
-		for k, x := range values {
-			summaries[columnOf(columns, k)].add(float64(x), 1)
-		}
-		return true
-	})
+	addNonzero(summaries, v.View)
 	row := make([]float32, cols)
 	for i := 0; sampled && i < rows; i += stride {
 		v.ReadRow(i, row)

@@ -77,9 +77,6 @@ func (p *Pipeline) match(t *dataset.Table) (*matched, error) {
 
 // respell finds the trained columns that the table has in another letter case.
 func (m *matched) respell(trained []string) {
-	if !slices.ContainsFunc(trained, func(name string) bool { _, ok := m.byName[name]; return !ok }) {
-		return
-	}
 	wanted, given := map[string][]string{}, map[string][]int{}
 	others := maps.Clone(m.byName)
 	for _, name := range trained {

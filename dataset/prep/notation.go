@@ -39,7 +39,7 @@ type quantity struct {
 // parseQuantity tries the given decimal mark first.
 func parseQuantity(cell string, comma bool) (q quantity, ok bool) {
 	digits := strings.TrimLeft(cell, "'<>≤≥=~≈ ") // an apostrophe keeps -5 kg from being a formula
-	if parts := quantityPattern.FindStringSubmatch(digits); parts != nil && !isNumber(digits) {
+	if parts := quantityPattern.FindStringSubmatch(digits); parts != nil && !number.Is(digits) {
 		before, after := parts[1], parts[4]
 		if _, err := currency.ParseISO(before); before != "" && (after != "" || err != nil && !moneyPattern.MatchString(before)) {
 			return q, false
@@ -52,12 +52,6 @@ func parseQuantity(cell string, comma bool) (q quantity, ok bool) {
 		}
 	}
 	return q, ok
-}
-
-func isNumber(cell string) bool {
-	_, point := number.Parse(cell, false)
-	_, comma := number.Parse(cell, true)
-	return point || comma
 }
 
 // unitKey makes Kg and kgs one unit, but not MW and mW, or m and ms.
@@ -78,7 +72,7 @@ func (n *notation) number(c cells, i int) (float64, bool) {
 		return value, ok
 	}
 	q, ok := parseQuantity(c.Text[i], n.Comma || c.table.DecimalComma)
-	return q.value, ok && (q.unit == n.Unit || q.unit == "" && !isNumber(c.Text[i]))
+	return q.value, ok && (q.unit == n.Unit || q.unit == "" && !number.Is(c.Text[i]))
 }
 
 // read returns the column with its Numbers.
@@ -148,7 +142,7 @@ func findNotation(c cells, t tally) (n *notation, numeric bool) {
 		case q.unit != "":
 			units[q.unit] += rows
 			comma = comma || q.comma
-		case !isNumber(label):
+		case !number.Is(label):
 			limits, comma = limits+rows, comma || q.comma
 		case q.value != 0:
 			bare += rows

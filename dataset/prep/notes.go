@@ -28,11 +28,11 @@ func (n *notebook) lines() []string {
 	const most = 40
 	var lines []string
 	for _, remark := range n.remarks[:min(len(n.remarks), most)] {
-		if names := n.columns[remark]; len(names) == 1 {
-			lines = append(lines, fmt.Sprintf("column %s: %s", wording.Quoted(names), remark))
-		} else {
-			lines = append(lines, fmt.Sprintf("columns %s: %s", wording.Quoted(names), remark))
+		names, subject := n.columns[remark], "column"
+		if len(names) > 1 {
+			subject = "columns"
 		}
+		lines = append(lines, fmt.Sprintf("%s %s: %s", subject, wording.Quoted(names), remark))
 	}
 	if len(n.remarks) > most {
 		lines = append(lines, fmt.Sprintf("and %d more remarks on columns", len(n.remarks)-most))

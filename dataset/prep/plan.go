@@ -162,17 +162,8 @@ func (p *plan) check() error {
 	if name, found := naming.Repeated(names); found {
 		return fmt.Errorf("column %s is used twice", wording.Excerpt(name))
 	}
-	return checkPermutation(p.Permutation, p.width())
-}
-
-func checkPermutation(permutation []int, width int) error {
-	if permutation != nil && len(permutation) != width {
-		return fmt.Errorf("it permutes %d inputs of %d", len(permutation), width)
-	}
-	for want, got := range slices.Sorted(slices.Values(permutation)) {
-		if got != want {
-			return fmt.Errorf("its permutation lacks input %d", want)
-		}
+	if order := slices.Sorted(slices.Values(p.Permutation)); p.Permutation != nil && (len(order) != p.width() || order[0] != 0 || order[len(order)-1] != len(order)-1 || !ascending(order)) {
+		return fmt.Errorf("its permutation does not hold each of the %d inputs once", p.width())
 	}
 	return nil
 }

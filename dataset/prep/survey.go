@@ -135,7 +135,7 @@ func (s *survey) assignRoles(targets, exclude []string) error {
 		needsColumns = needsColumns || at >= width || setting.Kind != "" && setting.Kind != kindNumber
 	}
 	s.layout = t.Names()
-	beside := t.Block != nil || slices.ContainsFunc(t.Columns, func(c dataset.Column) bool { return c.Documents })
+	beside := t.Block != nil || slices.ContainsFunc(t.Columns, isDocuments)
 	for j, c := range t.Columns {
 		if _, set := s.settings[width+j]; !set && s.withheld[width+j] == "" && !c.Documents && (beside || c.Name == t.Target && t.Target != "") {
 			s.withheld[width+j] = "it only labels the rows"
@@ -193,12 +193,7 @@ func (s *survey) surveyColumns() error {
 }
 
 func (s *survey) has(kinds ...string) bool {
-	for j := range s.columns {
-		if slices.Contains(kinds, s.columns[j].kind) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.columns, func(c surveyed) bool { return slices.Contains(kinds, c.kind) })
 }
 
 // measure gathers what encoding a column needs. One that was asked for keeps

@@ -141,6 +141,9 @@ func undecorate(cell string) (digits string, negative, percent, ok bool) {
 	return "", false, false, false
 }
 
+// grouped is 1,234,567 with any one separator, or India's 12,34,567.
+var grouped = regexp.MustCompile(`^[1-9]\d{0,2}((,\d{3})+|(\.\d{3})+|(['’]\d{3})+|(\pZ\d{3})+)$|^[1-9]\d?(,\d\d)+,\d{3}$`)
+
 // parseGrouped reads an unsigned number whose whole part may be in groups.
 func parseGrouped(s string, mark byte, percent bool) (float64, bool) {
 	exponent := ""
@@ -151,55 +154,46 @@ func parseGrouped(s string, mark byte, percent bool) (float64, bool) {
 		}
 	}
 	whole, fraction, _ := strings.Cut(s, string(mark))
-	whole, ok := ungroup(whole)
-	if !ok || !allDigits(fraction) || whole+fraction == "" || strings.Contains(exponent, "_") {
+	if whole != "" && isDigit(whole[0]) && !Digits(whole) && grouped.MatchString(whole) {
+		whole = strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return !unicode.IsDigit(r) }), "")
+	}
+	if !Digits(whole+fraction) || strings.Contains(exponent, "_") {
 		return 0, false
 	}
 	if percent {
 		exponent = "e-2"
 	}
 	value, err := strconv.ParseFloat(whole+"."+fraction+exponent, 64)
-	if err != nil {
-		return 0, false
-	}
-	return value, true
-}
-
-// ungroup removes the separators from 1,234,567 or India's 12,34,567.
-func ungroup(whole string) (string, bool) {
-	at := strings.IndexFunc(whole, func(r rune) bool { return r < '0' || r > '9' })
-	if at < 0 {
-		return whole, true
-	}
-	separator, _ := utf8.DecodeRuneInString(whole[at:])
-	if at == 0 || at > 3 || whole[0] == '0' || !strings.ContainsRune(",.'’ \u00a0\u2009\u202f", separator) {
-		return "", false
-	}
-	groups := strings.Split(whole, string(separator))
-	size := 3
-	if separator == ',' && at < 3 && len(groups) > 2 && len(groups[1]) == 2 {
-		size = 2
-	}
-	for i, group := range groups[1:] {
-		if i == len(groups)-2 {
-			size = 3
-		}
-		if len(group) != size || !allDigits(group) {
-			return "", false
-		}
-	}
-	return strings.Join(groups, ""), true
+	return value, err == nil
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-func allDigits(s string) bool {
+// Digits reports whether a text is digits, and nothing else.
+func Digits(s string) bool {
 	for i := range len(s) {
 		if !isDigit(s[i]) {
 			return false
 		}
 	}
-	return true
+	return s != ""
+}
+
+// Is reports whether a cell is a number with either decimal mark.
+func Is(cell string) bool {
+	_, ok := Parse(cell, false)
+	if !ok {
+		_, ok = Parse(cell, true)
+	}
+	return ok
+}
+
+// Spell returns the shortest decimal form of a value, and "" for NaN.
+func Spell(value float64) string {
+	if math.IsNaN(value) {
+		return ""
+	}
+	return strconv.FormatFloat(value, 'f', -1, 64)
 }
 
 // Widen converts a float32 without adding digits: 0.1 and not 0.10000000149.

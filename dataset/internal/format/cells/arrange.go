@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/number"
 	"github.com/strata/strata/dataset/internal/wording"
 )
 
@@ -72,7 +73,7 @@ func (o *Origin) dropSideNotes(request *format.Request, top []Row) {
 	usual := slices.Sorted(slices.Values(filled))[len(top)/2]
 	header := top[slices.IndexFunc(filled, func(n int) bool { return n >= usual })]
 	width, _ := UsualWidth(top)
-	if !o.Sheet && slices.ContainsFunc(header.Cells, IsNumber) { // without names, a column may only be rare
+	if !o.Sheet && slices.ContainsFunc(header.Cells, number.Is) { // without names, a column may only be rare
 		return
 	}
 	edge := header.used()
@@ -105,7 +106,7 @@ func (o *Origin) dropSideNotes(request *format.Request, top []Row) {
 func namesRunDown(expect format.Expect, top []Row) bool {
 	found := map[string]bool{}
 	for _, row := range top {
-		if name := row.Cells[0]; !IsNumber(name) && slices.Contains(expect.Columns, name) {
+		if name := row.Cells[0]; !number.Is(name) && slices.Contains(expect.Columns, name) {
 			found[name] = true
 		}
 	}

@@ -129,7 +129,7 @@ func Open(request *format.Request, origin Origin) (format.Source, error) {
 		if value, ok := number.Strict(cell); ok {
 			r.missingValues = append(r.missingValues, value)
 		}
-		if !isDigits(strings.TrimPrefix(cell, "-")) { // which may also be a column's name
+		if !number.Digits(strings.TrimPrefix(cell, "-")) { // which may also be a column's name
 			r.missingTexts = append(r.missingTexts, cell)
 		}
 	}
@@ -255,7 +255,7 @@ func (r *reader) nextData() (Row, error) {
 
 func (r *reader) repeatsHeader(row Row) bool {
 	return len(r.header) > 1 && slices.Equal(row.Cells, r.header) &&
-		slices.ContainsFunc(r.header, func(name string) bool { return name != "" && !IsNumber(name) })
+		slices.ContainsFunc(r.header, func(name string) bool { return name != "" && !number.Is(name) })
 }
 
 // isTotal recognises a word such as "Total" with nothing but numbers beside it.
@@ -263,7 +263,7 @@ func isTotal(row Row) bool {
 	if first := row.first(); first[0] < 'A' || !totalPattern.MatchString(first) {
 		return false
 	}
-	return !slices.ContainsFunc(row.nonEmpty()[1:], func(cell string) bool { return !IsNumber(cell) })
+	return !slices.ContainsFunc(row.nonEmpty()[1:], func(cell string) bool { return !number.Is(cell) })
 }
 
 func (r *reader) next(rows int) (*dataset.Table, error) {
@@ -293,7 +293,7 @@ func (r *reader) next(rows int) (*dataset.Table, error) {
 func (r *reader) add(row Row) error {
 	for j := range r.columns {
 		cell, column := row.at(j), &r.columns[j]
-		if !r.markSettled && !column.hasWords && !isDigits(cell) {
+		if !r.markSettled && !column.hasWords && !number.Digits(cell) {
 			var e evidence
 			r.weigh(&e, row.Line, cell)
 			if err := r.settle(e); err != nil {

@@ -84,7 +84,7 @@ func (c *Column) AddNumber(value float64) {
 		return
 	}
 	if c.hasText {
-		c.addText(spell(value, false), false)
+		c.addText(number.Spell(value), false)
 	}
 	if !c.hasWords {
 		c.numbers = append(grow(c.numbers, 1), value)
@@ -119,7 +119,11 @@ func (c *Column) addText(cell string, decimalComma bool) {
 	if !c.hasText {
 		c.hasText = true
 		for _, value := range c.numbers {
-			c.addText(spell(value, decimalComma), decimalComma)
+			text := number.Spell(value)
+			if decimalComma {
+				text = strings.Replace(text, ".", ",", 1)
+			}
+			c.addText(text, decimalComma)
 		}
 	}
 	c.text = append(grow(c.text, len(cell)), cell...)
@@ -141,17 +145,6 @@ func (c *Column) Take(name string) dataset.Column {
 	}
 	*c = Column{measurement: c.measurement}
 	return column
-}
-
-func spell(value float64, decimalComma bool) string {
-	if math.IsNaN(value) {
-		return ""
-	}
-	text := strconv.FormatFloat(value, 'f', -1, 64)
-	if decimalComma {
-		return strings.Replace(text, ".", ",", 1)
-	}
-	return text
 }
 
 // givesBack reports whether cell is the shortest decimal form of its value.
@@ -187,13 +180,4 @@ func isDecimal(cell string) bool {
 		}
 	}
 	return marked
-}
-
-func isDigits(s string) bool {
-	for i := range len(s) {
-		if s[i] < '0' || s[i] > '9' {
-			return false
-		}
-	}
-	return s != ""
 }

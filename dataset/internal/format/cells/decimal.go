@@ -7,15 +7,6 @@ import (
 	"github.com/strata/strata/dataset/internal/wording"
 )
 
-// IsNumber reports whether a cell is a number with either decimal mark.
-func IsNumber(cell string) bool {
-	if _, ok := number.Parse(cell, false); ok {
-		return true
-	}
-	_, ok := number.Parse(cell, true)
-	return ok
-}
-
 // witness counts the cells that speak for one decimal mark, and keeps the first.
 type witness struct {
 	count, line int
@@ -65,7 +56,7 @@ func (r *reader) findDecimalMark(rows []Row) error {
 		var e evidence
 		numbers, words := 0, 0
 		for _, row := range rows {
-			if cell := row.at(j); IsNumber(cell) {
+			if cell := row.at(j); number.Is(cell) {
 				numbers++
 				r.weigh(&e, row.Line, cell)
 			} else if !number.Missing(cell) {
@@ -130,7 +121,7 @@ func (r *reader) settle(e evidence) error {
 func (r *reader) withPoint(cell string, line, column int) string {
 	value, ok := number.Parse(cell, true)
 	if ok && (strings.Contains(cell, ",") || strings.Contains(cell, ".") && r.origin.Typed(line, column)) {
-		return spell(value, false)
+		return number.Spell(value)
 	}
 	return cell
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/number"
 )
 
 // addGap appends a missing cell, and remembers how it was written.
@@ -29,7 +30,7 @@ func SettleGaps(request *format.Request, t *dataset.Table) {
 			c.Gaps = nil
 		}
 		for i, gap := range c.Gaps {
-			if gap != "" && (IsNumber(gap) || slices.Contains(request.MissingCells, gap)) {
+			if gap != "" && (number.Is(gap) || slices.Contains(request.MissingCells, gap)) {
 				c.Gaps[i] = ""
 			}
 		}

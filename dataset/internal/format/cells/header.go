@@ -22,9 +22,9 @@ var (
 	unitPattern = regexp.MustCompile(`^(\(.*\)|\[.*\]|-)$`)
 )
 
-func isValue(cell string) bool { return IsNumber(cell) || datePattern.MatchString(cell) }
+func isValue(cell string) bool { return number.Is(cell) || datePattern.MatchString(cell) }
 
-func isFraction(cell string) bool { return strings.ContainsAny(cell, ".,") && IsNumber(cell) }
+func isFraction(cell string) bool { return strings.ContainsAny(cell, ".,") && number.Is(cell) }
 
 // layout works out, from the first rows, where a table's header and data start.
 type layout struct {
@@ -150,7 +150,7 @@ func (l *layout) hasRowNames() bool {
 	}
 	seen := map[string]bool{}
 	for _, row := range l.rows[1:] {
-		if seen[row.Cells[0]] || strings.ContainsAny(row.Cells[0], ".,") && IsNumber(row.Cells[0]) {
+		if seen[row.Cells[0]] || strings.ContainsAny(row.Cells[0], ".,") && number.Is(row.Cells[0]) {
 			return false
 		}
 		seen[row.Cells[0]] = true
@@ -173,7 +173,7 @@ func (l *layout) expectedHeader() int {
 		for _, cell := range row.Cells {
 			if cell = strings.ToLower(cell); known[cell] {
 				matches[cell] = true
-				if !IsNumber(cell) {
+				if !number.Is(cell) {
 					words++
 				}
 			}
@@ -361,7 +361,7 @@ func (l *layout) countsColumns(row Row, below []Row) bool {
 func (l *layout) progression(row Row) (start float64, steps int) {
 	var values []float64
 	for j, typed := range l.typed {
-		if cell := row.at(j); typed && isDigits(cell) {
+		if cell := row.at(j); typed && number.Digits(cell) {
 			value, _ := number.Parse(cell, false)
 			values = append(values, value)
 		} else if typed && isValue(cell) {

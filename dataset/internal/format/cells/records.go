@@ -47,7 +47,7 @@ func Erase(column dataset.Column, missing []string) dataset.Column {
 			}
 		}
 	}
-	if column.Numbers != nil || !slices.ContainsFunc(missing, func(cell string) bool { return !IsNumber(cell) }) {
+	if column.Numbers != nil || !slices.ContainsFunc(missing, func(cell string) bool { return !number.Is(cell) }) {
 		return column
 	}
 	var again Column // the words that are gone may have been the only ones

@@ -77,7 +77,7 @@ func try(request *format.Request, sample []format.Line, delimiter string) trial 
 	t := trial{delimiter: delimiter}
 	for len(sample) > 0 {
 		// A row that does not split is reported when it is read in earnest.
-		if row, err := s.next(); len(s.cells) > format.MaxColumns && cells.IsNumber(s.cells[format.MaxColumns/2]) {
+		if row, err := s.next(); len(s.cells) > format.MaxColumns && number.Is(s.cells[format.MaxColumns/2]) {
 			return trial{delimiter: delimiter, width: len(s.cells), agreement: 1, numeric: 1}
 		} else if err == nil && !row.Blank() && !strings.HasPrefix(row.Cells[0], "# ") && (row.Cells[0] != "#" || delimiter != " ") {
 			t.rows = append(t.rows, cells.Row{Line: row.Line, Cells: slices.Clone(row.Cells)})
@@ -88,7 +88,7 @@ func try(request *format.Request, sample []format.Line, delimiter string) trial 
 	for _, row := range t.rows[len(t.rows)/2:] {
 		for _, cell := range row.Cells[:min(len(row.Cells), 100)] {
 			count++
-			if cells.IsNumber(cell) || number.Missing(cell) {
+			if number.Is(cell) || number.Missing(cell) {
 				t.numeric++
 			}
 			t.words += float64(strings.Count(cell, " ") + 1)
@@ -106,8 +106,8 @@ func try(request *format.Request, sample []format.Line, delimiter string) trial 
 
 func isAligned(cell string) bool {
 	fields := strings.Fields(cell)
-	return len(fields) > 1 && (strings.Contains(cell, "  ") || strings.Contains(cell, ".")) && !cells.IsNumber(cell) &&
-		!slices.ContainsFunc(fields, func(field string) bool { return !cells.IsNumber(field) && !number.Missing(field) })
+	return len(fields) > 1 && (strings.Contains(cell, "  ") || strings.Contains(cell, ".")) && !number.Is(cell) &&
+		!slices.ContainsFunc(fields, func(field string) bool { return !number.Is(field) && !number.Missing(field) })
 }
 
 // best returns the split that most rows agree on. In a tie the rarer character
@@ -160,7 +160,7 @@ func detect(request *format.Request, sample []format.Line) (string, error) {
 		}
 	}
 	switch named := len(t.rows[0].Cells) == 1; {
-	case request.Decimal == "comma" && (named || cells.IsNumber(single.rows[0].Cells[0])), named && request.Expect.DecimalComma:
+	case request.Decimal == "comma" && (named || number.Is(single.rows[0].Cells[0])), named && request.Expect.DecimalComma:
 		return none, nil
 	case named && request.Decimal == "":
 		return "", request.ErrorAt(t.rows[0].Line, "one name stands above numbers with commas; use -set data.decimal=comma for one column, or -set data.delimiter=comma for two")

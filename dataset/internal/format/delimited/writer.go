@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/strata/strata/dataset"
-	"github.com/strata/strata/dataset/internal/format/cells"
+	"github.com/strata/strata/dataset/internal/number"
 )
 
 // Writer writes tables as delimited text.
@@ -74,7 +74,7 @@ func (w *Writer) End() error {
 func guard(text string) string {
 	start := strings.TrimLeft(text, " \t\r\n")
 	first, size := utf8.DecodeRuneInString(start)
-	if len(start) > size && strings.ContainsRune("=+-@＝＋－＠", first) && !cells.IsNumber(start) {
+	if len(start) > size && strings.ContainsRune("=+-@＝＋－＠", first) && !number.Is(start) {
 		return "'" + text
 	}
 	return text

@@ -8,6 +8,7 @@ import (
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/format"
 	"github.com/strata/strata/dataset/internal/format/cells"
+	"github.com/strata/strata/dataset/internal/number"
 	"github.com/strata/strata/dataset/internal/wording"
 )
 
@@ -69,13 +70,13 @@ func look(sample []format.Line, s style) survey {
 		v.labelWords += len(strings.Fields(label))
 		v.tabs += min(strings.Count(strings.TrimSpace(text), "\t"), 1)
 		for word := range strings.FieldsSeq(text[:min(len(text), 1000)]) {
-			if v.textWords++; cells.IsNumber(word) {
+			if v.textWords++; number.Is(word) {
 				v.numbers++
 			}
 		}
 	}
 	words := len(strings.Fields(firstText))
-	v.headed = v.lines > 1 && v.labels[firstLabel] == 1 && !cells.IsNumber(firstLabel) && (words == 1 || words <= 3 && v.textWords > 3*words*v.fit)
+	v.headed = v.lines > 1 && v.labels[firstLabel] == 1 && !number.Is(firstLabel) && (words == 1 || words <= 3 && v.textWords > 3*words*v.fit)
 	return v
 }
 
