@@ -1,4 +1,4 @@
-// Package layers has the unit types, and the dense layers and stacks made of them.
+// Package layers has the unit types, and the layers and stacks made of them.
 //
 // A unit type is one value that knows its mean, its derivative, its sampler and
 // its cost. RBMs, autoassociators and fine-tuning all ask it, so a type written

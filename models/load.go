@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,8 +14,10 @@ import (
 	"strings"
 
 	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/safetensors"
 	"github.com/strata/strata/layers"
+	"github.com/strata/strata/models/internal/extent"
 )
 
 // errUndefined ends the refusal of a file of version 1, which holds no graph.
@@ -95,15 +98,26 @@ func (l Loader) build(stored storedArchitecture, f safetensors.File) (*Model, er
 	if err != nil {
 		return nil, err
 	}
-	a := Architecture{Inputs: stored.Inputs, Visible: visible, Head: stored.Head, Outputs: stored.Outputs}
+	a := Architecture{Inputs: stored.Inputs, Image: stored.image(), Visible: visible, Head: stored.Head, Outputs: stored.Outputs}
 	for _, layer := range stored.Layers {
 		units, err := l.units(layer.Units)
 		if err != nil {
 			return nil, err
 		}
-		a.Layers = append(a.Layers, Layer{Name: layer.Name, Size: layer.Size, Units: units, Init: layers.Zero})
+		if layer.Kind.Pools() {
+			units = nil
+		}
+		a.Layers = append(a.Layers, layer.with(units))
 	}
 	return New(a)
+}
+
+func (a storedArchitecture) image() graph.Image {
+	return graph.Image{Height: a.Image[0], Width: a.Image[1], Channels: a.Image[2]}
+}
+
+func (l storedLayer) with(units layers.Units) Layer {
+	return Layer{Name: l.Name, Size: l.Size, Units: units, Init: layers.Zero, Kind: l.Kind, Kernel: l.Kernel, Stride: l.Stride, Padding: l.Padding}
 }
 
 func (l Loader) define(name string) (*Model, error) {
@@ -132,11 +146,18 @@ func (a storedArchitecture) checkSizes(f safetensors.File) error {
 	for _, tensor := range f.Tensors {
 		left += float64(len(tensor.Values))
 	}
-	inputs := float64(a.Inputs)
-	for _, layer := range a.Layers {
-		left, inputs = left-max(inputs, 1)*float64(max(layer.Size, 1)), float64(layer.Size)
+	below := extent.Data(a.Inputs, graph.Image{})
+	if len(a.Layers) > 0 && a.Layers[0].Kind != layers.FullyConnected {
+		below = a.image()
 	}
-	if left < inputs*float64(max(a.Outputs, 0)) || len(a.Layers) > len(f.Tensors) {
+	for _, layer := range append(slices.Clone(a.Layers), storedLayer{Size: a.Outputs}) {
+		e, err := layer.with(nil).over(below)
+		if err != nil {
+			return fmt.Errorf("the layer %.40q: %w", layer.Name, err)
+		}
+		left, below = left-math.Abs(e.Weights), e.Output
+	}
+	if left < 0 || len(a.Layers) > len(f.Tensors) {
 		return errors.New("the architecture has more weights than the file holds")
 	}
 	return nil

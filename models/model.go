@@ -15,6 +15,7 @@ import (
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/layers"
+	"github.com/strata/strata/models/internal/extent"
 )
 
 // Head is what sits on top of a model's layers.
@@ -36,6 +37,8 @@ const (
 type Architecture struct {
 	// Inputs is the number of values in a row.
 	Inputs int
+	// Image is their shape, for a first layer with a window. Zero means a sequence of one channel.
+	Image graph.Image
 	// Visible is the unit type of the inputs. Nil means [layers.Binary].
 	Visible layers.Units
 	// Layers are the hidden layers, from the bottom up.
@@ -52,11 +55,20 @@ type Architecture struct {
 type Layer struct {
 	// Name is "layer1", "layer2" and so on if empty.
 	Name string
-	// Size is the number of units.
+	// Size is the number of units, or of a convolution's filters. Pooling has none.
 	Size int
 	// Units and Init are as Hidden and Init in [layers.Config].
 	Units layers.Units
 	Init  layers.Init
+
+	// Kind, unless zero, slides a window over the layer below.
+	Kind layers.Kind
+	// Kernel, Stride and Padding are as in [graph.Window], but pooling's stride is its kernel if zero.
+	Kernel, Stride, Padding int
+}
+
+func (l Layer) over(below graph.Image) (extent.Extent, error) {
+	return extent.Layer{Kind: l.Kind, Size: l.Size, Window: graph.Window{Kernel: l.Kernel, Stride: l.Stride, Padding: l.Padding}}.Over(below)
 }
 
 // Model is a network with all that is needed to apply it.
@@ -93,10 +105,15 @@ func New(a Architecture) (*Model, error) {
 		return nil, errors.New("the architecture has no layers")
 	}
 	m := &Model{head: cmp.Or(a.Head, Decoder), Metadata: map[string]string{}}
-	inputs, visible := a.Inputs, a.Visible
+	inputs, below, visible := a.Inputs, extent.Data(a.Inputs, a.Image), a.Visible
 	for i, layer := range a.Layers {
+		name := cmp.Or(layer.Name, fmt.Sprint("layer", i+1))
+		e, err := layer.over(below)
+		if below = e.Output; err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
 		l, err := layers.New(layers.Config{
-			Name: cmp.Or(layer.Name, fmt.Sprint("layer", i+1)), Inputs: inputs, Outputs: layer.Size,
+			Name: name, Inputs: inputs, Outputs: layer.Size, Kind: layer.Kind, Window: e.Window,
 			Visible: visible, Hidden: layer.Units, Init: layer.Init, Seed: a.Seed,
 		})
 		if err != nil {
@@ -106,6 +123,9 @@ func New(a Architecture) (*Model, error) {
 	}
 	if err := layers.Refuse(m.Encoder[0].Visible, layers.Place{Size: a.Inputs}); err != nil {
 		return nil, fmt.Errorf("the input: %w", err)
+	}
+	if first := m.Encoder[0]; first.Kind.Pools() && !m.predicts() {
+		return nil, fmt.Errorf("%s: a network that starts by pooling cannot reconstruct its input; start with a convolution", first.Name)
 	}
 	if err := m.addHead(a); err != nil {
 		return nil, err
@@ -157,8 +177,10 @@ func (m *Model) addDecoder(a Architecture) {
 		if init == nil {
 			init = layers.Normal(0.1)
 		}
-		clear(down.Weights.Value.Data)
-		init(down.Weights.Value, graph.Noise(a.Seed).Named(down.Weights.Name))
+		if !l.Kind.Pools() {
+			clear(down.Weights.Value.Data)
+			init(down.Weights.Value, graph.Noise(a.Seed).Named(down.Weights.Name))
+		}
 		m.Top = append(m.Top, down)
 	}
 }
@@ -191,7 +213,9 @@ func (m *Model) Decoder() layers.Stack {
 func (m *Model) Params() []*graph.Param {
 	params := slices.Concat(m.custom, m.Encoder.Params())
 	for _, l := range m.Top {
-		params = append(params, l.Weights, l.Bias)
+		if !l.Kind.Pools() {
+			params = append(params, l.Weights, l.Bias)
+		}
 	}
 	return params
 }

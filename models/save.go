@@ -29,6 +29,7 @@ const userPrefix, quotedPrefix = "metadata.", "quoted_metadata."
 type storedArchitecture struct {
 	Network string        `json:"network,omitempty"`
 	Inputs  int           `json:"inputs,omitempty"`
+	Image   [3]int        `json:"image,omitzero"` // height, width and channels, under a window
 	Visible string        `json:"visible,omitempty"`
 	Layers  []storedLayer `json:"layers,omitempty"`
 	Head    Head          `json:"head,omitempty"`
@@ -39,6 +40,11 @@ type storedLayer struct {
 	Name  string `json:"name"`
 	Size  int    `json:"size"`
 	Units string `json:"units"`
+
+	Kind    layers.Kind `json:"kind,omitempty"`
+	Kernel  int         `json:"kernel,omitempty"`
+	Stride  int         `json:"stride,omitempty"`
+	Padding int         `json:"padding,omitempty"`
 }
 
 // Save writes the model to a safetensors file, which is either replaced whole or left as it was.
@@ -149,8 +155,10 @@ func (m *Model) architecture() storedArchitecture {
 		return storedArchitecture{Network: m.network.Name}
 	}
 	a := storedArchitecture{Inputs: m.Encoder[0].Inputs(), Visible: m.Encoder[0].Visible.Name(), Head: m.head}
+	over := m.Encoder[0].Window.Over
+	a.Image = [3]int{over.Height, over.Width, over.Channels}
 	for _, l := range m.Encoder {
-		a.Layers = append(a.Layers, storedLayer{l.Name, l.Outputs(), l.Hidden.Name()})
+		a.Layers = append(a.Layers, storedLayer{l.Name, l.Bias.Value.Cols, l.Hidden.Name(), l.Kind, l.Window.Kernel, l.Window.Stride, l.Window.Padding})
 	}
 	if m.predicts() {
 		a.Outputs = m.Top[0].Outputs()

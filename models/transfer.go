@@ -27,7 +27,7 @@ func (m *Model) StartFrom(other *Model) error {
 	}
 	for i, l := range m.Encoder[:shared] {
 		copyValues(l.Params(), other.Encoder[i].Params())
-		if m.head != Decoder {
+		if m.head != Decoder || l.Kind.Pools() {
 			continue
 		}
 		if down := m.Top[len(m.Top)-1-i]; other.head == Decoder {
@@ -60,6 +60,10 @@ func describe(l *layers.Dense) string {
 			u = layers.Gaussian{}
 		}
 		return u.Name()
+	}
+	if visible, hidden := l.Images(); l.Kind != layers.FullyConnected {
+		return fmt.Sprintf("a %s of %v %s to %v %s units (kernel %d, stride %d)",
+			l.Kind, visible, name(l.Visible), hidden, name(l.Hidden), l.Window.Kernel, max(l.Window.Stride, 1))
 	}
 	return fmt.Sprintf("%d %s to %d %s units", l.Inputs(), name(l.Visible), l.Outputs(), name(l.Hidden))
 }

@@ -164,14 +164,15 @@ func (op *cdOp) run(m *rbm, out, in []graph.Matrix, draws graph.Draws) {
 // update and no gradient is ever stored.
 func descend(g *graph.Graph, l *layers.Dense, data, model phase) {
 	h0, hk := data.weigh(data.h), model.weigh(model.h)
-	descendOne(g, l.Weights, data, g.Outer(data.v, h0), g.Outer(model.v, hk))
-	descendOne(g, l.Bias, data, g.SumRows(h0), g.SumRows(hk))
-	descendOne(g, l.VisibleBias, data, g.SumRows(data.weigh(data.v)), g.SumRows(model.weigh(model.v)))
+	descendOne(g, l, l.Weights, data, l.Outer(g, data.v, h0), l.Outer(g, model.v, hk))
+	descendOne(g, l, l.Bias, data, byBias(g, l.Bias, h0), byBias(g, l.Bias, hk))
+	descendOne(g, l, l.VisibleBias, data, byBias(g, l.VisibleBias, data.weigh(data.v)), byBias(g, l.VisibleBias, model.weigh(model.v)))
 }
 
-func descendOne(g *graph.Graph, p *graph.Param, batch phase, data, model *graph.Node) {
+// descendOne averages over the rows and over a window's places, so that one rate suits every kind of layer.
+func descendOne(g *graph.Graph, l *layers.Dense, p *graph.Param, batch phase, data, model *graph.Node) {
 	rows, _ := graph.Dims(batch.v)
-	g.Descend(p, g.Scale(g.Sub(model, data), 1/float64(rows)))
+	g.Descend(p, g.Scale(g.Sub(model, data), 1/float64(rows*l.Places())))
 }
 
 // describe lists the op's steps for pictures.

@@ -22,9 +22,9 @@ func descendCentred(g *graph.Graph, l *layers.Dense, data, model phase, mu, lamb
 	}
 	w0, b0, c0 := sums(data)
 	wk, bk, ck := sums(model)
-	descendOne(g, l.Weights, data, w0, wk)
-	descendOne(g, l.Bias, data, b0, bk)
-	descendOne(g, l.VisibleBias, data, c0, ck)
+	descendOne(g, l, l.Weights, data, w0, wk)
+	descendOne(g, l, l.Bias, data, b0, bk)
+	descendOne(g, l, l.VisibleBias, data, c0, ck)
 }
 
 // sparse adds to the data's hidden states what pulls each unit's mean q over the

@@ -14,8 +14,13 @@ const mostStates = 1 << 26
 
 // Check returns the reason why a layer cannot be an RBM, or nil.
 func Check(l *layers.Dense) error {
-	if l.IsTied() {
+	switch {
+	case l.Kind.Pools():
+		return errors.New("pooling gives no probabilities; use a convolution with a stride")
+	case l.IsTied():
 		return errors.New("a tied layer is the way down of another; use that one as the RBM")
+	case l.Widens():
+		return errors.New("a transposed convolution is the way down of another; use that one as the RBM")
 	}
 	_, visible := l.Visible.(layers.Constrained)
 	_, hidden := l.Hidden.(layers.Constrained)
@@ -97,6 +102,8 @@ func (cd CD) Check(l *layers.Dense) error {
 		return errors.New("there is a cost of sparsity, but no sparsity to aim at; give one, such as 0.05")
 	case cd.Sparsity > 0 && !bounded(l.Hidden):
 		return fmt.Errorf("a sparsity needs hidden units in [0, 1], and these are %s; use binary units", l.Hidden.Name())
+	case cd.Centre && l.Kind == layers.Conv:
+		return errors.New("centring needs a bias for each unit, and a convolution has one for each channel; leave it out")
 	case cd.Exact:
 		return checkExact(l)
 	case cd.Temperatures > 1:

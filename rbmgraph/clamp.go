@@ -157,5 +157,5 @@ func fillIn(g *graph.Graph, l *layers.Dense, state, gain, missing *graph.Node) (
 		}
 		c.store(out[0])
 	}, state, missing)[0]
-	return filled, layers.Respond(g, l.Hidden, g.Affine(filled, g.Param(l.Weights), g.Param(l.Bias)))
+	return filled, layers.Respond(g, l.Hidden, l.Up(g, filled))
 }

@@ -39,6 +39,9 @@ func PseudoLikelihood(g *graph.Graph, l *layers.Dense, x *graph.Node) *graph.Nod
 	if !layers.IsBinary(l.Visible) {
 		g.Fail(fmt.Errorf("the pseudo-likelihood needs binary visible units, but %s has %s ones", l.Name, l.Visible.Name()))
 	}
+	if l.Kind != layers.FullyConnected {
+		g.Fail(fmt.Errorf("the pseudo-likelihood needs a fully connected layer, but %s is of the kind %s", l.Name, l.Kind))
+	}
 	hidden := l.Output(g, x)
 	defer l.Scope(g)()
 	rows, inputs := graph.Dims(x)

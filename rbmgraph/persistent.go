@@ -13,7 +13,7 @@ import (
 // fromModel stands in for the CD op where the model's statistic does not depend on the batch.
 func (cd CD) fromModel(g *graph.Graph, l *layers.Dense, _ *graph.Node, hidden layers.Output) (h0 *graph.Node, model phase, reconstruction layers.Output) {
 	h0 = hidden.Sample(g)
-	reconstruction = layers.Respond(g, l.Visible, g.AffineTransposed(h0, g.Param(l.Weights), g.Param(l.VisibleBias)))
+	reconstruction = layers.Respond(g, l.Visible, l.Tied(l.Name).Up(g, h0))
 	batch, _ := graph.Dims(h0)
 	if cd.Exact {
 		return h0, expectation(g, l, batch), reconstruction

@@ -1,10 +1,11 @@
-// Package rbmgraph treats a dense layer as a restricted Boltzmann machine, with
+// Package rbmgraph treats a layer as a restricted Boltzmann machine, with
 // the energy
 //
 //	E(v, h) = −vᵀW h − b·h − c·v − log base(v) − log base(h),
 //
 // where W, b and c are the layer's Weights, Bias and VisibleBias, and the bases
-// are those of its unit types.
+// are those of its unit types. In a convolutional RBM (Lee et al. 2009), W is the
+// convolution, and all units of a channel share their entry of b or c.
 package rbmgraph
 
 import (
@@ -19,12 +20,29 @@ func FreeEnergy(g *graph.Graph, l *layers.Dense, x *graph.Node) *graph.Node {
 	defer l.Scope(g)()
 	rows, _ := graph.Dims(x)
 	// Cost(c, v) − LogPartition(c) is −c·v − log base(v).
-	alone := layers.Respond(g, l.Visible, g.Repeat(g.Param(l.VisibleBias), rows))
+	alone := layers.Respond(g, l.Visible, g.Repeat(byUnit(g, l.VisibleBias, l.Inputs()), rows))
 	visible := g.Sub(layers.CrossEntropy().Cost(g, alone, x), alone.LogPartition(g))
 	if _, gain := layers.State(g, l.Visible, x); gain != nil {
 		visible = g.Mul(visible, gain)
 	}
 	return g.Sub(visible, hidden.LogPartition(g))
+}
+
+// byUnit returns a row with the bias of each of so many units.
+func byUnit(g *graph.Graph, bias *graph.Param, units int) *graph.Node {
+	if units == bias.Value.Cols {
+		return g.Param(bias)
+	}
+	return g.Reshape(g.Repeat(g.Param(bias), units/bias.Value.Cols), 1, units)
+}
+
+// byBias sums states over the rows, and over the units that share a bias.
+func byBias(g *graph.Graph, bias *graph.Param, states *graph.Node) *graph.Node {
+	sums := g.SumRows(states)
+	if _, units := graph.Dims(sums); units > bias.Value.Cols {
+		return g.SumRows(g.Reshape(sums, units/bias.Value.Cols, bias.Value.Cols))
+	}
+	return sums
 }
 
 // constrain keeps the total inputs of both sides where their units exist.

@@ -29,7 +29,7 @@ func widths(m *rbm) (gaussians []width) {
 func (c *chains) coverAllModes() {
 	c.widths = widths(c.rbm)
 	for k, w := range c.widths {
-		weights := c.rbm.w.Row(w.unit)
+		weights := c.rbm.weightsOf(w.unit)
 		mean, variance := float64(c.rbm.c[w.unit])+kernel.Sum(weights)/2, 1+kernel.Dot(weights, weights)/4
 		c.widths[k].precision, c.visibleBase[w.unit] = 1/variance, float32(mean/variance)
 	}

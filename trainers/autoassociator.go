@@ -33,11 +33,11 @@ func (m Autoassociator) Train(g *graph.Graph, l *layers.Dense, x *graph.Node) la
 		code = l.Output(g, corrupted)
 	}
 	reconstruction := l.Tied(l.Name+" down").Output(g, code.Mean)
-	g.Minimize(layers.CrossEntropy().Report(g, reconstruction, x))
+	minimizeByPlace(g, l, layers.CrossEntropy().Report(g, reconstruction, x))
 	if m.Contraction > 0 {
 		norm := g.Mean(squaredJacobian(g, l, hidden))
 		g.Report("jacobian", norm)
-		g.Minimize(g.Scale(norm, m.Contraction))
+		minimizeByPlace(g, l, g.Scale(norm, m.Contraction))
 	}
 	reconstructionError().Report(g, reconstruction, x)
 	if units, ok := l.Visible.(layers.Parametric); ok {
@@ -50,11 +50,24 @@ func (m Autoassociator) Train(g *graph.Graph, l *layers.Dense, x *graph.Node) la
 	return hidden
 }
 
+// minimizeByPlace averages a cost over a window's places, so that one rate suits every kind of layer.
+func minimizeByPlace(g *graph.Graph, l *layers.Dense, cost *graph.Node) {
+	if l.Places() > 1 {
+		cost = g.Scale(cost, 1/float64(l.Places()))
+	}
+	g.Minimize(cost)
+}
+
 // squaredJacobian returns, for each row and hidden unit j, Σᵢ (∂hⱼ/∂vᵢ)² = h′ⱼ² Σᵢ Wᵢⱼ².
 func squaredJacobian(g *graph.Graph, l *layers.Dense, hidden layers.Output) *graph.Node {
 	rows, _ := graph.Dims(hidden.Mean)
 	w, h := g.Param(l.Weights), hidden.Mean
-	norms := g.Repeat(g.SumRows(g.Mul(w, w)), rows)
+	squares := g.Mul(w, w)
+	norms := g.SumRows(squares)
+	if l.Kind == layers.Conv { // the weights that meet padding do not count
+		norms = g.Convolve(l.Window, g.Broadcast(g.Constant(1), 1, l.Inputs()), squares, nil)
+	}
+	norms = g.Repeat(norms, rows)
 	fused, ok := l.Hidden.(layers.Fused)
 	if !ok {
 		g.Fail(fmt.Errorf("contraction needs binary, gaussian or rectified hidden units, but these are %s", l.Hidden.Name()))

@@ -39,6 +39,9 @@ func (p Pretraining) trainedLayers(stack layers.Stack) (trained []int, err error
 		if err := p.Track.check(stack[:i+1]); err != nil && isRBM(p.lesson(i).Method) {
 			return nil, err
 		}
+		if shared := p.withSharedBias(stack, i).VisibleBias; shared.Value.Cols != l.VisibleBias.Value.Cols {
+			return nil, fmt.Errorf("%s has %d visible biases, so it cannot share the %d of %s", l.Name, l.VisibleBias.Value.Cols, shared.Value.Cols, stack[i-1].Name)
+		}
 		if p.Together && !reflect.DeepEqual(p.lesson(i).Schedule, p.lesson(trained[0]).Schedule) {
 			return nil, errors.New("layers that train together need the same schedule; only their methods and rates may differ")
 		}
@@ -106,9 +109,9 @@ func biasFromData(stack layers.Stack, source dataset.Source) error {
 		return err
 	}
 	states, missing := results.Matrix("state"), batch[dataset.Missing].Data
-	means, counts := make([]float32, states.Cols), make([]float32, states.Cols)
+	means, counts := make([]float32, l.VisibleBias.Value.Cols), make([]float32, l.VisibleBias.Value.Cols)
 	for k, state := range states.Data {
-		if j := k % states.Cols; len(stack) > 1 || missing == nil || missing[k] == 0 {
+		if j := k % len(means); len(stack) > 1 || missing == nil || missing[k] == 0 {
 			counts[j]++
 			means[j] += (state - means[j]) / counts[j]
 		}

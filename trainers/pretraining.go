@@ -72,7 +72,7 @@ func (p Pretraining) step(g *graph.Graph, stack layers.Stack, first int, trained
 // upward returns the next layer's input, through which nothing is trained.
 func (p Pretraining) upward(g *graph.Graph, l *layers.Dense, out layers.Output) *graph.Node {
 	defer l.Scope(g)()
-	if p.Sample {
+	if p.Sample && !l.Kind.Pools() {
 		return out.Sample(g)
 	}
 	return g.StopGradient(out.Mean)

@@ -21,7 +21,7 @@ type Track int
 const (
 	TrackNothing Track = iota
 	// TrackMonitors adds free_energy, whose gap between the two sets of rows grows
-	// with overfitting, and for binary visible units pseudo_likelihood.
+	// with overfitting, and for a fully connected layer of binary visible units pseudo_likelihood.
 	TrackMonitors
 	// TrackLikelihood adds log_likelihood: that of the data under the layers so
 	// far, by enumeration or a short annealing. Above one layer it is a lower bound.
@@ -46,7 +46,7 @@ func (t Track) measure(stack layers.Stack) func(context.Context, Data, *Epoch) e
 		data := layers.DrawBits(g, stack[0].Visible, g.Input(dataset.Input))
 		x := layers.DrawBits(g, top.Visible, stack[:len(stack)-1].Mean(g, data))
 		g.Report("free_energy", g.Mean(rbmgraph.FreeEnergy(g, top, x)))
-		if layers.IsBinary(top.Visible) {
+		if layers.IsBinary(top.Visible) && top.Kind == layers.FullyConnected {
 			g.Report("pseudo_likelihood", g.Mean(rbmgraph.PseudoLikelihood(g, top, x)))
 		}
 		if t == TrackLikelihood {

@@ -7414,6 +7414,174 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func maxRowsAVX512(dst []float32, x []float32, dstStride int, xStride int, rows int, cols int)
+// Requires: AVX, AVX512F, BMI2, MMX+
+TEXT ·maxRowsAVX512(SB), NOSPLIT, $16-80
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  cols+72(FP), DX
+	MOVQ  DX, BX
+	ANDQ  $-16, BX
+	SHLQ  $0x02, BX
+	ANDQ  $+15, DX
+	MOVQ  $-1, SI
+	BZHIQ DX, SI, SI
+	KMOVW SI, K1
+	MOVQ  DX, (SP)
+	MOVQ  rows+64(FP), DX
+	MOVQ  DX, 8(SP)
+	CMPQ  8(SP), $+1
+	JL    done2
+
+loop1:
+	MOVQ dstStride+48(FP), DX
+	SHLQ $0x02, DX
+	LEAQ (AX)(DX*8), DX
+	MOVQ xStride+56(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (CX)(SI*8), SI
+	XORQ DI, DI
+	CMPQ DI, BX
+	JGE  done4
+
+loop3:
+	PREFETCHT0 (DX)(DI*1)
+	PREFETCHT0 (SI)(DI*1)
+	VMOVUPS    (CX)(DI*1), Z0
+	VMOVUPS    (AX)(DI*1), Z1
+	VCMPPS     $0x12, Z0, Z0, K2
+	VBLENDMPS  Z1, Z0, K2, Z2
+	VMAXPS     Z2, Z0, Z0
+	VMOVUPS    Z0, (AX)(DI*1)
+	ADDQ       $+64, DI
+	CMPQ       DI, BX
+	JL         loop3
+
+done4:
+	PREFETCHT0 (DX)(DI*1)
+	PREFETCHT0 (SI)(DI*1)
+	CMPQ       (SP), $+0
+	JLE        skip5
+	VMOVUPS.Z  (CX)(DI*1), K1, Z0
+	VMOVUPS.Z  (AX)(DI*1), K1, Z1
+	VCMPPS     $0x12, Z0, Z0, K2
+	VBLENDMPS  Z1, Z0, K2, Z3
+	VMAXPS     Z3, Z0, Z0
+	VMOVUPS    Z0, K1, (AX)(DI*1)
+
+skip5:
+	MOVQ dstStride+48(FP), DX
+	LEAQ (AX)(DX*4), AX
+	MOVQ xStride+56(FP), DX
+	LEAQ (CX)(DX*4), CX
+	SUBQ $+1, 8(SP)
+	CMPQ 8(SP), $+1
+	JGE  loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func claimAVX512(dst []float32, left []float32, x []float32, y []float32, dstStride int, leftStride int, xStride int, yStride int, rows int, cols int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·claimAVX512(SB), NOSPLIT, $24-144
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     dst_base+0(FP), AX
+	MOVQ     left_base+24(FP), CX
+	MOVQ     x_base+48(FP), DX
+	MOVQ     y_base+72(FP), BX
+	MOVQ     cols+136(FP), SI
+	MOVQ     SI, DI
+	ANDQ     $-16, DI
+	SHLQ     $0x02, DI
+	ANDQ     $+15, SI
+	MOVQ     $-1, R8
+	BZHIQ    SI, R8, R8
+	KMOVW    R8, K1
+	MOVQ     SI, 8(SP)
+	MOVQ     rows+128(FP), SI
+	MOVQ     SI, 16(SP)
+	CMPQ     16(SP), $+1
+	JL       done2
+
+loop1:
+	MOVQ dstStride+96(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (AX)(SI*8), SI
+	MOVQ leftStride+104(FP), R8
+	SHLQ $0x02, R8
+	LEAQ (CX)(R8*8), R8
+	MOVQ xStride+112(FP), R9
+	SHLQ $0x02, R9
+	LEAQ (DX)(R9*8), R9
+	MOVQ yStride+120(FP), R10
+	SHLQ $0x02, R10
+	LEAQ (BX)(R10*8), R10
+	XORQ R11, R11
+	CMPQ R11, DI
+	JGE  done4
+
+loop3:
+	PREFETCHT0 (SI)(R11*1)
+	PREFETCHT0 (R8)(R11*1)
+	PREFETCHT0 (R9)(R11*1)
+	PREFETCHT0 (R10)(R11*1)
+	VMOVUPS    (CX)(R11*1), Z0
+	VMOVUPS    (DX)(R11*1), Z1
+	VMOVUPS    (BX)(R11*1), Z2
+	VXORPS     Z3, Z3, Z3
+	VCMPPS     $0x11, Z2, Z1, K2
+	VBLENDMPS  Z3, Z0, K2, Z4
+	VMOVUPS    (AX)(R11*1), Z1
+	VADDPS     Z4, Z1, Z1
+	VMOVUPS    Z1, (AX)(R11*1)
+	VSUBPS     Z4, Z0, Z0
+	VMOVUPS    Z0, (CX)(R11*1)
+	ADDQ       $+64, R11
+	CMPQ       R11, DI
+	JL         loop3
+
+done4:
+	PREFETCHT0 (SI)(R11*1)
+	PREFETCHT0 (R8)(R11*1)
+	PREFETCHT0 (R9)(R11*1)
+	PREFETCHT0 (R10)(R11*1)
+	CMPQ       8(SP), $+0
+	JLE        skip5
+	VMOVUPS.Z  (CX)(R11*1), K1, Z0
+	VMOVUPS.Z  (DX)(R11*1), K1, Z1
+	VMOVUPS.Z  (BX)(R11*1), K1, Z2
+	VXORPS     Z3, Z3, Z3
+	VCMPPS     $0x11, Z2, Z1, K2
+	VBLENDMPS  Z3, Z0, K2, Z5
+	VMOVUPS.Z  (AX)(R11*1), K1, Z1
+	VADDPS     Z5, Z1, Z1
+	VMOVUPS    Z1, K1, (AX)(R11*1)
+	VSUBPS     Z5, Z0, Z0
+	VMOVUPS    Z0, K1, (CX)(R11*1)
+
+skip5:
+	MOVQ dstStride+96(FP), SI
+	LEAQ (AX)(SI*4), AX
+	MOVQ leftStride+104(FP), SI
+	LEAQ (CX)(SI*4), CX
+	MOVQ xStride+112(FP), SI
+	LEAQ (DX)(SI*4), DX
+	MOVQ yStride+120(FP), SI
+	LEAQ (BX)(SI*4), BX
+	SUBQ $+1, 16(SP)
+	CMPQ 16(SP), $+1
+	JGE  loop1
+
+done2:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
 // func absAVX512(dst []float32, x []float32)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·absAVX512(SB), NOSPLIT, $0-48

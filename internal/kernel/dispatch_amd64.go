@@ -616,6 +616,40 @@ func where(dst, mask, x, y []float32) {
 }
 
 //go:noescape
+func maxRowsAVX512(dst, x []float32, dstStride, xStride, rows, cols int)
+
+//go:noescape
+func maxRowsAVX2(dst, x []float32, dstStride, xStride, rows, cols int)
+
+func maxRows(dst, x []float32, dstStride, xStride, rows, cols int) {
+	switch active {
+	case pathAVX512:
+		maxRowsAVX512(dst, x, dstStride, xStride, rows, cols)
+	case pathAVX2:
+		maxRowsAVX2(dst, x, dstStride, xStride, rows, cols)
+	default:
+		maxRowsGo(dst, x, dstStride, xStride, rows, cols)
+	}
+}
+
+//go:noescape
+func claimAVX512(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int)
+
+//go:noescape
+func claimAVX2(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int)
+
+func claim(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int) {
+	switch active {
+	case pathAVX512:
+		claimAVX512(dst, left, x, y, dstStride, leftStride, xStride, yStride, rows, cols)
+	case pathAVX2:
+		claimAVX2(dst, left, x, y, dstStride, leftStride, xStride, yStride, rows, cols)
+	default:
+		claimGo(dst, left, x, y, dstStride, leftStride, xStride, yStride, rows, cols)
+	}
+}
+
+//go:noescape
 func absAVX512(dst, x []float32)
 
 //go:noescape

@@ -417,6 +417,30 @@ func where(dst, mask, x, y []float32) {
 }
 
 //go:noescape
+func maxRowsNEON(dst, x []float32, dstStride, xStride, rows, cols int)
+
+func maxRows(dst, x []float32, dstStride, xStride, rows, cols int) {
+	switch active {
+	case pathNEON:
+		maxRowsNEON(dst, x, dstStride, xStride, rows, cols)
+	default:
+		maxRowsGo(dst, x, dstStride, xStride, rows, cols)
+	}
+}
+
+//go:noescape
+func claimNEON(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int)
+
+func claim(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int) {
+	switch active {
+	case pathNEON:
+		claimNEON(dst, left, x, y, dstStride, leftStride, xStride, yStride, rows, cols)
+	default:
+		claimGo(dst, left, x, y, dstStride, leftStride, xStride, yStride, rows, cols)
+	}
+}
+
+//go:noescape
 func absNEON(dst, x []float32)
 
 func abs(dst, x []float32) {

@@ -152,6 +152,14 @@ func where(dst, mask, x, y []float32) {
 	whereGo(dst, mask, x, y)
 }
 
+func maxRows(dst, x []float32, dstStride, xStride, rows, cols int) {
+	maxRowsGo(dst, x, dstStride, xStride, rows, cols)
+}
+
+func claim(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int) {
+	claimGo(dst, left, x, y, dstStride, leftStride, xStride, yStride, rows, cols)
+}
+
 func abs(dst, x []float32) {
 	absGo(dst, x)
 }

@@ -38,6 +38,27 @@ func whereGo(dst, mask, x, y []float32) {
 	}
 }
 
+func maxRowsGo(dst, x []float32, dstStride, xStride, rows, cols int) {
+	for i := range rows {
+		out := dst[i*dstStride:][:cols]
+		for j, a := range x[i*xStride:][:cols] {
+			out[j] = max(out[j], a)
+		}
+	}
+}
+
+// claimGo moves what is left into dst, where x reaches y.
+func claimGo(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int) {
+	for i := range rows {
+		out, rest, top := dst[i*dstStride:][:cols], left[i*leftStride:][:cols], y[i*yStride:][:cols]
+		for j, a := range x[i*xStride:][:cols] {
+			if !(a < top[j]) {
+				out[j], rest[j] = out[j]+rest[j], 0
+			}
+		}
+	}
+}
+
 // Map sets dst = f(x), through float64. It is far slower than the assembly.
 func Map(dst, x []float32, f func(float64) float64) {
 	for i, a := range x {

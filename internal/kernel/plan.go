@@ -32,12 +32,15 @@ type plan struct {
 	product     Product // without its Terms
 	terms       []term
 	threads     int
-	first, rows int // of the slab
+	serial      bool // it runs inside a task of the pool
+	first, rows int  // of the slab
 	down        partition
 	across      partition
-	keepPanels  bool       // a thread packs a panel once for all its tiles
-	legs        []leg      // of a relay
-	scratch     []*scratch // for each slot of the pool
+	keepPanels  bool         // a thread packs a panel once for all its tiles
+	legs        []leg        // of a relay
+	scratch     []*scratch   // for each slot of the pool
+	convolvers  []*convolver // likewise
+	parts       []float32    // of a convolution's weights, or of their gradient
 
 	// Bound once, since binding a method allocates.
 	prepareTask, tileTask, outerTask, legTask, columnsTask func(slot, i int)
@@ -57,17 +60,26 @@ func takePlan() *plan {
 		idle.plans = idle.plans[:last]
 		return p
 	}
+	return newPlan()
+}
+
+func newPlan() *plan {
 	p := new(plan)
 	p.prepareTask, p.tileTask, p.outerTask = p.prepareBand, p.computeTile, p.computeOuter
 	p.legTask, p.columnsTask = p.runLeg, p.sumColumns
 	return p
 }
 
-func (p *plan) release() {
+// forget lets go of the caller's matrices.
+func (p *plan) forget() {
 	p.product = Product{}
 	for i := range p.terms {
 		p.terms[i].Term, p.terms[i].left = Term{}, nil
 	}
+}
+
+func (p *plan) release() {
+	p.forget()
 	idle.Lock()
 	defer idle.Unlock()
 	if len(idle.plans) < 2*runtime.NumCPU() {
@@ -91,7 +103,7 @@ func (p *plan) multiply(product *Product) {
 	rows, cols := product.Out.Dims()
 	// A few rows take as long as eight: the time goes into reading B.
 	work := int64(max(rows, 8)) * int64(cols) * int64(max(depth, 8))
-	if p.threads = 1; work >= 2*threadWork {
+	if p.threads = 1; work >= 2*threadWork && !p.serial {
 		p.threads = int(min(work/threadWork, int64(runtime.GOMAXPROCS(0))))
 	}
 	for len(p.scratch) < p.threads {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestEveryWorkloadRunsInEitherPrecision(t *testing.T) {
-	inputs, labels := dataset.NewMatrix(3, 8), dataset.NewMatrix(3, 10)
+	inputs, labels := dataset.NewMatrix(3, 28*28), dataset.NewMatrix(3, 10)
 	for i := range 3 {
 		inputs.Row(i)[i], labels.Row(i)[i] = 1, 1
 	}

@@ -10,7 +10,7 @@ import (
 
 func ExampleWorkloads() {
 	fmt.Println(bench.Workloads())
-	// Output: [rbm gradient classifier encode online documents latency]
+	// Output: [rbm gradient classifier encode online documents conv latency]
 }
 
 func ExampleRun() {

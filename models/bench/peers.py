@@ -3,7 +3,7 @@
     python peers.py torch|jax|sklearn [--dense] [--bf16] [workload ...]
 
 Prints one JSON object: {workload: median seconds}. docs/performance.md defines the workloads.
-`documents`, and for torch `documents-sparse`, run only when they are named.
+`conv`, `documents`, and for torch `documents-sparse`, run only when they are named.
 The data is read from where train-graph keeps it: STRATA_DATA, or else ~/.cache/strata.
 """
 
@@ -33,6 +33,7 @@ AUTOENCODER = ENCODER + ENCODER[-2::-1]
 CODE_LAYER = len(ENCODER) - 2
 CLASSIFIER = [784, 500, 500, 2000, 10]
 DOCUMENTS = [2000, 500]
+CONVOLUTIONAL = [(9, 32), (9 * 32, 64), (7 * 7 * 64, 128), (128, 10)]
 ONLINE_ROWS = 5000
 RUNS = 3
 
@@ -63,6 +64,14 @@ def initial(sizes: list[int]) -> list[tuple[Array, Array]]:
     rng = np.random.default_rng(1)
     return [
         (rng.normal(0, 0.1, (m, n)).astype(np.float32), np.zeros(n, np.float32)) for m, n in itertools.pairwise(sizes)
+    ]
+
+
+def glorot(shapes: list[tuple[int, int]]) -> list[tuple[Array, Array]]:
+    rng = np.random.default_rng(1)
+    return [
+        ((rng.uniform(-1, 1, (m, n)) * np.sqrt(6 / (m + n))).astype(np.float32), np.zeros(n, np.float32))
+        for m, n in shapes
     ]
 
 
@@ -131,6 +140,19 @@ def torch_workloads(images: Array, labels: Array, bf16: bool) -> Workloads:
             F.binary_cross_entropy_with_logits(out, v, reduction="sum").backward()
             sgd.step()
 
+    def conv() -> None:
+        layers = [(torch.from_numpy(w), torch.from_numpy(b)) for w, b in glorot(CONVOLUTIONAL)]
+        for i, (w, b) in enumerate(layers[:2]):
+            layers[i] = w.view(3, 3, -1, len(b)).permute(3, 2, 0, 1).contiguous(memory_format=torch.channels_last), b
+        adam = torch.optim.Adam([p.requires_grad_() for layer in layers for p in layer], lr=0.001, fused=True)
+        for h, t in zip(x.view(-1, 28, 28, 1).permute(0, 3, 1, 2).split(100), y.split(100)):
+            adam.zero_grad()
+            for w, b in layers[:2]:
+                h = F.max_pool2d(F.conv2d(h, w, b, padding=1), 2).relu_()  # as the other order, but faster
+            h = logits(layers[2:3], h.permute(0, 2, 3, 1).flatten(1)).relu_()
+            F.cross_entropy(logits(layers[3:], h), t).backward()
+            adam.step()
+
     @cache
     def posts(sparse: bool) -> list[Any]:
         """Returns each batch's counts, lengths, transposed frequencies and their sums."""
@@ -158,7 +180,7 @@ def torch_workloads(images: Array, labels: Array, bf16: bool) -> Workloads:
             b += db
             c += dc
 
-    extra = {"documents": partial(documents, False), "documents-sparse": partial(documents, True)}
+    extra = {"conv": conv, "documents": partial(documents, False), "documents-sparse": partial(documents, True)}
     return {"rbm": rbm, "gradient": gradient, "classifier": classifier, "encode": encode, "online": online, **extra}
 
 
@@ -267,7 +289,35 @@ def jax_workloads(images: Array, labels: Array, bf16: bool) -> Workloads:
             state = documents_step(state, counts, key)
         jax.block_until_ready(state)
 
-    extra = {"documents": documents}
+    def conv_cost(layers: Any, v: Any, t: Any) -> Any:
+        h = v.reshape(-1, 28, 28, 1)
+        for w, b in layers[:2]:
+            h = jax.lax.conv_general_dilated(
+                h, w.reshape(3, 3, -1, len(b)), (1, 1), "SAME", dimension_numbers=("NHWC", "HWIO", "NHWC")
+            )
+            half = h.shape[1] // 2
+            h = jax.nn.relu(h.reshape(-1, half, 2, half, 2, len(b)).max((2, 4)) + b)  # as the other order, but faster
+        h = logits(layers[3:], jax.nn.relu(logits(layers[2:3], h.reshape(len(t), -1))))
+        return -jnp.mean(jax.nn.log_softmax(h)[jnp.arange(len(t)), t])
+
+    @step
+    def conv_step(state: Any, v: Any, t: Any) -> Any:
+        layers, mean, square, n = state
+        grads = jax.grad(conv_cost)(layers, v, t)
+        mean = jax.tree.map(lambda m, g: 0.9 * m + 0.1 * g, mean, grads)
+        square = jax.tree.map(lambda s, g: 0.999 * s + 0.001 * g * g, square, grads)
+        rate = 0.001 * jnp.sqrt(1 - 0.999**n) / (1 - 0.9**n)
+        layers = jax.tree.map(lambda p, m, s: p - rate * m / (jnp.sqrt(s) + 1e-8), layers, mean, square)
+        return layers, mean, square, n + 1
+
+    def conv() -> None:
+        layers = jax.tree.map(jnp.array, glorot(CONVOLUTIONAL))
+        state = layers, jax.tree.map(jnp.zeros_like, layers), jax.tree.map(jnp.zeros_like, layers), jnp.float32(1)
+        for v, t in zip(small, targets):
+            state = conv_step(state, v, t)
+        jax.block_until_ready(state)
+
+    extra = {"conv": conv, "documents": documents}
     return {"rbm": rbm, "gradient": gradient, "classifier": classifier, "encode": encode, "online": online, **extra}
 
 

@@ -56,12 +56,21 @@ var workloads = []workload{
 	{name: "documents", data: posts, extra: true, run: training(
 		models.Architecture{Visible: layers.Softmax{}, Layers: []models.Layer{{Size: 500}}, Head: models.NoHead},
 		pretraining(trainers.RBM{}, 100, hintonsRule))},
+	{name: "conv", data: digits, extra: true, run: training(
+		models.Architecture{Image: graph.Image{Height: 28, Width: 28, Channels: 1}, Head: models.Classifier, Outputs: 10, Layers: []models.Layer{
+			convolution(32), {Kind: layers.MaxPool, Kernel: 2}, convolution(64), {Kind: layers.MaxPool, Kernel: 2},
+			{Size: 128, Units: layers.Rectified{}, Init: layers.Glorot},
+		}}, fineTuning(100, optimize.Adam{Rate: 0.001}))},
 	{name: "latency", data: digits, extra: true, run: onFirst(latencyRows, encoding(func(m *models.Model, images dataset.Rows) (err error) {
 		for all, i := dataset.Dense(images), 0; i < all.Rows && err == nil; i++ {
 			_, err = m.Encode(all.Slice(i, i+1))
 		}
 		return err
 	}))},
+}
+
+func convolution(filters int) models.Layer {
+	return models.Layer{Kind: layers.Conv, Size: filters, Kernel: 3, Padding: graph.Same, Units: layers.Rectified{}, Init: layers.Glorot}
 }
 
 func newModel(a models.Architecture, rows dataset.Set) (*models.Model, error) {

@@ -15,6 +15,17 @@ var functions = []routine{
 	{name: "where", params: "dst, mask, x, y []float32", formula: func(m machine) {
 		m.store("dst", m.choose(magnitude(m, m.load("mask")), lessOrEqual, m.bits(0), m.load("y"), m.load("x")))
 	}},
+	{name: "maxRows", params: block1, copies: true, formula: func(m machine) {
+		// The choice keeps a NaN in x, as the maximum keeps one in dst.
+		x := m.load("x")
+		m.store("dst", m.do(maximum, x, m.choose(x, lessOrEqual, x, m.load("dst"), x)))
+	}},
+	{name: "claim", params: "dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int", formula: func(m machine) {
+		left := m.load("left")
+		share := m.choose(m.load("x"), less, m.load("y"), m.bits(0), left)
+		m.store("dst", m.do(add, m.load("dst"), share))
+		m.store("left", m.do(sub, left, share))
+	}},
 	{name: "abs", params: "dst, x []float32", copies: true, formula: func(m machine) { m.store("dst", magnitude(m, m.load("x"))) }},
 	{name: "sqrt", params: "dst, x []float32", formula: func(m machine) { m.store("dst", m.sqrt(m.load("x"))) }},
 	{name: "log", params: "dst, x []float32", formula: func(m machine) {
