@@ -24,6 +24,7 @@ type loop struct {
 	group     *group
 	weights   []float32 // all that is trained, end to end
 	stepper   optimize.Stepper
+	gradients map[*graph.Param][]float32 // if set, receives copies of the directions
 }
 
 // A hook has a function for each event that it joins.
@@ -56,6 +57,7 @@ func (t *Trainer) hooks(ctx context.Context, l *loop, data, cached Data, earlier
 		bestEpoch(l),
 		swapOutAverage,
 		stopping(l),
+		t.Observer.paramsHook(l),
 		t.Observer.hook(l),
 	}
 }

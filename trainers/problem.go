@@ -25,6 +25,9 @@ func newProblem(l *loop) optimize.Problem {
 	}
 	var sink optimize.Sink
 	update := func(p *graph.Param, offset int, direction []float32) {
+		if l.gradients != nil {
+			copy(l.gradients[p][offset:], direction)
+		}
 		block := blockOf[p]
 		sink(block, block.Offset+offset, direction)
 	}

@@ -27,6 +27,12 @@ type Series struct {
 
 // Render draws the chart.
 func (l Lines) Render() (Files, error) {
+	files, _, err := l.RenderWithHover()
+	return files, err
+}
+
+// RenderWithHover also returns elements of the class "hover", for a page to add to the SVG.
+func (l Lines) RenderWithHover() (files Files, hover string, err error) {
 	ch := chart{title: l.Title, width: columnWidth, height: 200}
 	ch.x, ch.y = axis{label: l.XLabel, whole: true}, axis{label: l.YLabel}
 	for i, s := range l.Series {
@@ -54,8 +60,12 @@ func (l Lines) Render() (Files, error) {
 		for i, s := range l.Series {
 			s.paint(c, at, i, floor)
 		}
+		if hover == "" { // it paints once for each format
+			hover = l.hover(c, at, ch.height+ch.legend.height(ch.width-2*margin))
+		}
 	}
-	return ch.render()
+	files, err = ch.render()
+	return files, hover, err
 }
 
 func (s Series) style(position int) int {

@@ -26,6 +26,7 @@ const (
 	graphFile      = "graph.svg"
 	checkpointFile = "checkpoint.safetensors"
 	originFile     = "run.json"
+	eventsFolder   = "tensorboard"
 	lockFile       = ".lock"
 )
 

@@ -12,6 +12,7 @@ import (
 	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/models/run/internal/stages"
 	"github.com/strata/strata/models/run/internal/tables"
+	"github.com/strata/strata/models/run/internal/tensorboard"
 	"github.com/strata/strata/models/spec"
 	"github.com/strata/strata/trainers"
 )
@@ -67,6 +68,19 @@ func (j *Job) train(ctx context.Context, f *folder, from *trainers.Checkpoint) (
 			return err
 		}
 		return j.runner.Observer.Epoch(e)
+	}
+	if j.Spec.TensorBoard {
+		events, err := tensorboard.Create(f.path(eventsFolder))
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = events.Close() }()
+		observer.Params = func(e trainers.Epoch, params []*graph.Param, gradients [][]float32) error {
+			if err := events.Epoch(e, params, gradients); err != nil || j.runner.Observer.Params == nil {
+				return err
+			}
+			return j.runner.Observer.Params(e, params, gradients)
+		}
 	}
 	t := j.trainer(from)
 	t.Observer = observer

@@ -26,6 +26,7 @@ type Spec struct {
 	Memory       Bytes         `yaml:"memory" otherwise:"the machine's or container's limit" doc:"The most memory that the run, or each of its MPI ranks, may use."`
 	Precision    string        `yaml:"precision" enum:"float32,bf16" otherwise:"float32" doc:"What the matrix products of training round their operands to; bf16 needs an AMD processor with AVX-512 BF16, and float32 runs elsewhere."`
 	AverageEvery int           `yaml:"average_every" range:"[1,)" otherwise:"1" doc:"Under MPI, let each rank step by its own share of the batches, and average the weights after this many steps; 1 shares every gradient."`
+	TensorBoard  bool          `yaml:"tensorboard" doc:"Write TensorBoard's event files to the run's folder, with each epoch's metrics and histograms of the weights and gradients."`
 	Data         Data          `yaml:"data" doc:"The rows, how they are read and prepared, and how they are split."`
 	Network      Network       `yaml:"network" doc:"The layers and the head."`
 	Pretrain     Pretrain      `yaml:"pretrain" doc:"How the layers are trained before fine-tuning."`

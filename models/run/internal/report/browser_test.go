@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 	"os/exec"
 	"path/filepath"
@@ -66,5 +67,32 @@ func TestPagesInChromium(t *testing.T) {
 	}
 	if after, err := chromedp.Run(tab, chromedp.Text(chromedp.CSS("details"))); err != nil || strings.Contains(before, last) || !strings.Contains(after, last) {
 		t.Errorf("the table did not unfold: %v", err)
+	}
+}
+
+func TestCurvesShowTheirValuesOnHover(t *testing.T) {
+	tab := openChromium(t)
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(written(t, fullRun(markup, 3)), "report.html")), "/")}
+	const shown = `[...document.querySelectorAll(".hover text")].filter((t) => t.getBBox().width > 0).map((t) => [...t.children].map((line) => line.textContent).join(", ")).join("; ")`
+	if err := chromedp.Do(tab, chromedp.EmulateViewport(1280, 800), chromedp.Navigate(address.String())); err != nil {
+		t.Fatal(err)
+	}
+	if text, err := chromedp.Run(tab, chromedp.Evaluate[string](shown)); err != nil || text != "" {
+		t.Errorf("without a pointer the page shows %q: %v", text, err)
+	}
+	// The first curve has one epoch, and the second is that of fine-tuning.
+	for strip, want := range map[int]string{2: "Epoch 2, validation 5", 4: "Epoch 4, train 30, validation 3"} {
+		at, err := chromedp.Run(tab, chromedp.Evaluate[[]float64](fmt.Sprintf(`(() => {
+			const strip = document.querySelectorAll(".hover rect")[%d];
+			strip.scrollIntoView({block: "center"});
+			const box = strip.getBoundingClientRect();
+			return [box.x + box.width / 2, box.y + box.height / 2];
+		})()`, strip)))
+		if err == nil {
+			err = chromedp.Do(tab, chromedp.MouseEvent("mouseMoved", at[0], at[1]))
+		}
+		if text, failure := chromedp.Run(tab, chromedp.Evaluate[string](shown)); err != nil || failure != nil || text != want {
+			t.Errorf("the pointer shows %q, want %q: %v, %v", text, want, err, failure)
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"path/filepath"
+	"strings"
 
 	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/internal/kernel"
@@ -91,11 +92,17 @@ func (p page) write(path, figuresDir string) error {
 	return writeFile(path, html.Bytes())
 }
 
-func (p *picture) render(dir string) error {
-	files, err := p.figure.Render()
+func (p *picture) render(dir string) (err error) {
+	var files figure.Files
+	var hover string
+	if curves, ok := p.figure.(figure.Lines); ok {
+		files, hover, err = curves.RenderWithHover()
+	} else {
+		files, err = p.figure.Render()
+	}
 	if err != nil {
 		return err
 	}
-	p.SVG, p.PNG = template.HTML(files[".svg"]), dataURL("image/png", files[".png"])
+	p.SVG, p.PNG = template.HTML(strings.Replace(string(files[".svg"]), "</svg>", hover+"</svg>", 1)), dataURL("image/png", files[".png"])
 	return files.Save(filepath.Join(dir, p.File))
 }

@@ -10,7 +10,7 @@
   };
   for (const svg of document.querySelectorAll("figure svg")) {
     const frame = svg.getBoundingClientRect();
-    const labels = [...svg.querySelectorAll("text")].filter((text) => text.textContent).map(inked);
+    const labels = [...svg.querySelectorAll("text")].filter((text) => text.textContent && !text.closest(".hover")).map(inked);
     labels.forEach((a, i) => {
       if (a.left < frame.left || a.right > frame.right || a.top < frame.top || a.bottom > frame.bottom) {
         flaws.push(`"${a.text}" is cut off`);
