@@ -85,6 +85,17 @@ func (m *Model) ApplyContext(ctx context.Context, output string, source dataset.
 	return m.run(ctx, programKey{output: output}, source, func() (Network, error) { return m.Network(), nil })
 }
 
+// Fields returns the fields of a source that an output depends on.
+func (m *Model) Fields(output string) ([]string, error) {
+	key := programKey{output: output}
+	p, err := m.programs.take(key, func() (Network, error) { return m.Network(), nil })
+	if err != nil {
+		return nil, err
+	}
+	defer m.programs.put(key, p)
+	return p.Inputs(), nil
+}
+
 // applyGraph runs a graph over the model's input that gives one output, and is known by its purpose.
 func (m *Model) applyGraph(purpose string, rows dataset.Rows, build func(g *graph.Graph, x *graph.Node) *graph.Node) (dataset.Matrix, error) {
 	return m.run(context.Background(), programKey{purpose, purpose}, dataset.Set{dataset.Input: rows}, func() (Network, error) {
@@ -107,10 +118,7 @@ func (m *Model) run(ctx context.Context, key programKey, source dataset.Source, 
 			return err
 		}
 		rows := b[p.Inputs()[0]].Rows
-		if m.network == nil { // in any other graph, one row may depend on the others
-			b = p.pad(b)
-		}
-		results, err := p.Run(b, graph.Step{FirstRow: first, Precision: m.Precision})
+		results, err := p.Run(p.pad(b), graph.Step{FirstRow: first, Precision: m.Precision})
 		if err != nil {
 			return explainForeign(err)
 		}

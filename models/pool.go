@@ -22,7 +22,7 @@ type programKey struct{ output, purpose string }
 type pooledProgram struct {
 	*graph.Program
 	widths map[string]int
-	padded dataset.Batch
+	padded dataset.Batch // nil where one row may depend on the others
 }
 
 func (p *programPool) take(key programKey, network func() (Network, error)) (*pooledProgram, error) {
@@ -38,7 +38,10 @@ func (p *programPool) take(key programKey, network func() (Network, error)) (*po
 		return nil, err
 	}
 	program, err := graph.Compile(n.Graph, n.Widths, key.output)
-	return &pooledProgram{program, n.Widths, dataset.Batch{}}, err
+	if err != nil || !program.Rowwise() {
+		return &pooledProgram{program, n.Widths, nil}, err
+	}
+	return &pooledProgram{program, n.Widths, dataset.Batch{}}, nil
 }
 
 // put keeps a few programs for each thread, so that a burst of callers does not hold its buffers for ever.
@@ -60,7 +63,7 @@ const mostPaddedRows = 128
 func (p *pooledProgram) pad(b dataset.Batch) dataset.Batch {
 	for field, m := range b {
 		rows := 1 << bits.Len(uint(m.Rows-1))
-		if rows == m.Rows || rows > min(mostPaddedRows, p.BatchRows()) {
+		if p.padded == nil || rows == m.Rows || rows > min(mostPaddedRows, p.BatchRows()) {
 			return b
 		}
 		data := append(p.padded[field].Data[:0], m.Data...)

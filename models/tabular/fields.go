@@ -6,7 +6,6 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/prep"
-	"github.com/strata/strata/graph"
 )
 
 // isStack tells a stack of layers under a head from any other network.
@@ -30,11 +29,11 @@ func (m Model) fieldsFor(output string, t *dataset.Table) (dataset.Set, error) {
 	if outputs := m.Model.Outputs(); !slices.Contains(outputs, output) {
 		return nil, fmt.Errorf("the network %q has no output %q; its outputs are %q", network.Name, output, outputs)
 	}
-	program, err := graph.Compile(network.Graph, network.Widths, output)
+	names, err := m.Model.Fields(output)
 	if err != nil {
 		return nil, err
 	}
-	return m.fields(program.Inputs(), t)
+	return m.fields(names, t)
 }
 
 // fields takes the named fields from a table, by the rules in the package's comment.
