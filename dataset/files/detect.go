@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -18,14 +19,11 @@ import (
 	"github.com/strata/strata/dataset/internal/format/delimited"
 	"github.com/strata/strata/dataset/internal/format/documents"
 	"github.com/strata/strata/dataset/internal/format/folder"
-	"github.com/strata/strata/dataset/internal/format/idx"
 	"github.com/strata/strata/dataset/internal/format/images"
 	"github.com/strata/strata/dataset/internal/format/jsonl"
 	"github.com/strata/strata/dataset/internal/format/libsvm"
-	"github.com/strata/strata/dataset/internal/format/mat"
 	"github.com/strata/strata/dataset/internal/format/mtx"
 	"github.com/strata/strata/dataset/internal/format/npy"
-	"github.com/strata/strata/dataset/internal/format/parquet"
 	"github.com/strata/strata/dataset/internal/format/xlsx"
 )
 
@@ -56,19 +54,13 @@ func (d detector) path() (format.Source, error) {
 
 // seekable returns a plain file, from where it stands, as a section.
 func seekable(r io.Reader) io.Reader {
-	file, ok := r.(*os.File)
-	if !ok {
-		return r
+	if file, ok := r.(*os.File); ok {
+		info, err := file.Stat()
+		if at, seekErr := file.Seek(0, io.SeekCurrent); err == nil && seekErr == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			return io.NewSectionReader(file, at, info.Size()-at)
+		}
 	}
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return r
-	}
-	at, err := file.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return r
-	}
-	return io.NewSectionReader(file, at, info.Size()-at)
+	return r
 }
 
 func (d detector) stream(r io.Reader) (format.Source, error) {
@@ -102,25 +94,13 @@ func (d detector) stream(r io.Reader) (format.Source, error) {
 			return nil, err
 		}
 	}
-	if open := binaryReaders[kind]; open != nil {
+	if open := kinds[kind].binary; open != nil {
 		if err := d.accept(kind); err != nil {
 			return nil, err
 		}
 		return open(d.request, s)
 	}
 	return d.text(kind, s)
-}
-
-var binaryReaders = map[string]func(*format.Request, *format.Stream) (format.Source, error){
-	"npy": npy.Open, "idx": idx.Open, "mat": mat.Open, "parquet": openParquet, "images": openImage,
-}
-
-func openParquet(request *format.Request, s *format.Stream) (format.Source, error) {
-	stored, err := s.RandomAccess()
-	if err != nil {
-		return nil, err
-	}
-	return parquet.Open(request, stored)
 }
 
 func openImage(request *format.Request, s *format.Stream) (format.Source, error) {
@@ -134,17 +114,10 @@ func openImage(request *format.Request, s *format.Stream) (format.Source, error)
 
 // binaryKind returns the format that head begins, or "" for text.
 func (d detector) binaryKind(head []byte) (string, error) {
-	switch {
-	case npy.Matches(head):
-		return "npy", nil
-	case idx.Matches(head):
-		return "idx", nil
-	case mat.Matches(head):
-		return "mat", nil
-	case parquet.Matches(head):
-		return "parquet", nil
-	case images.Matches(head):
-		return "images", nil
+	for _, key := range slices.Sorted(maps.Keys(kinds)) {
+		if matches := kinds[key].matches; matches != nil && matches(head) {
+			return key, nil
+		}
 	}
 	if err := foreign(head); err != nil {
 		return "", err
@@ -170,19 +143,7 @@ func (d detector) text(kind string, s *format.Stream) (format.Source, error) {
 	if err := d.accept(kind); err != nil {
 		return nil, err
 	}
-	switch kind {
-	case "mtx":
-		return mtx.Open(d.request, lines)
-	case "jsonl":
-		return jsonl.Open(d.request, lines)
-	case "arff":
-		return arff.Open(d.request, lines)
-	case "libsvm":
-		return libsvm.Open(d.request, lines)
-	case "text":
-		return documents.OpenLines(d.request, lines)
-	}
-	return delimited.Open(d.request, lines)
+	return kinds[kind].text(d.request, lines)
 }
 
 func (d detector) textKind(sample []format.Line) string {

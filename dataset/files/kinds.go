@@ -6,6 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/strata/strata/dataset/internal/format"
+	"github.com/strata/strata/dataset/internal/format/arff"
+	"github.com/strata/strata/dataset/internal/format/delimited"
+	"github.com/strata/strata/dataset/internal/format/documents"
+	"github.com/strata/strata/dataset/internal/format/idx"
+	"github.com/strata/strata/dataset/internal/format/images"
+	"github.com/strata/strata/dataset/internal/format/jsonl"
+	"github.com/strata/strata/dataset/internal/format/libsvm"
+	"github.com/strata/strata/dataset/internal/format/mat"
+	"github.com/strata/strata/dataset/internal/format/mtx"
+	"github.com/strata/strata/dataset/internal/format/npy"
+	"github.com/strata/strata/dataset/internal/format/parquet"
 	"github.com/strata/strata/dataset/internal/keys"
 )
 
@@ -17,22 +29,26 @@ type kind struct {
 	keys string
 	// parts says that a part of the file can be addressed.
 	parts bool
+	// A binary format is known by its first bytes and read from a stream, and a text is read from lines.
+	matches func(head []byte) bool
+	binary  func(*format.Request, *format.Stream) (format.Source, error)
+	text    func(*format.Request, *format.Lines) (format.Source, error)
 }
 
 var kinds = map[string]kind{
-	"csv":     {"a delimited table", "delimiter decimal encoding header skip missing_cells transpose", false},
-	"xlsx":    {"an xlsx workbook", "decimal header skip missing_cells transpose", true},
-	"parquet": {"a Parquet file", "missing_cells", false},
-	"jsonl":   {"JSON Lines", "encoding skip missing_cells", false},
-	"arff":    {"an ARFF file", "encoding skip missing_cells", false},
-	"npy":     {"an npy array", "transpose", false},
-	"npz":     {"an npz file", "transpose", true},
-	"idx":     {"an IDX array", "transpose", false},
-	"libsvm":  {"LIBSVM text", "encoding skip zero_based", false},
-	"mtx":     {"a Matrix Market file", "encoding skip transpose", false},
-	"mat":     {"a MATLAB file", "transpose", true},
-	"images":  {"images", "labelled image_size color", false},
-	"text":    {"documents", "encoding skip labelled", false},
+	"csv":     {name: "a delimited table", keys: "delimiter decimal encoding header skip missing_cells na_labels transpose", text: delimited.Open},
+	"xlsx":    {name: "an xlsx workbook", keys: "decimal header skip missing_cells na_labels transpose", parts: true},
+	"parquet": {name: "a Parquet file", keys: "missing_cells na_labels", matches: parquet.Matches, binary: parquet.Open},
+	"jsonl":   {name: "JSON Lines", keys: "encoding skip missing_cells na_labels", text: jsonl.Open},
+	"arff":    {name: "an ARFF file", keys: "encoding skip missing_cells na_labels", text: arff.Open},
+	"npy":     {name: "an npy array", keys: "transpose", matches: npy.Matches, binary: npy.Open},
+	"npz":     {name: "an npz file", keys: "transpose", parts: true},
+	"idx":     {name: "an IDX array", keys: "transpose", matches: idx.Matches, binary: idx.Open},
+	"libsvm":  {name: "LIBSVM text", keys: "encoding skip zero_based", text: libsvm.Open},
+	"mtx":     {name: "a Matrix Market file", keys: "encoding skip transpose", text: mtx.Open},
+	"mat":     {name: "a MATLAB file", keys: "transpose", parts: true, matches: mat.Matches, binary: mat.Open},
+	"images":  {name: "images", keys: "labelled image_size color", matches: images.Matches, binary: openImage},
+	"text":    {name: "documents", keys: "encoding skip labelled na_labels", text: documents.OpenLines},
 }
 
 // accept refuses options and addresses that a format has no use for.
@@ -56,9 +72,6 @@ func (d detector) acceptOptions(format string) error {
 	k := kinds[format]
 	if forced := d.options.Format; forced != "" && forced != format {
 		return fmt.Errorf("is %s, but data.format is %s", k.name, forced)
-	}
-	if strings.Contains(k.keys, "missing_cells") || format == "text" {
-		k.keys += " na_labels"
 	}
 	for _, key := range keys.Given(d.options) {
 		if key != "format" && !slices.Contains(strings.Fields(k.keys), key) {

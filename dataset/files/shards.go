@@ -173,11 +173,11 @@ func (s *shards) admit(t *dataset.Table) error {
 		if name = unescape(name); !ok || name == "" || slices.Contains(t.Names(), name) {
 			continue
 		}
-		var column cells.Column
+		column := cells.NewColumns(s.request, 1)[0]
 		for value, left := unescape(strings.TrimPrefix(value, "__HIVE_DEFAULT_PARTITION__")), t.Len(); left > 0; left-- {
 			column.AddText(value)
 		}
-		t.Columns = append(t.Columns, cells.Erase(column.Take(name), s.request.MissingCells))
+		t.Columns = append(t.Columns, column.Take(name))
 	}
 	s.first = cmp.Or(s.first, t)
 	return t.CheckLike(s.first)

@@ -72,20 +72,19 @@ func spline(v [3]float64, t float64) float64 {
 func drawCurve(image []float32, p points) {
 	const steps = 128 // each well under a pixel long
 	var front, back canvas
-	inked := box{top: side, left: side}
 	for step, x, y := 1, spline(p.x, -1), spline(p.y, -1); step <= steps; step++ {
 		t := 2*float64(step)/steps - 1
 		nextX, nextY := spline(p.x, t), spline(p.y, t)
 		dx, dy := nextX-x, nextY-y
-		front.ink(x+dx/2, y+dy/2, inkPerPixel*math.Sqrt(dx*dx+dy*dy), &inked)
+		front.ink(x+dx/2, y+dy/2, inkPerPixel*math.Sqrt(dx*dx+dy*dy))
 		x, y = nextX, nextY
 	}
 	for range blurs / 2 {
-		back.blur(&front, &inked)
-		front.blur(&back, &inked)
+		back.blur(&front)
+		front.blur(&back)
 	}
-	for row := inked.top; row <= inked.bottom; row++ {
-		for col := inked.left; col <= inked.right; col++ {
+	for row := 1; row <= side; row++ {
+		for col := 1; col <= side; col++ {
 			image[(row-1)*side+col-1] = min(front[row][col], 1)
 		}
 	}
@@ -94,11 +93,8 @@ func drawCurve(image []float32, p points) {
 // canvas is an image inside a border of zeros.
 type canvas [side + 2][side + 2]float32
 
-// box bounds the pixels that may hold ink, so that blurring skips the rest.
-type box struct{ top, bottom, left, right int }
-
 // ink shares an amount among the four pixels around a point.
-func (c *canvas) ink(x, y, amount float64, inked *box) {
+func (c *canvas) ink(x, y, amount float64) {
 	x, y = min(max(x, 1), side), min(max(y, 1), side)
 	col, row := min(int(x), side-1), min(int(y), side-1)
 	right, down := x-float64(col), y-float64(row)
@@ -106,16 +102,14 @@ func (c *canvas) ink(x, y, amount float64, inked *box) {
 	c[row][col+1] += float32(amount * right * (1 - down))
 	c[row+1][col] += float32(amount * (1 - right) * down)
 	c[row+1][col+1] += float32(amount * right * down)
-	*inked = box{min(inked.top, row), max(inked.bottom, row+1), min(inked.left, col), max(inked.right, col+1)}
 }
 
 // blur convolves from with b(1+a) [a/12, a/6, a/12; a/6, 1-a, a/6; a/12, a/6, a/12].
-func (c *canvas) blur(from *canvas, inked *box) {
-	*inked = box{max(inked.top-1, 1), min(inked.bottom+1, side), max(inked.left-1, 1), min(inked.right+1, side)}
+func (c *canvas) blur(from *canvas) {
 	const centre, edge, corner = gain * (1 + spread) * (1 - spread), gain * (1 + spread) * spread / 6, gain * (1 + spread) * spread / 12
-	for row := inked.top; row <= inked.bottom; row++ {
+	for row := 1; row <= side; row++ {
 		above, here, below := &from[row-1], &from[row], &from[row+1]
-		for col := inked.left; col <= inked.right; col++ {
+		for col := 1; col <= side; col++ {
 			c[row][col] = centre*here[col] +
 				edge*(above[col]+below[col]+here[col-1]+here[col+1]) +
 				corner*(above[col-1]+above[col+1]+below[col-1]+below[col+1])

@@ -1,18 +1,15 @@
 package known
 
 import (
-	"bufio"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/files"
 	"github.com/strata/strata/dataset/prep"
 )
 
@@ -95,27 +92,11 @@ func eachLine(ctx context.Context, o Options, name string, visit func(line strin
 	if err != nil {
 		return err
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	var text io.Reader = file
-	if strings.HasSuffix(path, ".gz") {
-		if text, err = gzip.NewReader(file); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+	t, err := files.Read(ctx, path, files.Options{Format: "text", Labelled: new(false)})
+	for i := 0; err == nil && i < t.Len(); i++ {
+		if err = visit(t.Columns[0].Text[i]); err != nil {
+			return fmt.Errorf("%s:%d: %w", path, t.Lines[i], err)
 		}
 	}
-	lines := bufio.NewScanner(text)
-	for n := 1; lines.Scan() && ctx.Err() == nil; n++ {
-		if line := strings.TrimSpace(lines.Text()); line != "" {
-			if err := visit(line); err != nil {
-				return fmt.Errorf("%s:%d: %w", path, n, err)
-			}
-		}
-	}
-	if err := lines.Err(); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return ctx.Err()
+	return err
 }

@@ -17,11 +17,11 @@ type Line struct {
 
 // Lines reads a text's lines as UTF-8. They may end in LF, CRLF or CR.
 type Lines struct {
+	Queue[Line]
 	request *Request
 	stream  *Stream
 	scanner *bufio.Scanner
 	scanned int
-	ahead   []Line
 }
 
 // NewLines returns the lines of a stream, after those that the request skips.
@@ -39,6 +39,7 @@ func NewLines(request *Request, s *Stream) (*Lines, error) {
 		text = e.NewDecoder().Reader(s)
 	}
 	l := &Lines{request: request, stream: s, scanner: newScanner(text)}
+	l.Read = l.scan
 	for range request.Skip {
 		if _, err := l.scan(); errors.Is(err, io.EOF) {
 			return nil, request.Errorf("has %d lines, and data.skip is %d", l.scanned, request.Skip)
@@ -97,32 +98,13 @@ func indexLineEnd(data []byte) int {
 	return feed
 }
 
-// Next returns the next line, or io.EOF.
-func (l *Lines) Next() (Line, error) {
-	if len(l.ahead) == 0 {
-		return l.scan()
-	}
-	line := l.ahead[0]
-	l.ahead = l.ahead[1:]
-	return line, nil
-}
-
 // Sample returns the next lines without consuming them: 1,000, or 4 MiB.
 func (l *Lines) Sample() ([]Line, error) {
 	size := 0
-	for _, line := range l.ahead {
+	return l.Peek(func(n int, line *Line) bool {
 		size += len(line.Text)
-	}
-	for len(l.ahead) < 1000 && size < 4<<20 {
-		line, err := l.scan()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		l.ahead, size = append(l.ahead, line), size+len(line.Text)
-	}
-	return l.ahead, nil
+		return n < 1000 && size < 4<<20
+	})
 }
 
 // PreviewSample shows the lines of the sample to visit.
@@ -145,13 +127,13 @@ func (l *Lines) Preview(visit func(Line) error) error {
 	if err := l.each(visit); err != nil {
 		return err
 	}
-	s, err := l.stream.Restart()
+	s, err := NewStream(l.request, l.stream.stored)
 	if err != nil {
 		return err
 	}
 	again, err := NewLines(l.request, s)
 	if err == nil {
-		*l = *again
+		l.scanner, l.scanned = again.scanner, again.scanned
 	}
 	return err
 }

@@ -108,17 +108,6 @@ func (s *Stream) RandomAccess() (*io.SectionReader, error) {
 	return s.stored, nil
 }
 
-// Restart returns the stream from its first byte. The first call must come
-// before anything is consumed.
-func (s *Stream) Restart() (*Stream, error) {
-	if s.stored == nil {
-		if _, err := s.RandomAccess(); err != nil {
-			return nil, err
-		}
-	}
-	return NewStream(s.request, s.stored)
-}
-
 // meter counts bytes, and stops when its context does. It repeats its first
 // error, which bufio reports only once.
 type meter struct {

@@ -113,7 +113,9 @@ func Open(request *format.Request, a Array) (format.Source, error) {
 	if a.Entries != nil {
 		read, err = openSparse(a, l)
 	} else {
-		read, err = openDense(request.Context, a, l)
+		var d *dense
+		d, err = openDense(request.Context, a, l)
+		read = d.next
 	}
 	if err != nil {
 		return nil, err

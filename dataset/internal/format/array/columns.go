@@ -1,10 +1,10 @@
 package array
 
 import (
-	"bufio"
+	"bytes"
 	"cmp"
+	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 
@@ -35,18 +35,15 @@ func OpenColumns(request *format.Request, a Array) (format.Source, error) {
 	if a.Entries != nil || l.width > format.MaxColumns || l.width > 1 && len(a.Shape) > 2 {
 		return nil, fmt.Errorf("%s, of the shape %s, cannot be read as columns; expected a dense vector, or a matrix of at most %d columns", a.Name, a.shape(), format.MaxColumns)
 	}
-	add, err := a.openCells(l)
-	if err != nil {
-		return nil, err
-	}
-	columns, row := make([]cells.Column, l.width), 0
+	columns, left := make([]cells.Column, l.width), l.rows
+	add, err := a.openCells(request.Context, l, columns)
 	return func(rows int) (*dataset.Table, error) {
-		for end := row + min(rows, l.rows-row); row < end; row++ {
-			for j := range columns {
-				if err := add(&columns[j], row, j); err != nil {
-					return nil, err
-				}
+		for rows = min(rows, left); rows > 0; {
+			piece := min(rows, pieceBytes/l.width)
+			if err := add(piece); err != nil {
+				return nil, err
 			}
+			rows, left = rows-piece, left-piece
 		}
 		t := &dataset.Table{NoHeader: a.Name == ""}
 		for j := range columns {
@@ -57,42 +54,32 @@ func OpenColumns(request *format.Request, a Array) (format.Source, error) {
 			t.Columns = append(t.Columns, columns[j].Take(name))
 		}
 		return t, nil
-	}, nil
+	}, err
 }
 
-// openCells returns a function that must be called row by row.
-func (a Array) openCells(l layout) (func(to *cells.Column, row, column int) error, error) {
+// openCells returns a function that adds the next rows to the columns.
+func (a Array) openCells(ctx context.Context, l layout, columns []cells.Column) (func(rows int) error, error) {
 	if a.Words != nil {
 		words, err := a.Words()
 		if err == nil && (len(words) != l.rows || l.width != 1) {
 			err = fmt.Errorf("%s holds text in the shape %s; expected a vector", a.Name, a.shape())
 		}
-		return func(to *cells.Column, row, _ int) error { to.AddText(words[row]); return nil }, err
-	}
-	stream, err := a.Open()
-	if err != nil {
-		return nil, err
-	}
-	size := a.Element.Size
-	if l.width > 1 && a.ColumnMajor != l.transposed {
-		content, err := io.ReadAll(stream)
-		if err == nil && len(content)/size != l.rows*l.width {
-			err = io.ErrUnexpectedEOF
-		}
-		return func(to *cells.Column, row, column int) error {
-			a.Element.addTo(to, content[(column*l.rows+row)*size:])
+		return func(rows int) error {
+			for _, word := range words[:rows] {
+				columns[0].AddText(word)
+			}
+			words = words[rows:]
 			return nil
-		}, format.CutShort(err)
+		}, err
 	}
-	buffered, value := bufio.NewReader(stream), make([]byte, size)
-	return func(to *cells.Column, row, column int) error {
-		if _, err := io.ReadFull(buffered, value); err != nil {
-			return format.CutShort(err)
+	d, err := openDense(ctx, a, l)
+	return func(rows int) error {
+		values, err := readRun(d, rows, func(dst [][]byte, src []byte) int {
+			return copy(dst, slices.Collect(slices.Chunk(bytes.Clone(src), a.Element.Size)))
+		})
+		for k, value := range values {
+			a.Element.addTo(&columns[k%l.width], value)
 		}
-		a.Element.addTo(to, value)
-		if row == l.rows-1 && column == l.width-1 {
-			return checkEnd(buffered)
-		}
-		return nil
-	}, nil
+		return err
+	}, err
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/format"
@@ -31,7 +32,7 @@ type dense struct {
 	piece     []byte
 }
 
-func openDense(ctx context.Context, a Array, l layout) (func(rows int) (dataset.Rows, error), error) {
+func openDense(ctx context.Context, a Array, l layout) (*dense, error) {
 	stream, err := a.Open()
 	if err != nil {
 		return nil, err
@@ -52,7 +53,7 @@ func openDense(ctx context.Context, a Array, l layout) (func(rows int) (dataset.
 	case d.stored.Size() > size:
 		return nil, errTooLong
 	}
-	return d.next, nil
+	return d, nil
 }
 
 var errTooLong = errors.New("the data goes on past the values that its header promises")
@@ -123,7 +124,7 @@ func readTogether[T any](d *dense, rows int, convert func(dst []T, src []byte) i
 		data = make([]T, 0, total)
 	}
 	for have := 0; have < total; have = len(data) {
-		count := min(total-have, pieceBytes/d.Element.Size)
+		count := min(total-have, max(pieceBytes/d.Element.Size, 1))
 		if err := d.fill(d.stream, count); err != nil {
 			return nil, err
 		}
@@ -166,10 +167,7 @@ func (d *dense) fill(from io.Reader, count int) error {
 		return err
 	}
 	size := count * d.Element.Size
-	if cap(d.piece) < size {
-		d.piece = make([]byte, size)
-	}
-	d.piece = d.piece[:size]
+	d.piece = slices.Grow(d.piece[:0], size)[:size]
 	_, err := io.ReadFull(from, d.piece)
 	return format.CutShort(err)
 }

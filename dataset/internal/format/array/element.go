@@ -72,9 +72,9 @@ func (e Element) addTo(column *cells.Column, b []byte) {
 		}
 		column.AddText(string(runes))
 	case e.Kind == 'i':
-		column.AddInt(e.signed(b))
+		cells.AddWhole(column, e.signed(b))
 	case e.Kind != 'f':
-		column.AddUint(e.bits(b))
+		cells.AddWhole(column, e.bits(b))
 	case e.Size == 4:
 		column.AddNumber(number.Widen(float32(e.Value(b))))
 	default:

@@ -88,18 +88,15 @@ func (a Array) Numbers() ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.Element.ReadAll(stream)
+	content, err := io.ReadAll(stream)
+	return a.Element.Values(content), format.CutShort(err)
 }
 
-// ReadAll returns the numbers up to the end of stream.
-func (e Element) ReadAll(stream io.Reader) ([]float64, error) {
-	content, err := io.ReadAll(stream)
-	if err != nil {
-		return nil, format.CutShort(err)
-	}
+// Values returns the numbers in some bytes.
+func (e Element) Values(content []byte) []float64 {
 	values := make([]float64, len(content)/e.Size)
 	for i := range values {
 		values[i] = e.Value(content[i*e.Size:])
 	}
-	return values, nil
+	return values
 }

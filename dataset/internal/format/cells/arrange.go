@@ -1,7 +1,6 @@
 package cells
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -31,32 +30,14 @@ func arrange(request *format.Request, origin Origin) (_ Origin, turned bool, err
 }
 
 // peek returns those of the next rows that are not blank, and leaves all to be read.
-func (o *Origin) peek(most int) (filled []Row, _ error) {
-	var ahead []Row
-	next := o.Next
-	for size := 0; len(ahead) < most && (size < sampleBytes || most == math.MaxInt); {
-		row, err := next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		row.Cells = slices.Clone(row.Cells)
-		if ahead = append(ahead, row); !row.Blank() {
-			filled = append(filled, row)
-		}
-		for _, cell := range row.Cells {
-			size += len(cell) + 16
-		}
-	}
-	o.Next = func() (row Row, err error) {
-		if len(ahead) == 0 {
-			return next()
-		}
-		row, ahead = ahead[0], ahead[1:]
-		return row, nil
-	}
-	return filled, nil
+func (o *Origin) peek(most int) ([]Row, error) {
+	rows, size := &format.Queue[Row]{Read: o.Next}, 0
+	o.Next = rows.Next
+	ahead, err := rows.Peek(func(n int, row *Row) bool {
+		size += row.keep() + 16*len(row.Cells)
+		return n < most && (size < sampleBytes || most == math.MaxInt)
+	})
+	return slices.DeleteFunc(slices.Clone(ahead), Row.Blank), err
 }
 
 // dropSideNotes leaves out the few cells without a name that an empty column parts from the table.

@@ -3,6 +3,7 @@
 package cells
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -33,6 +34,15 @@ func (r Row) at(j int) string {
 	return ""
 }
 
+// keep copies the cells out of the origin's slice, and returns their size.
+func (r *Row) keep() (size int) {
+	r.Cells = slices.Clone(r.Cells)
+	for _, cell := range r.Cells {
+		size += len(cell)
+	}
+	return size
+}
+
 // used returns the number of cells up to the last that is not empty.
 func (r Row) used() int {
 	n := len(r.Cells)
@@ -53,19 +63,10 @@ func (r Row) nonEmpty() []string {
 func (r Row) Filled() int { return len(r.nonEmpty()) }
 
 func (r Row) distinct() int {
-	cells := r.nonEmpty()
-	slices.Sort(cells)
-	return len(slices.Compact(cells))
+	return len(slices.Compact(slices.Sorted(slices.Values(r.nonEmpty()))))
 }
 
-func (r Row) first() string {
-	for _, cell := range r.Cells {
-		if cell != "" {
-			return cell
-		}
-	}
-	return ""
-}
+func (r Row) first() string { return cmp.Or(r.Cells...) }
 
 // Origin supplies rows.
 type Origin struct {
@@ -94,17 +95,14 @@ const (
 var totalPattern = regexp.MustCompile(`(?i)^(grand )?(totals?|sum|summe|gesamt|totale|totaal)\s*:?$`)
 
 type reader struct {
+	format.Queue[Row]
 	request *format.Request
 	origin  Origin
-	ahead   []Row
 	// header is nil where the file has none.
 	header, names []string
 	columns       []Column
 
 	decimalComma, markSettled bool
-	// The user's missing cells: numbers however they are spelt, and other texts as they stand.
-	missingValues []float64
-	missingTexts  []string
 	// turned says that the rows were columns, and so have no lines.
 	turned bool
 	// empties counts the rows of delimiters since the last row that was read.
@@ -125,21 +123,14 @@ func Open(request *format.Request, origin Origin) (format.Source, error) {
 		return nil, err
 	}
 	r := &reader{request: request, origin: origin, turned: turned, decimalComma: request.Decimal == "comma", markSettled: request.Decimal != ""}
-	for _, cell := range request.MissingCells {
-		if value, ok := number.Strict(cell); ok {
-			r.missingValues = append(r.missingValues, value)
-		}
-		if !number.Digits(strings.TrimPrefix(cell, "-")) { // which may also be a column's name
-			r.missingTexts = append(r.missingTexts, cell)
-		}
-	}
+	r.Read = r.read
 	if err := r.sample(); err != nil {
 		return nil, err
 	}
-	if len(r.ahead) == 0 {
+	if len(r.Ahead) == 0 {
 		return nil, format.ErrNoRows
 	}
-	l := newLayout(request, origin, r.ahead)
+	l := newLayout(request, origin, r.Ahead)
 	header, first, err := l.find()
 	if err != nil {
 		return nil, err
@@ -147,9 +138,9 @@ func Open(request *format.Request, origin Origin) (format.Source, error) {
 	if first > 0 && header == nil {
 		r.lastLine = -1
 	} else if first > 0 {
-		r.lastLine = r.ahead[first-1].Line
+		r.lastLine = r.Ahead[first-1].Line
 	}
-	if r.ahead = r.ahead[first:]; len(r.ahead) == 0 {
+	if r.Ahead = r.Ahead[first:]; len(r.Ahead) == 0 {
 		return nil, request.Errorf("%w below its header; if %s is data, use -set data.header=false", format.ErrNoRows, wording.Excerpt(l.rows[first-1].first()))
 	}
 	r.header, r.names = header, header
@@ -157,33 +148,24 @@ func Open(request *format.Request, origin Origin) (format.Source, error) {
 		r.names = make([]string, l.width)
 	}
 	r.names = naming.Unique(r.names)
-	r.columns = make([]Column, l.width)
+	r.columns = NewColumns(request, l.width)
 	for j := outerColumns; l.width > wideTable && !request.Verbatim && j < l.width-outerColumns; j++ {
 		r.columns[j].measurement = true
 	}
 	if !r.markSettled {
-		err = r.findDecimalMark(r.ahead)
+		err = r.findDecimalMark(r.Ahead)
 	}
 	return r.next, err
 }
 
 // sample reads ahead.
 func (r *reader) sample() error {
-	for count, size := 0, 0; len(r.ahead) < sampleRows && (count < sampleCells && size < sampleBytes || len(r.ahead) < 4); {
-		row, err := r.read()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		row.Cells = slices.Clone(row.Cells)
-		r.ahead = append(r.ahead, row)
-		count += len(row.Cells)
-		for _, cell := range row.Cells {
-			size += len(cell)
-		}
-	}
-	return nil
+	count, size := 0, 0
+	_, err := r.Peek(func(n int, row *Row) bool {
+		count, size = count+len(row.Cells), size+row.keep()
+		return n < sampleRows && (count < sampleCells && size < sampleBytes || n < 4)
+	})
+	return err
 }
 
 // read returns the origin's next row that is not blank.
@@ -201,9 +183,9 @@ func (r *reader) read() (Row, error) {
 			continue
 		}
 		row.empties, row.blanks, r.empties = r.empties, blanks, 0
-		for _, missing := range r.missingTexts {
+		for _, missing := range r.request.MissingCells {
 			for j, cell := range row.Cells {
-				if cell != missing {
+				if cell != missing || number.Digits(strings.TrimPrefix(cell, "-")) { // which may also be a column's name
 					continue
 				}
 				if row.written == nil {
@@ -216,19 +198,10 @@ func (r *reader) read() (Row, error) {
 	}
 }
 
-func (r *reader) take() (Row, error) {
-	if len(r.ahead) == 0 {
-		return r.read()
-	}
-	row := r.ahead[0]
-	r.ahead = r.ahead[1:]
-	return row, nil
-}
-
 // nextData returns the next row that is neither the header again nor a total.
 func (r *reader) nextData() (Row, error) {
 	for {
-		row, err := r.take()
+		row, err := r.Next()
 		switch {
 		case err != nil:
 			return row, err
@@ -236,12 +209,12 @@ func (r *reader) nextData() (Row, error) {
 			r.request.Note("left out rows that repeat the header")
 			r.lastLine = row.Line
 			continue
-		case isTotal(row) && len(r.ahead) == 0:
+		case isTotal(row) && len(r.Ahead) == 0:
 			row.Cells = slices.Clone(row.Cells)
 			if err := r.sample(); err != nil {
 				return row, err
 			}
-			if len(r.ahead) == 0 {
+			if len(r.Ahead) == 0 {
 				r.request.Note("left out line %d, which holds totals", row.Line)
 				return Row{}, io.EOF
 			}
@@ -303,21 +276,10 @@ func (r *reader) add(row Row) error {
 		if r.origin.Sheet && r.decimalComma {
 			cell = r.withPoint(cell, row.Line, j)
 		}
-		if comma := r.decimalComma && !r.origin.Sheet; j < len(row.written) && row.written[j] != row.Cells[j] {
-			column.addGap(row.written[j])
-		} else if r.isMissingValue(cell, comma) {
-			column.addGap(cell)
-		} else {
-			column.Add(cell, comma)
+		if row.written != nil && cell == "NA" {
+			cell = row.written[j]
 		}
+		column.Add(cell, r.decimalComma && !r.origin.Sheet)
 	}
 	return nil
-}
-
-func (r *reader) isMissingValue(cell string, decimalComma bool) bool {
-	if r.missingValues == nil {
-		return false
-	}
-	value, ok := number.Parse(cell, decimalComma)
-	return ok && slices.Contains(r.missingValues, value)
 }

@@ -1,7 +1,9 @@
 package cells
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,9 +15,6 @@ import (
 	"github.com/strata/strata/dataset/internal/format"
 	"github.com/strata/strata/dataset/internal/number"
 )
-
-// exactUpTo is how far a float64 holds every whole number.
-const exactUpTo = 1 << 53
 
 // Clean drops the padding around a cell and composes its accents, so that
 // cells that look alike are equal.
@@ -45,10 +44,30 @@ type Column struct {
 	typed bool
 	// measurement lets 0.50 and 5e-1 count as given back by 0.5.
 	measurement bool
+	// The user's missing cells as they stand, and those that are numbers however they are spelt.
+	missingTexts  []string
+	missingValues []float64
+}
+
+// NewColumns returns columns that take the request's missing cells for gaps.
+func NewColumns(request *format.Request, n int) []Column {
+	c := Column{missingTexts: request.MissingCells}
+	for _, cell := range request.MissingCells {
+		if value, ok := number.Strict(cell); ok {
+			c.missingValues = append(c.missingValues, value)
+		}
+	}
+	return slices.Repeat([]Column{c}, n)
 }
 
 // Add appends a cell.
 func (c *Column) Add(cell string, decimalComma bool) {
+	if c.missingTexts != nil {
+		if value, ok := number.Parse(cell, decimalComma); ok && slices.Contains(c.missingValues, value) || slices.Contains(c.missingTexts, cell) {
+			c.addGap(cell)
+			return
+		}
+	}
 	if !c.hasWords {
 		if value, ok := number.Parse(cell, decimalComma); ok {
 			if c.hasText || (!c.measurement || !isDecimal(cell)) && !givesBack(value, cell) {
@@ -79,8 +98,8 @@ func (c *Column) AddMissing() { c.AddNumber(math.NaN()) }
 
 // AddNumber appends a number that was not written as text.
 func (c *Column) AddNumber(value float64) {
-	if math.IsInf(value, 0) {
-		c.Add(strconv.FormatFloat(value, 'f', -1, 64), false)
+	if math.IsInf(value, 0) || slices.Contains(c.missingValues, value) {
+		c.Add(number.Spell(value), false)
 		return
 	}
 	if c.hasText {
@@ -91,22 +110,22 @@ func (c *Column) AddNumber(value float64) {
 	}
 }
 
-// AddInt appends a whole number, with all the digits of a long identifier.
-func (c *Column) AddInt(value int64) {
-	if value < -exactUpTo || value > exactUpTo {
-		c.Add(strconv.FormatInt(value, 10), false)
-	} else {
+// AddWhole appends a whole number, with all the digits of a long identifier.
+func AddWhole[T int64 | uint64](c *Column, value T) {
+	if math.Abs(float64(value)) < 1<<53 {
 		c.AddNumber(float64(value))
+	} else {
+		c.Add(fmt.Sprint(value), false)
 	}
 }
 
-// AddUint is AddInt without a sign.
-func (c *Column) AddUint(value uint64) {
-	if value > exactUpTo {
-		c.Add(strconv.FormatUint(value, 10), false)
-	} else {
-		c.AddNumber(float64(value))
+// AddBool spells a value as in the CSV file that pandas writes of the same table.
+func (c *Column) AddBool(value bool) {
+	cell := "False"
+	if value {
+		cell = "True"
 	}
+	c.AddText(cell)
 }
 
 // AddText appends a cell of a binary file, which may be padded or not UTF-8.
@@ -143,7 +162,7 @@ func (c *Column) Take(name string) dataset.Column {
 	if c.gaps != nil {
 		column.Gaps, column.Literal = append(c.gaps, make([]string, max(len(c.ends), len(c.numbers))-len(c.gaps))...), c.typed
 	}
-	*c = Column{measurement: c.measurement}
+	*c = Column{measurement: c.measurement, missingTexts: c.missingTexts, missingValues: c.missingValues}
 	return column
 }
 

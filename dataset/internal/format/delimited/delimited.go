@@ -65,17 +65,9 @@ type trial struct {
 }
 
 func try(request *format.Request, sample []format.Line, delimiter string) trial {
-	sample = sample[:min(len(sample), 200)]
-	s := &splitter{request: request, delimiter: delimiter, nextLine: func() (format.Line, error) {
-		if len(sample) == 0 {
-			return format.Line{}, io.EOF
-		}
-		line := sample[0]
-		sample = sample[1:]
-		return line, nil
-	}}
-	t := trial{delimiter: delimiter}
-	for len(sample) > 0 {
+	lines := format.Queue[format.Line]{Ahead: sample[:min(len(sample), 200)], Read: func() (format.Line, error) { return format.Line{}, io.EOF }}
+	s, t := &splitter{request: request, delimiter: delimiter, nextLine: lines.Next}, trial{delimiter: delimiter}
+	for len(lines.Ahead) > 0 {
 		// A row that does not split is reported when it is read in earnest.
 		if row, err := s.next(); len(s.cells) > format.MaxColumns && number.Is(s.cells[format.MaxColumns/2]) {
 			return trial{delimiter: delimiter, width: len(s.cells), agreement: 1, numeric: 1}

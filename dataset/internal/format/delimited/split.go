@@ -84,10 +84,7 @@ func (s *splitter) ends(rest string) bool {
 
 // cut returns the first cell of text, and the rest from the delimiter on.
 func (s *splitter) cut(text string, line int) (cell, rest string, err error) {
-	for text != "" && text[0] == ' ' {
-		text = text[1:]
-	}
-	if text != "" && text[0] == '"' {
+	if text = strings.TrimLeft(text, " "); text != "" && text[0] == '"' {
 		if cell, rest, ok, err := s.unquote(text[1:], line); ok || err != nil {
 			return cell, rest, err
 		}

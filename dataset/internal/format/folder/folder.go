@@ -174,16 +174,12 @@ func InTar(request *format.Request, s *format.Stream) ([]File, error) {
 		}
 		at, _ := cursor.Seek(0, io.SeekCurrent) // This cannot fail.
 		size := header.Size
-		open := func() (io.ReadCloser, error) { return section{io.NewSectionReader(stored, at, size)}, nil }
+		open := func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(stored, at, size)), nil }
 		if err := l.addMember(legiblePath(header.Name, charmap.Windows1252), header.Typeflag == tar.TypeReg, size, open); err != nil {
 			return nil, err
 		}
 	}
 }
-
-type section struct{ *io.SectionReader }
-
-func (section) Close() error { return nil }
 
 // Select returns the file at part, or the files below it. The folder that holds
 // everything need not be named.

@@ -2,6 +2,8 @@ package images
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -57,9 +59,9 @@ type picture struct {
 	content []byte
 }
 
-func load(file folder.File) (picture, error) {
+func load(ctx context.Context, file folder.File) (picture, error) {
 	content, err := file.ReadAll()
-	if err != nil {
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return picture{}, err
 	}
 	p := picture{path: file.Path, codec: codecOf(content), content: content}

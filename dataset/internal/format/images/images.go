@@ -2,6 +2,7 @@
 package images
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"slices"
@@ -48,12 +49,7 @@ func (r *reader) width() int { return r.shape.Width * r.shape.Height * r.shape.C
 
 // settle fills in what is still open.
 func (r *reader) settle(width, height, channels int) {
-	if r.shape.Width == 0 {
-		r.shape.Width, r.shape.Height = width, height
-	}
-	if r.shape.Channels == 0 {
-		r.shape.Channels = channels
-	}
+	r.shape.Width, r.shape.Height, r.shape.Channels = cmp.Or(r.shape.Width, width), cmp.Or(r.shape.Height, height), cmp.Or(r.shape.Channels, channels)
 }
 
 // survey keeps a size that all images share, and else shrinks their median size.
@@ -61,7 +57,7 @@ func (r *reader) survey() error {
 	var widths, heights []int
 	channels := 1
 	for _, file := range r.examples.Files {
-		p, err := r.load(file)
+		p, err := load(r.request.Context, file)
 		if err != nil {
 			return err
 		}
@@ -81,13 +77,6 @@ func (r *reader) survey() error {
 	return nil
 }
 
-func (r *reader) load(file folder.File) (picture, error) {
-	if err := r.request.Context.Err(); err != nil {
-		return picture{}, err
-	}
-	return load(file)
-}
-
 func (r *reader) next(rows int) (*dataset.Table, error) {
 	files, t := r.examples.Take(rows)
 	if len(files) > format.MaxImageBytes/r.width() {
@@ -96,7 +85,7 @@ func (r *reader) next(rows int) (*dataset.Table, error) {
 	}
 	values := dataset.Bytes{Rows: len(files), Cols: r.width()}
 	for _, file := range files {
-		p, err := r.load(file)
+		p, err := load(r.request.Context, file)
 		if err != nil {
 			return nil, err
 		}

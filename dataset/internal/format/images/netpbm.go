@@ -2,6 +2,7 @@ package images
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -63,61 +64,42 @@ func netpbmConfig(r io.Reader) (image.Config, error) {
 
 func decodeNetpbm(r io.Reader) (image.Image, error) {
 	p, err := parseNetpbm(r)
-	if err != nil {
-		return nil, err
+	count := p.Width * p.Height * p.channels
+	if err != nil || count > len(p.pixels) {
+		return nil, cmp.Or(err, io.ErrUnexpectedEOF)
 	}
 	if p.plain {
 		p.pixels = netpbmComment.ReplaceAll(p.pixels, nil)
 	}
-	count := p.Width * p.Height * p.channels
-	if count > len(p.pixels) {
-		return nil, io.ErrUnexpectedEOF
-	}
-	samples := make([]uint8, count)
-	for i := range samples {
-		value, err := p.sample()
-		if err != nil {
-			return nil, err
+	m, rest := image.NewRGBA(image.Rect(0, 0, p.Width, p.Height)), bytes.NewBuffer(p.pixels)
+	for i := range count {
+		value, err := p.sample(rest)
+		if err != nil || value < 0 || value > p.white {
+			return nil, cmp.Or(err, fmt.Errorf("a pixel is %d, but white is %d", value, p.white))
 		}
-		if value < 0 || value > p.white {
-			return nil, fmt.Errorf("a pixel is %d, but white is %d", value, p.white)
+		// A channel also fills those after it, which makes the only one grey.
+		pixel := m.Pix[i/p.channels*4:]
+		for c := i % p.channels; c < 3; c++ {
+			pixel[c], pixel[3] = uint8((value*255+p.white/2)/p.white), 255
 		}
-		samples[i] = uint8((value*255 + p.white/2) / p.white)
 	}
-	if netpbmHeader.Match(bytes.TrimLeft(p.pixels, " \t\r\n")) {
+	if netpbmHeader.Match(bytes.TrimLeft(rest.Bytes(), " \t\r\n")) {
 		return nil, errors.New("it holds several images; save each in a file of its own")
 	}
-	bounds := image.Rect(0, 0, p.Width, p.Height)
-	if p.channels == 1 {
-		return &image.Gray{Pix: samples, Stride: p.Width, Rect: bounds}, nil
-	}
-	rgba := image.NewRGBA(bounds)
-	for i := range count / 3 {
-		copy(rgba.Pix[4*i:], samples[3*i:3*i+3])
-		rgba.Pix[4*i+3] = 255
-	}
-	return rgba, nil
+	return m, nil
 }
 
-func (p *netpbm) sample() (value int, err error) {
-	size := 1
+func (p *netpbm) sample(from *bytes.Buffer) (int, error) {
 	if p.plain {
-		p.pixels = bytes.TrimLeft(p.pixels, " \t\r\n")
-		if size = bytes.IndexAny(p.pixels, " \t\r\n"); size < 0 {
-			size = len(p.pixels)
-		}
-	} else if p.white > 255 {
-		size = 2
+		var word string
+		_, err := fmt.Fscan(from, &word)
+		value, notNumber := strconv.Atoi(word)
+		return value, cmp.Or(err, notNumber)
 	}
-	if size == 0 || size > len(p.pixels) {
-		return 0, io.ErrUnexpectedEOF
+	high, err := from.ReadByte()
+	if p.white <= 0xff {
+		return int(high), err
 	}
-	field := p.pixels[:size]
-	if p.pixels = p.pixels[size:]; p.plain {
-		return strconv.Atoi(string(field))
-	}
-	for _, b := range field {
-		value = value<<8 | int(b)
-	}
-	return value, nil
+	low, err := from.ReadByte()
+	return int(high)<<8 | int(low), err
 }

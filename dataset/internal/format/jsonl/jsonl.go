@@ -166,10 +166,8 @@ func add(to *cells.Column, v *jsonlite.Value) {
 	switch {
 	case v == nil || v.Kind() == jsonlite.Null:
 		to.AddMissing()
-	case v.Kind() == jsonlite.True: // as in Parquet
-		to.AddText("True")
-	case v.Kind() == jsonlite.False:
-		to.AddText("False")
+	case v.Kind() == jsonlite.True, v.Kind() == jsonlite.False:
+		to.AddBool(v.Kind() == jsonlite.True)
 	default:
 		to.AddText(v.String())
 	}

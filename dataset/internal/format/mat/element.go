@@ -2,8 +2,8 @@ package mat
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"unicode/utf16"
@@ -26,91 +26,72 @@ var numberTypes = map[uint32]array.Element{
 	typeUTF8: {Kind: 'u', Size: 1}, 17: {Kind: 'u', Size: 2}, 18: {Kind: 'u', Size: 4},
 }
 
-var errDamaged = errors.New("the MATLAB file is damaged")
-
-// elements reads a run of data elements. Each has a type, a size, and data
-// that is padded to eight bytes; up to four bytes may stand in the tag itself.
-type elements struct {
-	stream io.Reader
+// parser reads the data elements of a variable, those inside a matrix too. Each has a
+// type, a size, and data that is padded to eight bytes; up to four bytes may stand
+// in the tag itself. After its first error it gives only zeros.
+type parser struct {
+	// stream counts down, and the next element starts when it has reached next.
+	stream io.LimitedReader
+	next   int64
 	order  binary.ByteOrder
-	// The current element's type and data.
-	kind    uint32
-	data    *io.LimitedReader
-	padding int64
+	buffer bytes.Buffer
+	err    error
 }
 
-func (e *elements) next() error {
-	if e.data != nil {
-		if e.data.N > 0 {
-			if _, err := io.CopyN(io.Discard, e.data, e.data.N); err != nil {
-				return format.CutShort(err)
-			}
-		}
-		if _, err := io.CopyN(io.Discard, e.stream, e.padding); err != nil {
-			return format.CutShort(err)
-		}
-	}
-	tag := make([]byte, 8)
-	if _, err := io.ReadFull(e.stream, tag); err != nil {
-		return format.CutShort(err)
-	}
-	e.kind = e.order.Uint32(tag)
-	if small := e.kind >> 16; small != 0 {
-		e.kind, e.data, e.padding = e.kind&0xffff, &io.LimitedReader{R: bytes.NewReader(tag[4:]), N: int64(min(small, 4))}, 0
-		return nil
-	}
-	size := int64(e.order.Uint32(tag[4:]))
-	e.data, e.padding = &io.LimitedReader{R: e.stream, N: size}, -size&7
-	return nil
+func (p *parser) damaged(what string, args ...any) {
+	p.err = cmp.Or(p.err, fmt.Errorf("the MATLAB file is damaged: "+what, args...))
 }
 
-// inside returns the elements in the next one, which must be a matrix.
-func (e *elements) inside() (*elements, error) {
-	if err := e.next(); err != nil {
-		return nil, err
+// read returns bytes that last until its next call.
+func (p *parser) read(size int64) []byte {
+	if p.buffer.Reset(); p.err == nil {
+		_, p.err = io.CopyN(&p.buffer, &p.stream, size)
+		p.err = format.CutShort(p.err)
 	}
-	if e.kind != typeMatrix {
-		return nil, fmt.Errorf("%w: found an element of type %d in the place of a variable", errDamaged, e.kind)
-	}
-	return &elements{stream: e.data, order: e.order}, nil
+	return p.buffer.Bytes()
 }
 
-// nextNumeric moves to an element of at most limit numbers, and returns their type.
-func (e *elements) nextNumeric(limit int) (array.Element, error) {
-	if err := e.next(); err != nil {
-		return array.Element{}, err
+func (p *parser) word() uint32 { return p.order.Uint32(append(p.read(4), 0, 0, 0, 0)) }
+
+// element moves to the data of the next element.
+func (p *parser) element() (kind uint32, size int64) {
+	p.read(p.stream.N - p.next)
+	if kind = p.word(); kind>>16 != 0 {
+		p.next = p.stream.N - 4
+		return kind & 0xffff, int64(min(kind>>16, 4))
 	}
-	element, known := numberTypes[e.kind]
-	if !known || e.data.N/int64(element.Size) > int64(limit) {
-		return element, fmt.Errorf("%w: found %d bytes of type %d in the place of at most %d numbers", errDamaged, e.data.N, e.kind, limit)
-	}
-	element.BigEndian = e.order == binary.BigEndian
-	return element, nil
+	size = int64(p.word())
+	p.next = p.stream.N - (size+7)&^7
+	return kind, size
 }
 
-func (e *elements) numbers(limit int) ([]float64, error) {
-	element, err := e.nextNumeric(limit)
-	if err != nil {
-		return nil, err
+// numeric moves to an element of at most limit numbers.
+func (p *parser) numeric(limit int) (e array.Element, kind uint32, size int64) {
+	kind, size = p.element()
+	e, known := numberTypes[kind]
+	if !known || size/int64(e.Size) > int64(limit) {
+		p.damaged("found %d bytes of type %d in the place of at most %d numbers", size, kind, limit)
+		e = numberTypes[typeUTF8]
 	}
-	values, err := element.ReadAll(e.data)
-	if err == nil && e.data.N > 0 {
-		err = format.CutShort(io.EOF)
-	}
-	return values, err
+	e.BigEndian = p.order == binary.BigEndian
+	return e, kind, size
+}
+
+func (p *parser) numbers(limit int) []float64 {
+	e, _, size := p.numeric(limit)
+	return e.Values(p.read(size))
 }
 
 // characters returns the next element's text, as code points or as units of UTF-16.
-func (e *elements) characters(limit int) ([]rune, error) {
-	codes, err := e.numbers(limit)
-	text, units := make([]byte, len(codes)), make([]rune, len(codes))
-	for i, code := range codes {
-		text[i], units[i] = byte(int(code)), rune(code)
+func (p *parser) characters(limit int) (units []rune) {
+	e, kind, size := p.numeric(limit)
+	if kind == typeUTF8 {
+		return bytes.Runes(p.read(size))
 	}
-	if e.kind == typeUTF8 {
-		units = bytes.Runes(text)
+	for _, code := range e.Values(p.read(size)) {
+		units = append(units, rune(code))
 	}
-	return units, err
+	return units
 }
 
 // textOf joins the surrogates among characters.
@@ -127,7 +108,9 @@ func textOf(characters []rune) string {
 }
 
 // finish reads to the end, so that a decompressor verifies its checksum.
-func finish(stream io.Reader) error {
-	_, err := io.Copy(io.Discard, stream)
-	return format.CutShort(err)
+func (p *parser) finish() error {
+	if p.err == nil {
+		_, p.err = io.Copy(io.Discard, &p.stream)
+	}
+	return format.CutShort(p.err)
 }

@@ -4,11 +4,13 @@ package mat
 
 import (
 	"bufio"
+	"cmp"
 	"compress/zlib"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/strata/strata/dataset/internal/format"
 	"github.com/strata/strata/dataset/internal/format/array"
@@ -60,8 +62,8 @@ func Open(request *format.Request, s *format.Stream) (format.Source, error) {
 		if at+8+size > file.Size() {
 			return nil, format.CutShort(io.EOF)
 		}
-		v := variable{request, io.NewSectionReader(file, at, 8+size), order, order.Uint32(tag) == typeCompressed}
-		a, err := v.describe()
+		start := at
+		a, err := describe(func() matrix { return openVariable(request, io.NewSectionReader(file, start, 8+size), order) })
 		if err != nil {
 			return nil, err
 		}
@@ -74,65 +76,41 @@ func Open(request *format.Request, s *format.Stream) (format.Source, error) {
 	return array.OpenBundle(request, arrays)
 }
 
-// variable is one element at the top level of a file.
-type variable struct {
-	request    *format.Request
-	stored     *io.SectionReader
-	order      binary.ByteOrder
-	compressed bool
-}
-
-// open reads the variable up to its values.
-func (v variable) open() (*matrix, error) {
-	var stream io.Reader = bufio.NewReader(io.NewSectionReader(v.stored, 0, v.stored.Size()))
-	if v.compressed {
-		expanded, err := zlib.NewReader(io.NewSectionReader(v.stored, 8, v.stored.Size()-8))
-		if err != nil {
-			return nil, fmt.Errorf("%w: %s", errDamaged, err.Error())
+// openVariable reads an element at the top level of a file, up to its values.
+func openVariable(request *format.Request, stored *io.SectionReader, order binary.ByteOrder) matrix {
+	plain := bufio.NewReader(stored)
+	p := &parser{stream: io.LimitedReader{R: plain, N: math.MaxInt64}, next: math.MaxInt64, order: order}
+	if tag, _ := plain.Peek(8); len(tag) == 8 && order.Uint32(tag) == typeCompressed {
+		expanded, err := zlib.NewReader(io.NewSectionReader(stored, 8, stored.Size()-8))
+		if p.stream.R = request.Expand(expanded, stored.Size()); err != nil {
+			p.damaged("%v", err)
 		}
-		stream = v.request.Expand(expanded, v.stored.Size())
 	}
-	outer := &elements{stream: stream, order: v.order}
-	m, err := readMatrix(outer)
-	if err == nil && v.compressed {
-		m.whole, err = stream, format.CheckExpansion(v.stored.Size(), uint64(outer.data.N))
-	}
-	return m, err
+	m := p.matrix()
+	p.err = cmp.Or(p.err, format.CheckExpansion(stored.Size(), uint64(math.MaxInt64-m.end)))
+	return m
 }
 
-func (v variable) describe() (array.Array, error) {
-	m, err := v.open()
-	if err != nil {
-		return array.Array{}, err
-	}
+// describe opens the variable again when its values are asked for.
+func describe(open func() matrix) (array.Array, error) {
+	m := open()
 	a := array.Array{Name: m.name, Shape: m.shape, ColumnMajor: true}
 	switch {
-	case m.complex:
+	case m.flags&flagComplex != 0:
 		a.Refusal = errors.New("the variable holds complex numbers; save their real and imaginary parts as columns")
 	case m.class == classSparse:
-		a.Entries = reopen(v, (*matrix).entries)
+		a.Entries = func() ([]array.Entry, error) { return open().entries() }
 	case m.class == classChar && len(m.shape) == 2:
-		a.Shape, a.Words = m.shape[:1], reopen(v, (*matrix).rowsOfText)
+		a.Shape, a.Words = m.shape[:1], func() ([]string, error) { return open().rowsOfText() }
+	case m.class == classCell && open().matrix().class == classChar:
+		a.Words = func() ([]string, error) { return open().cellsOfText() }
 	case m.class == classCell:
-		a.Words = reopen(v, (*matrix).cellsOfText)
-		if !m.holdsText() {
-			a.Words, a.Refusal = nil, errors.New("the variable is a cell array; convert it with cell2mat before saving")
-		}
+		a.Refusal = errors.New("the variable is a cell array; convert it with cell2mat before saving")
 	case m.class >= classDouble && m.class <= classUint64:
-		a.Element, err = m.nextNumeric(format.MaxValues)
-		a.Open = reopen(v, (*matrix).values)
+		a.Element, _, _ = m.numeric(format.MaxValues)
+		a.Open = func() (io.Reader, error) { return open().values() }
 	default:
 		a.Refusal = errors.New("the variable is a struct, a table or an object; save its matrices as variables of their own")
 	}
-	return a, err
-}
-
-func reopen[T any](v variable, read func(*matrix) (T, error)) func() (T, error) {
-	return func() (result T, err error) {
-		m, err := v.open()
-		if err != nil {
-			return result, err
-		}
-		return read(m)
-	}
+	return a, m.err
 }

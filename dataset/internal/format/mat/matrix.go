@@ -1,9 +1,10 @@
 package mat
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -31,94 +32,63 @@ const (
 
 // matrix is an array whose flags, shape and name have been read.
 type matrix struct {
-	*elements
-	class            int
-	complex, logical bool
-	shape            []int
-	name             string
-	// whole is what must be read to its end once the values are.
-	whole io.Reader
+	*parser
+	class, flags int
+	shape        []int
+	name         string
+	// end is where the element after it starts.
+	end int64
 }
 
-func readMatrix(outer *elements) (*matrix, error) {
-	e, err := outer.inside()
-	if err != nil {
-		return nil, err
+// matrix moves into the next element.
+func (p *parser) matrix() matrix {
+	kind, size := p.element()
+	if kind != typeMatrix {
+		p.damaged("found an element of type %d in the place of a variable", kind)
 	}
-	m := &matrix{elements: e, whole: outer.data}
-	if outer.data.N == 0 {
-		return m, nil
+	m := matrix{parser: p, end: p.next}
+	if p.next = p.stream.N; size == 0 {
+		return m
 	}
-	flags, err := e.numbers(2)
-	if err != nil {
-		return nil, err
-	}
+	flags := p.numbers(2)
 	if len(flags) != 2 {
-		return nil, fmt.Errorf("%w: a variable has no class", errDamaged)
+		p.damaged("a variable has no class")
+		return m
 	}
-	bits := int(flags[0])
-	m.class, m.complex, m.logical = bits&0xff, bits&flagComplex != 0, bits&flagLogical != 0
-	if m.class != classOpaque {
-		sizes, err := e.numbers(maxShape)
-		if err != nil {
-			return nil, err
-		}
-		for _, size := range sizes {
+	if m.flags, m.class = int(flags[0]), int(flags[0])&0xff; m.class != classOpaque {
+		for _, size := range p.numbers(maxShape) {
 			m.shape = append(m.shape, int(size))
 		}
 	}
-	name, err := e.characters(maxNameBytes)
-	m.name = textOf(name)
-	return m, err
+	m.name = textOf(p.characters(maxNameBytes))
+	return m
 }
 
 // values returns the bytes of a numeric array.
-func (m *matrix) values() (io.Reader, error) {
-	if err := m.next(); err != nil {
-		return nil, err
-	}
-	return io.MultiReader(m.data, finisher{m.whole}), nil
+func (m matrix) values() (io.Reader, error) {
+	_, size := m.element()
+	return io.MultiReader(io.LimitReader(&m.stream, size), finisher{m.parser}), m.err
 }
 
-// finisher is an empty stream that finishes another.
-type finisher struct{ stream io.Reader }
+// finisher is an empty stream that finishes a variable.
+type finisher struct{ *parser }
 
-func (f finisher) Read([]byte) (int, error) {
-	if err := finish(f.stream); err != nil {
-		return 0, err
-	}
-	return 0, io.EOF
-}
+func (f finisher) Read([]byte) (int, error) { return 0, cmp.Or(f.finish(), io.EOF) }
 
-func (m *matrix) entries() ([]array.Entry, error) {
-	rows, err := m.numbers(format.MaxValues)
-	if err != nil {
-		return nil, err
-	}
-	starts, err := m.numbers(format.MaxValues)
-	if err != nil {
-		return nil, err
-	}
-	var values []float64
-	if m.logical {
-		// MATLAB stores these as bytes, but may tag them as doubles.
-		for range rows {
-			values = append(values, 1)
-		}
-	} else if values, err = m.numbers(format.MaxValues); err != nil {
-		return nil, err
+func (m matrix) entries() ([]array.Entry, error) {
+	rows, starts := m.numbers(format.MaxValues), m.numbers(format.MaxValues)
+	// MATLAB stores logical values as bytes, but may tag them as doubles.
+	values := slices.Repeat([]float64{1}, len(rows))
+	if m.flags&flagLogical == 0 {
+		values = m.numbers(format.MaxValues)
 	}
 	entries, err := array.Expand(starts, rows, values)
-	return entries, errors.Join(err, finish(m.whole))
+	return entries, cmp.Or(m.finish(), err)
 }
 
 // rowsOfText returns the rows of a character matrix.
-func (m *matrix) rowsOfText() ([]string, error) {
-	units, err := m.characters(format.MaxLineBytes)
-	if err != nil {
-		return nil, err
-	}
-	count := m.shape[0]
+func (m matrix) rowsOfText() ([]string, error) {
+	units, count := m.characters(format.MaxLineBytes), m.shape[0]
 	if len(units) != count*m.shape[1] { // SciPy counts code points, and MATLAB units of UTF-16
 		wide := utf16.Encode(units)
 		units = units[:0]
@@ -127,7 +97,8 @@ func (m *matrix) rowsOfText() ([]string, error) {
 		}
 	}
 	if count < 1 || len(units) < count || len(units)%count != 0 {
-		return nil, fmt.Errorf("%w: %d characters do not make %d rows", errDamaged, len(units), count)
+		m.damaged("%d characters do not make %d rows", len(units), count)
+		return nil, m.err
 	}
 	words, row := make([]string, count), make([]rune, len(units)/count)
 	for i := range words {
@@ -136,37 +107,21 @@ func (m *matrix) rowsOfText() ([]string, error) {
 		}
 		words[i] = strings.TrimRight(textOf(row), " ")
 	}
-	return words, finish(m.whole)
-}
-
-// holdsText reports whether the first cell of a cell array is text.
-func (m *matrix) holdsText() bool {
-	cell, err := readMatrix(m.elements)
-	return err == nil && cell.class == classChar
+	return words, m.finish()
 }
 
 // cellsOfText returns the texts of a cell array.
-func (m *matrix) cellsOfText() ([]string, error) {
+func (m matrix) cellsOfText() (words []string, _ error) {
 	count, err := array.Array{Shape: m.shape}.Count()
-	if err != nil {
-		return nil, err
-	}
-	var words []string
-	for range count {
-		cell, err := readMatrix(m.elements)
-		if err != nil {
-			return nil, err
-		}
-		var units []rune
+	for len(words) < count && m.err == nil {
+		cell, text := m.matrix(), ""
 		if _, empty := (array.Array{Shape: cell.shape}).Count(); empty == nil {
 			if cell.class != classChar || cell.shape[0] != 1 {
 				return nil, fmt.Errorf("cell %d of %s is not a line of text, as the first is", len(words)+1, m.name)
 			}
-			if units, err = cell.characters(format.MaxLineBytes); err != nil {
-				return nil, err
-			}
+			text = textOf(m.characters(format.MaxLineBytes))
 		}
-		words = append(words, textOf(units))
+		words, m.next = append(words, text), cell.end
 	}
-	return words, finish(m.whole)
+	return words, cmp.Or(err, m.finish())
 }

@@ -3,12 +3,13 @@ package mtx
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/strata/strata/dataset/internal/format"
@@ -56,16 +57,21 @@ func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
 	if !known || !sparse && (kind[2] != "array" || pattern) || !slices.Contains([]string{"real", "double", "integer", "unsigned-integer", "pattern"}, kind[3]) {
 		return nil, p.expected("a coordinate or array matrix of real, integer or pattern values")
 	}
-	sizes, err := p.sizes(sparse)
-	if err != nil {
-		return nil, err
-	}
-	a := array.Array{Shape: sizes[:2]}
+	what, count := "the numbers of rows and columns", 2
 	if sparse {
-		a.Entries = func() ([]array.Entry, error) { return p.entries(sizes, pattern) }
+		what, count = "the numbers of rows, columns and entries", 3
+	}
+	sizes, err := p.numbers(count, count, what)
+	rows, columns := int(sizes[0]), int(sizes[1])
+	if err != nil || p.mirror != 0 && rows != columns {
+		return nil, cmp.Or(err, p.expected("a square, since the matrix is symmetric"))
+	}
+	a := array.Array{Shape: []int{rows, columns}}
+	if sparse {
+		a.Entries = func() ([]array.Entry, error) { return p.entries(rows, columns, int(sizes[2]), pattern) }
 	} else {
 		a.Element, a.ColumnMajor = array.Element{Kind: 'f', Size: 8}, true
-		a.Open = func() (io.Reader, error) { return p.values(sizes[0], sizes[1]) }
+		a.Open = func() (io.Reader, error) { return p.values(rows, columns) }
 	}
 	return array.Open(request, a)
 }
@@ -87,45 +93,33 @@ func (p *parser) expected(what string) error {
 	return p.request.ErrorAt(p.line.Number, "found %s; expected %s", wording.Excerpt(p.line.Text), what)
 }
 
-func (p *parser) sizes(sparse bool) ([]int, error) {
+// numbers reads a line of so many numbers, of which the first few are whole and not negative.
+func (p *parser) numbers(count, whole int, what string) (values [3]float64, _ error) {
 	if err := p.advance(false); err != nil {
-		return nil, format.CutShort(err)
+		return values, format.CutShort(err)
 	}
-	what, count := "the numbers of rows and columns", 2
-	if sparse {
-		what, count = "the numbers of rows, columns and entries", 3
-	}
-	sizes := make([]int, len(p.fields))
 	for i, field := range p.fields {
-		size, err := strconv.Atoi(field)
-		if err != nil || size < 0 || len(sizes) != count {
-			return nil, p.expected(what)
+		x, ok := number.Strict(field)
+		if !ok || len(p.fields) != count || i < whole && (!number.Digits(strings.TrimPrefix(field, "+")) || x > format.MaxValues) {
+			return values, p.expected(what)
 		}
-		sizes[i] = size
+		values[i] = x
 	}
-	if p.mirror != 0 && sizes[0] != sizes[1] {
-		return nil, p.expected("a square, since the matrix is symmetric")
-	}
-	return sizes, nil
+	return values, nil
 }
 
-func (p *parser) entries(sizes []int, pattern bool) ([]array.Entry, error) {
-	var entries []array.Entry
-	for range sizes[2] {
-		if err := p.advance(false); err != nil {
-			return nil, format.CutShort(err)
-		}
-		if pattern {
-			p.fields = append(p.fields, "1")
-		}
-		if len(p.fields) != 3 {
-			return nil, p.expected("a row, a column and, unless the matrix is a pattern, a value")
-		}
-		row, rowErr := strconv.Atoi(p.fields[0])
-		column, columnErr := strconv.Atoi(p.fields[1])
-		value, ok := number.Strict(p.fields[2])
-		if rowErr != nil || columnErr != nil || !ok || min(row, column) < 1 || row > sizes[0] || column > sizes[1] {
-			return nil, p.expected("a row from 1 to " + strconv.Itoa(sizes[0]) + ", a column from 1 to " + strconv.Itoa(sizes[1]) + " and a number")
+func (p *parser) entries(rows, columns, count int, pattern bool) (entries []array.Entry, _ error) {
+	what, fields := fmt.Sprintf("a row from 1 to %d, a column from 1 to %d and, unless the matrix is a pattern, a number", rows, columns), 3
+	if pattern {
+		fields = 2
+	}
+	for range count {
+		line, err := p.numbers(fields, 2, what)
+		row, column, value := int(line[0]), int(line[1]), line[2]
+		if err != nil || min(row, column) < 1 || row > rows || column > columns {
+			return nil, cmp.Or(err, p.expected(what))
+		} else if pattern {
+			value = 1
 		}
 		entries = append(entries, array.Entry{Row: row - 1, Column: column - 1, Value: value})
 		if p.mirror != 0 && row != column {
@@ -146,12 +140,9 @@ func (p *parser) values(rows, columns int) (io.Reader, error) {
 			value = p.mirror * math.Float64frombits(binary.LittleEndian.Uint64(content[8*(row*rows+column):]))
 		case p.mirror < 0 && row == column:
 		default:
-			if err := p.advance(false); err != nil {
-				return nil, format.CutShort(err)
-			}
-			var ok bool
-			if value, ok = number.Strict(p.fields[0]); !ok || len(p.fields) > 1 {
-				return nil, p.expected("one number")
+			line, err := p.numbers(1, 0, "one number")
+			if value = line[0]; err != nil {
+				return nil, err
 			}
 		}
 		content = binary.LittleEndian.AppendUint64(content, math.Float64bits(value))

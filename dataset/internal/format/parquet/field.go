@@ -47,7 +47,7 @@ func openField(request *format.Request, leaf leaf, logical meta.LogicalTypeValue
 			return f, err
 		}
 	}
-	f.values, f.columns = newCursor(request, leaf), make([]cells.Column, width)
+	f.values, f.columns = newCursor(request, leaf), cells.NewColumns(request, width)
 	return f, nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/format"
-	"github.com/strata/strata/dataset/internal/format/cells"
 	"github.com/strata/strata/dataset/internal/naming"
 	"github.com/strata/strata/dataset/internal/wording"
 )
@@ -31,7 +29,11 @@ func damaged(err error) error {
 
 // Open reads the columns of numbers, text and dates. A list of numbers that has
 // the same length in every row becomes that many columns.
-func Open(request *format.Request, stored *io.SectionReader) (format.Source, error) {
+func Open(request *format.Request, s *format.Stream) (format.Source, error) {
+	stored, err := s.RandomAccess()
+	if err != nil {
+		return nil, err
+	}
 	if err := checkFooter(stored); err != nil {
 		return nil, err
 	}
@@ -69,10 +71,10 @@ func Open(request *format.Request, stored *io.SectionReader) (format.Source, err
 	} else if len(unread) > 0 {
 		request.Note("left out columns of maps, uneven lists or binary data: %s", wording.List(unread))
 	}
-	return source(fields, naming.Unique(names), request.MissingCells, int(file.NumRows())), nil
+	return source(fields, naming.Unique(names), int(file.NumRows())), nil
 }
 
-func source(fields []*field, names, missing []string, left int) format.Source {
+func source(fields []*field, names []string, left int) format.Source {
 	return func(rows int) (*dataset.Table, error) {
 		rows = min(rows, left)
 		left -= rows
@@ -82,7 +84,7 @@ func source(fields []*field, names, missing []string, left int) format.Source {
 				return nil, err
 			}
 			for j := range f.columns {
-				t.Columns = append(t.Columns, cells.Erase(f.columns[j].Take(names[len(t.Columns)]), missing))
+				t.Columns = append(t.Columns, f.columns[j].Take(names[len(t.Columns)]))
 			}
 		}
 		return t, nil

@@ -50,9 +50,9 @@ func adderFor(t parquet.Type, logical meta.LogicalTypeValue) adder {
 		return func(c *cells.Column, v parquet.Value) { c.AddText(hex.EncodeToString(v.ByteArray())) }
 	case *meta.IntType:
 		if !l.IsSigned && t.Kind() == parquet.Int32 {
-			return func(c *cells.Column, v parquet.Value) { c.AddUint(uint64(v.Uint32())) }
+			return func(c *cells.Column, v parquet.Value) { cells.AddWhole(c, uint64(v.Uint32())) }
 		} else if !l.IsSigned {
-			return func(c *cells.Column, v parquet.Value) { c.AddUint(v.Uint64()) }
+			return func(c *cells.Column, v parquet.Value) { cells.AddWhole(c, v.Uint64()) }
 		}
 	case *meta.BsonType, *meta.GeometryType, *meta.GeographyType:
 		return nil
@@ -65,16 +65,9 @@ func adderFor(t parquet.Type, logical meta.LogicalTypeValue) adder {
 func plainAdder(kind parquet.Kind) adder {
 	switch kind {
 	case parquet.Boolean:
-		// Spelled as in the CSV file that pandas writes of the same table.
-		return func(c *cells.Column, v parquet.Value) {
-			if v.Boolean() {
-				c.AddText("True")
-			} else {
-				c.AddText("False")
-			}
-		}
+		return func(c *cells.Column, v parquet.Value) { c.AddBool(v.Boolean()) }
 	case parquet.Int32, parquet.Int64:
-		return func(c *cells.Column, v parquet.Value) { c.AddInt(integer(v)) }
+		return func(c *cells.Column, v parquet.Value) { cells.AddWhole(c, integer(v)) }
 	case parquet.Float:
 		return func(c *cells.Column, v parquet.Value) { c.AddNumber(number.Widen(v.Float())) }
 	case parquet.Double:

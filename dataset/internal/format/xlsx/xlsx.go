@@ -112,13 +112,13 @@ func choose(request *format.Request, book *excelize.File) (*sheet, error) {
 }
 
 type sheet struct {
+	format.Queue[cells.Row]
 	request  *format.Request
 	book     *excelize.File
 	name     string
 	rows     *excelize.Rows
 	line     int
 	from1904 bool
-	ahead    []cells.Row
 	// In the first rows: the cells with a value, the rows with two or more of
 	// them, and the empty columns to the left of those.
 	cells, wideRows, margin int
@@ -141,26 +141,21 @@ func openSheet(request *format.Request, book *excelize.File, name string) (*shee
 	properties, _ := book.GetWorkbookProps() // opening the book has read them
 	s := &sheet{request: request, book: book, name: name, rows: rows, from1904: properties.Date1904 != nil && *properties.Date1904}
 	margins := [2]int{excelize.MaxColumns, excelize.MaxColumns} // of single cells, and of wider rows
-	for len(s.ahead) < sampleRows && s.cells < format.MaxColumns {
-		row, err := s.read()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		filled := row.Filled()
-		wide := min(filled-1, 1)
+	s.Read = s.read
+	_, err = s.Peek(func(n int, row *cells.Row) bool {
+		wide := min(row.Filled()-1, 1)
 		margins[wide] = min(margins[wide], slices.IndexFunc(row.Cells, func(cell string) bool { return cell != "" }))
-		s.ahead, s.cells, s.wideRows = append(s.ahead, row), s.cells+filled, s.wideRows+wide
-	}
+		s.cells, s.wideRows = s.cells+row.Filled(), s.wideRows+wide
+		return n < sampleRows && s.cells < format.MaxColumns
+	})
 	s.margin = margins[min(s.wideRows, 1)]
 	// A title may stand in the margin.
-	for i, row := range s.ahead {
+	for i, row := range s.Ahead {
 		if len(row.Cells) <= s.margin {
-			s.ahead[i].Cells = append(make([]string, s.margin), strings.Join(row.Cells, ""))
+			s.Ahead[i].Cells = append(make([]string, s.margin), strings.Join(row.Cells, ""))
 		}
 	}
-	return s, nil
+	return s, err
 }
 
 // read returns the next row that is neither blank nor skipped.
@@ -184,18 +179,14 @@ func (s *sheet) read() (cells.Row, error) {
 	return cells.Row{}, io.EOF
 }
 
-func (s *sheet) next() (row cells.Row, err error) {
-	if len(s.ahead) > 0 {
-		row, s.ahead = s.ahead[0], s.ahead[1:]
-	} else if row, err = s.read(); err != nil {
-		return row, err
-	}
+func (s *sheet) next() (cells.Row, error) {
+	row, err := s.Next()
 	margin := min(s.margin, len(row.Cells))
 	if !(cells.Row{Cells: row.Cells[:margin]}).Blank() {
 		s.request.Note("left out cells to the left of the table")
 	}
 	row.Cells = row.Cells[margin:]
-	return row, nil
+	return row, err
 }
 
 func (s *sheet) typed(line, column int) bool {
