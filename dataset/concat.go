@@ -37,8 +37,7 @@ func Concat(tables ...*Table) (*Table, error) {
 		whole.Lines = nil
 	}
 	for j := range whole.Columns {
-		whole.Columns[j].Text, whole.Columns[j].Numbers = concatCells(tables, j)
-		whole.Columns[j].Gaps, whole.Columns[j].Literal = concatGaps(tables, j)
+		whole.Columns[j] = concatColumn(tables, j)
 	}
 	if whole.Block != nil {
 		block := *whole.Block
@@ -47,43 +46,28 @@ func Concat(tables ...*Table) (*Table, error) {
 	return &whole, nil
 }
 
-func concatCells(tables []*Table, j int) (text []string, numbers []float64) {
-	rows, anyText, allNumbers := 0, false, true
-	for _, t := range tables {
-		rows, anyText, allNumbers = rows+t.Len(), anyText || t.Columns[j].Text != nil, allNumbers && t.Columns[j].Numbers != nil
-	}
-	if allNumbers {
-		numbers = make([]float64, 0, rows)
-	}
-	if anyText {
-		text = make([]string, 0, rows)
-	}
+// concatColumn has numbers where every table has, and text or gaps where any has.
+func concatColumn(tables []*Table, j int) Column {
+	anyText := slices.ContainsFunc(tables, func(t *Table) bool { return t.Columns[j].Text != nil })
+	anyGaps := slices.ContainsFunc(tables, func(t *Table) bool { return t.Columns[j].Gaps != nil })
+	whole := tables[0].Columns[j]
+	var text, gaps [][]string
+	var numbers [][]float64
 	for _, t := range tables {
 		c := t.Columns[j]
-		if allNumbers {
-			numbers = append(numbers, c.Numbers...)
+		for i := 0; anyText && len(c.Text) < len(c.Numbers); i++ {
+			c.Text = append(c.Text, number.Spell(c.Numbers[i]))
 		}
-		if text = append(text, c.Text...); anyText && c.Text == nil {
-			for _, x := range c.Numbers {
-				text = append(text, number.Spell(x))
-			}
+		if anyGaps && c.Gaps == nil {
+			c.Gaps = make([]string, t.Len())
 		}
+		text, numbers, gaps, whole.Literal = append(text, c.Text), append(numbers, c.Numbers), append(gaps, c.Gaps), whole.Literal || c.Literal
 	}
-	return text, numbers
-}
-
-func concatGaps(tables []*Table, j int) (gaps []string, literal bool) {
-	rows := 0
-	for _, t := range tables {
-		if c := t.Columns[j]; c.Gaps != nil {
-			gaps, literal = append(append(gaps, make([]string, rows-len(gaps))...), c.Gaps...), literal || c.Literal
-		}
-		rows += t.Len()
+	if slices.ContainsFunc(numbers, func(part []float64) bool { return part == nil }) {
+		numbers = nil
 	}
-	if gaps != nil {
-		gaps = append(gaps, make([]string, rows-len(gaps))...)
-	}
-	return gaps, literal
+	whole.Text, whole.Numbers, whole.Gaps = slices.Concat(text...), slices.Concat(numbers...), slices.Concat(gaps...)
+	return whole
 }
 
 // concatRows keeps sparse rows sparse, and bytes bytes where all are.

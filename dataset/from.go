@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -30,20 +31,16 @@ func FromSlices[T float32 | float64](rows [][]T) (Matrix, error) {
 // missing. Without names, the columns are matched by position.
 func FromText(names []string, rows [][]string) (*Table, error) {
 	return fromRows(names, rows, func(text []string) Column {
-		numbers, numeric := make([]float64, len(text)), true
-		var gaps []string
+		numbers, gaps, numeric := make([]float64, len(text)), make([]string, len(text)), true
 		for i, cell := range text {
 			if text[i] = strings.TrimSpace(cell); number.Missing(cell) {
-				if gaps == nil && text[i] != "" {
-					gaps = make([]string, len(text))
-				}
-				if gaps != nil {
-					gaps[i] = text[i]
-				}
-				text[i], numbers[i] = "", math.NaN()
+				gaps[i], text[i], numbers[i] = text[i], "", math.NaN()
 			} else if numeric {
 				numbers[i], numeric = number.Parse(cell, false)
 			}
+		}
+		if cmp.Or(gaps...) == "" {
+			gaps = nil
 		}
 		if !numeric {
 			numbers = nil

@@ -59,6 +59,8 @@ type Column struct {
 	// Literal says that, among labels, such a cell is a label too: the format has
 	// nulls of its own, or the user said so.
 	Literal bool
+	// Nominal says that the file declares the cells to be labels, even if they are numbers.
+	Nominal bool
 }
 
 // Len returns the number of rows.
@@ -110,18 +112,15 @@ func (t *Table) blockWidth() int {
 func (t *Table) blockColumn(j int) []float64 {
 	v, numbers, row := selection.Of(t.Block.Values), make([]float64, t.Len()), make([]float32, t.blockWidth())
 	for i := range numbers {
-		switch stored := v.Stored.(type) {
-		case Matrix:
-			numbers[i] = float64(stored.Row(v.Index(i))[j])
-		case Sparse:
+		if stored, sparse := v.Stored.(Sparse); sparse {
 			values, columns := stored.row(v.Index(i))
 			if k := slices.Index(columns, int32(j)); k >= 0 {
 				numbers[i] = float64(values[k])
 			}
-		default:
-			v.ReadRow(i, row)
-			numbers[i] = float64(row[j])
+			continue
 		}
+		v.ReadRow(i, row)
+		numbers[i] = float64(row[j])
 	}
 	return numbers
 }

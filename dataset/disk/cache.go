@@ -33,7 +33,7 @@ type Cache struct{ Dir string }
 // An entry is its pieces, then its index as one more, then that one's length.
 // A piece ends in its checksum. Numbers are in the machine's own byte order.
 const (
-	version       = "2"
+	version       = "3"
 	checksumBytes = 4
 	lengthBytes   = 8
 )

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -32,12 +33,12 @@ func (c Cache) Table(ctx context.Context, name, stamp string, fill func(add func
 		var buffer encoder
 		digest := sha256.New()
 		w.Notes, err = fill(func(run *dataset.Table) error {
-			run, err := stored(run)
-			if err != nil {
-				return err
+			err := run.Check()
+			if err == nil && run.Block != nil && selection.Of(run.Block.Values).Indices != nil {
+				run, err = dataset.Concat(run) // which copies a view's rows
 			}
-			if first == nil {
-				first = run
+			if first = cmp.Or(first, run); err != nil {
+				return err
 			}
 			if err := run.CheckLike(first); err != nil || run.Len() == 0 {
 				return err
@@ -60,14 +61,6 @@ func (c Cache) Table(ctx context.Context, name, stamp string, fill func(add func
 		return nil, err
 	}
 	return &Table{entry: e, rows: e.Rows, digest: e.Digest}, nil
-}
-
-// stored checks a run, and copies a block that is only a view of some rows.
-func stored(run *dataset.Table) (*dataset.Table, error) {
-	if err := run.Check(); err != nil || run.Block == nil || selection.Of(run.Block.Values).Indices == nil {
-		return run, err
-	}
-	return dataset.Concat(run)
 }
 
 // Len returns the number of rows.

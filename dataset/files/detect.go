@@ -3,6 +3,7 @@ package files
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -85,10 +86,7 @@ func (d detector) stream(r io.Reader) (format.Source, error) {
 		}
 		return d.folder(members)
 	case d.options.OneDocument && isPlainText(head):
-		if err := d.acceptOneDocument(); err != nil {
-			return nil, err
-		}
-		return documents.OpenOne(d.request, s), nil
+		return documents.OpenOne(d.request, s), cmp.Or(d.refuseSkip(), d.accept("text"))
 	case kind == "":
 		if kind, err = d.binaryKind(head); err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -66,11 +67,8 @@ func (d detector) folder(members []folder.File) (source format.Source, err error
 }
 
 func (d detector) examples(kind string, chosen, members []folder.File) (format.Source, error) {
-	if err := d.acceptOptions(kind); err != nil {
+	if err := cmp.Or(d.acceptOptions(kind), d.refuseSkip()); err != nil {
 		return nil, err
-	}
-	if d.options.Skip > 0 {
-		return nil, errSkipInDocument
 	}
 	if len(chosen) < len(members) {
 		kept := map[string]bool{}

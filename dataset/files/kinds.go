@@ -59,13 +59,11 @@ func (d detector) accept(format string) error {
 	return d.acceptOptions(format)
 }
 
-var errSkipInDocument = errors.New("is read as one document a file, to which data.skip does not apply; remove the key")
-
-func (d detector) acceptOneDocument() error {
+func (d detector) refuseSkip() error {
 	if d.options.Skip > 0 {
-		return errSkipInDocument
+		return errors.New("is read as one document a file, to which data.skip does not apply; remove the key")
 	}
-	return d.accept("text")
+	return nil
 }
 
 func (d detector) acceptOptions(format string) error {

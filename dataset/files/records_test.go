@@ -66,3 +66,16 @@ func TestARFF(t *testing.T) {
 		{"no data", "@relation r\n@attribute a real\n", Options{}, "error: has no line @data"},
 	})
 }
+
+func TestARFFDeclaresWhichColumnsAreLabels(t *testing.T) {
+	const text = "@relation r\n@attribute grade {1,2,3}\n@attribute size numeric\n@data\n2,2\n{1 5}\n"
+	r, err := NewReader(t.Context(), strings.NewReader(text), "in", Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		if run, err := r.Next(1); err != nil || !run.Columns[0].Nominal || run.Columns[1].Nominal {
+			t.Errorf("got %+v, %v; want only the grade to be nominal", run, err)
+		}
+	}
+}

@@ -33,8 +33,8 @@ type Writer struct {
 }
 
 type encoder interface {
-	Begin(names []string, first *dataset.Table) error
-	Write(t *dataset.Table) error
+	// Write takes the names of the columns and of the block's, which are the same for every run.
+	Write(names []string, t *dataset.Table) error
 	End() error
 }
 
@@ -79,15 +79,11 @@ func (w *Writer) write(t *dataset.Table) error {
 		_, width := t.Block.Values.Dims()
 		names = append(names, naming.Numbered(width)...)
 	}
-	if w.names == nil {
-		w.names = names
-		if err := w.encoder.Begin(naming.Unique(names), t); err != nil {
-			return err
-		}
-	} else if !slices.Equal(names, w.names) {
+	if w.names != nil && !slices.Equal(names, w.names) {
 		return fmt.Errorf("a run's %d columns are not the %d columns of the first run", len(names), len(w.names))
 	}
-	return w.encoder.Write(t)
+	w.names = names
+	return w.encoder.Write(names, t)
 }
 
 func (w *Writer) named(err error) error {

@@ -14,7 +14,7 @@ const allAbalone, trainAbalone = 4177, 3133
 var abalone = local{"abalone", "the UCI Machine Learning Repository"}
 
 func loadAbalone(ctx context.Context, o Options) (train, test *dataset.Table, err error) {
-	t, err := abalone.read(ctx, o, "abalone.data", "", files.Options{Format: "csv", Header: new(false)})
+	t, err := abalone.read(ctx, o, "abalone.data", files.Options{Format: "csv", Header: new(false)})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -28,5 +28,5 @@ func loadAbalone(ctx context.Context, o Options) (train, test *dataset.Table, er
 	}
 	t.Target, t.NoHeader = "rings", false
 	train, test = cut(t, trainAbalone)
-	return named(abalone.folder, train, test)
+	return train, test, nil
 }

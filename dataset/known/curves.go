@@ -28,17 +28,17 @@ func loadCurves(ctx context.Context, _ Options) (train, test *dataset.Table, err
 	if err := ctx.Err(); err != nil {
 		return nil, nil, err
 	}
-	return curves("curves", curveSeed.Named("train"), trainCurves), curves("curves (test)", curveSeed.Named("test"), testCurves), nil
+	return curves(curveSeed.Named("train"), trainCurves), curves(curveSeed.Named("test"), testCurves), nil
 }
 
-func curves(origin string, random kernel.Stream, count int) *dataset.Table {
+func curves(random kernel.Stream, count int) *dataset.Table {
 	images := dataset.NewMatrix(count, side*side)
 	kernel.Parallel(count, 256, func(first, end int) {
 		for i := first; i < end; i++ {
 			drawCurve(images.Row(i), randomPoints(random.Split(uint64(i))))
 		}
 	})
-	return &dataset.Table{Origin: origin, Block: &dataset.Block{Values: images, Height: side, Width: side, Channels: 1}}
+	return &dataset.Table{Block: &dataset.Block{Values: images, Height: side, Width: side, Channels: 1}}
 }
 
 // points are the three that control a curve. Pixels count from 1.

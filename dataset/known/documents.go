@@ -2,6 +2,7 @@ package known
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/files"
@@ -12,25 +13,13 @@ var (
 	reuters    = local{"reuters-r8", "Ana Cardoso-Cachopo's data sets for single-label text categorization"}
 )
 
-func labelledText() files.Options { return files.Options{Format: "text", Labelled: new(true)} }
-
-func loadNewsgroups(ctx context.Context, o Options) (train, test *dataset.Table, err error) {
-	const archive = "20news-bydate.tar.gz"
-	if train, err = newsgroups.read(ctx, o, archive, ":20news-bydate-train", labelledText()); err != nil {
-		return nil, nil, err
+// documents loads labelled texts from an address in which %s is train or test.
+func (l local) documents(address string) loader {
+	return func(ctx context.Context, o Options) (train, test *dataset.Table, err error) {
+		how := files.Options{Format: "text", Labelled: new(true)}
+		if train, err = l.read(ctx, o, fmt.Sprintf(address, "train"), how); err == nil {
+			test, err = l.read(ctx, o, fmt.Sprintf(address, "test"), how)
+		}
+		return train, test, err
 	}
-	if test, err = newsgroups.read(ctx, o, archive, ":20news-bydate-test", labelledText()); err != nil {
-		return nil, nil, err
-	}
-	return named(newsgroups.folder, train, test)
-}
-
-func loadReuters(ctx context.Context, o Options) (train, test *dataset.Table, err error) {
-	if train, err = reuters.read(ctx, o, "r8-train-all-terms.txt", "", labelledText()); err != nil {
-		return nil, nil, err
-	}
-	if test, err = reuters.read(ctx, o, "r8-test-all-terms.txt", "", labelledText()); err != nil {
-		return nil, nil, err
-	}
-	return named(reuters.folder, train, test)
 }

@@ -23,7 +23,7 @@ const (
 var olivetti = local{"olivetti", "Sam Roweis's page of data for MATLAB"}
 
 func loadPatches(ctx context.Context, o Options) (train, test *dataset.Table, err error) {
-	t, err := olivetti.read(ctx, o, "olivettifaces.mat", ":faces", files.Options{Transpose: true})
+	t, err := olivetti.read(ctx, o, "olivettifaces.mat:faces", files.Options{Transpose: true})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -36,7 +36,7 @@ func loadPatches(ctx context.Context, o Options) (train, test *dataset.Table, er
 			t.Origin, faces.Rows, faces.Cols, people*poses, faceSide*faceSide, olivetti.from)
 	}
 	train, test = patchTables(faces, trainPeople*poses)
-	return named("olivetti-patches", train, test)
+	return train, test, nil
 }
 
 // patchTables splits the faces, whose pixels run down the columns, after the first n.

@@ -42,13 +42,13 @@ type Options struct {
 type loader func(context.Context, Options) (train, test *dataset.Table, err error)
 
 var sets = map[string]loader{
-	"20newsgroups":     loadNewsgroups,
+	"20newsgroups":     newsgroups.documents("20news-bydate.tar.gz:20news-bydate-%s"),
 	"abalone":          loadAbalone,
 	"curves":           loadCurves,
 	"mnist":            mnist.load,
 	"olivetti-patches": loadPatches,
 	"rcv1":             loadRCV1,
-	"reuters-r8":       loadReuters,
+	"reuters-r8":       reuters.documents("r8-%s-all-terms.txt"),
 }
 
 // Names returns the names of the data sets, sorted.
@@ -64,7 +64,11 @@ func Load(ctx context.Context, name string, o Options) (train, test *dataset.Tab
 	if !Has(name) {
 		return nil, nil, fmt.Errorf("no data set is named %q; there are %s", name, strings.Join(Names(), ", "))
 	}
-	return sets[name](ctx, o)
+	if train, test, err = sets[name](ctx, o); err != nil {
+		return nil, nil, err
+	}
+	train.Origin, test.Origin = name, name+" (test)"
+	return train, test, nil
 }
 
 func (o Options) folder(name string) (string, error) {

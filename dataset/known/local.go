@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/files"
@@ -35,19 +36,14 @@ func (l local) find(o Options, names ...string) (string, error) {
 		names[0], l.from, dir, filepath.Join(l.folder, names[0]))
 }
 
-// read reads a file, or a part of it that is addressed as ":part".
-func (l local) read(ctx context.Context, o Options, name, part string, how files.Options) (*dataset.Table, error) {
+// read reads a file, or a part of it that is addressed as "name:part".
+func (l local) read(ctx context.Context, o Options, address string, how files.Options) (*dataset.Table, error) {
+	name, _, _ := strings.Cut(address, ":")
 	path, err := l.find(o, name)
 	if err != nil {
 		return nil, err
 	}
-	return files.Read(ctx, path+part, how)
-}
-
-// named gives a data set's two tables the names that messages call them by.
-func named(name string, train, test *dataset.Table) (*dataset.Table, *dataset.Table, error) {
-	train.Origin, test.Origin = name, name+" (test)"
-	return train, test, nil
+	return files.Read(ctx, path+address[len(name):], how)
 }
 
 // cut returns a table's first n rows, and the rest.

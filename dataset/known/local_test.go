@@ -155,7 +155,7 @@ func TestRCV1(t *testing.T) {
 func TestRCV1Mistakes(t *testing.T) {
 	for want, changes := range map[string]map[string]string{
 		"test_pt1.dat:1: expected":       {"lyrl2004_tokens_test_pt1.dat": "2286  864:0.05 1523:0.04\n"},
-		"train.dat.gz: gzip":             {"lyrl2004_tokens_train.dat.gz": "this is not compressed"},
+		"train.dat.gz: the compressed":   {"lyrl2004_tokens_train.dat.gz": "\x1f\x8b is not compressed"},
 		"topics.qrels:2: expected":       {"rcv1-v2.topics.qrels": "C15 0 1\nC15\n"},
 		"qrels has no topic for story 1": {"rcv1-v2.topics.qrels": "C15 0 1\n"},
 	} {

@@ -2,6 +2,7 @@ package known
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -47,16 +48,13 @@ var mnist = digits{
 }
 
 func (d digits) load(ctx context.Context, o Options) (train, test *dataset.Table, err error) {
-	if train, err = d.table(ctx, d.name, d.train, o); err != nil {
-		return nil, nil, err
+	if train, err = d.table(ctx, d.train, o); err == nil {
+		test, err = d.table(ctx, d.test, o)
 	}
-	if test, err = d.table(ctx, d.name+" (test)", d.test, o); err != nil {
-		return nil, nil, err
-	}
-	return train, test, nil
+	return train, test, err
 }
 
-func (d digits) table(ctx context.Context, origin string, parts digitFiles, o Options) (*dataset.Table, error) {
+func (d digits) table(ctx context.Context, parts digitFiles, o Options) (*dataset.Table, error) {
 	images, err := d.content(ctx, parts.images, o)
 	if err != nil {
 		return nil, err
@@ -65,24 +63,17 @@ func (d digits) table(ctx context.Context, origin string, parts digitFiles, o Op
 	if err != nil {
 		return nil, err
 	}
-	source, err := idx.OpenLabelled(&format.Request{Context: ctx, Name: origin}, bytes.NewReader(images), bytes.NewReader(labels))
+	source, err := idx.OpenLabelled(&format.Request{Context: ctx, Name: d.name}, bytes.NewReader(images), bytes.NewReader(labels))
 	if err != nil {
 		return nil, err
 	}
-	t, err := source(math.MaxInt)
-	if err == nil {
-		t.Origin = origin
-	}
-	return t, err
+	return source(math.MaxInt)
 }
 
 // content returns the file's bytes, downloading them if need be.
 func (d digits) content(ctx context.Context, file published, o Options) ([]byte, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
 	dir, err := o.folder(d.name)
-	if err != nil {
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
 	path := filepath.Join(dir, file.name)

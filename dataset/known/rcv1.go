@@ -34,10 +34,7 @@ func loadRCV1(ctx context.Context, o Options) (train, test *dataset.Table, err e
 		{Name: "text", Text: stories.texts, Documents: true}, {Name: "label", Text: labels},
 	}}
 	keep, held, err := prep.Split(all, 0.5, rcv1Seed, prep.SplitBy{})
-	if err != nil {
-		return nil, nil, err
-	}
-	return named(rcv1.folder, all.Select(keep), all.Select(held))
+	return all.Select(keep), all.Select(held), err
 }
 
 // tokenFiles gathers stories, each a line ".I id", a line ".W", and lines of words.

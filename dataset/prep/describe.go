@@ -110,7 +110,7 @@ func describeTarget(c cells) (TargetProfile, error) {
 	labels := !s.fractions && (s.min == 0 || s.min == 1) && int(s.max-s.min) == distinct-1
 	marked := c.Name == c.table.Target
 	switch {
-	case distinct <= 2:
+	case distinct <= 2, c.Nominal:
 		p.Either = true
 	case !s.fractions && 2*distinct <= filled && (paddedCodes(c) || marked && holdsFilesOrDocuments(c.table)):
 		p.Either = true

@@ -101,6 +101,8 @@ func (f *fitter) fitColumns() error {
 			}
 			if c.kind == kindDate {
 				s.note = "days since 1970, " + s.note
+			} else if c.numbers.within(serial1990, serial2050) && c.numbers.max-c.numbers.min >= 7 {
+				s.note += "; if these are a spreadsheet's numbers for dates, save them as 2006-01-31"
 			}
 			f.remarks.add(c.Name, c.notation.note()+s.note+missingNote(&s.Step, &c.numbers))
 			in.Step = &s.Step
@@ -111,6 +113,9 @@ func (f *fitter) fitColumns() error {
 	f.plan.Inputs = append(f.plan.Inputs, texts...)
 	return nil
 }
+
+// A spreadsheet counts days from 1900, and shows a date that has lost its format as that number.
+const serial1990, serial2050 = 32874, 54789
 
 func missingNote(s *Step, numbers *summary) string {
 	switch {

@@ -78,6 +78,8 @@ func (r rules) guessKind(c cells) guess {
 			g.fallback = kindNumber
 		}
 		return g
+	case c.Nominal && len(tallyOf(c).labels) > 2:
+		return r.guessCategories(c, tallyOf(c), filled)
 	case numeric == filled:
 		return r.guessNumbers(c)
 	}

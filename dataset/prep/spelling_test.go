@@ -207,3 +207,20 @@ func TestStraySpellingsJoinTheUsualOne(t *testing.T) {
 	expectValues(t, encode(t, p, first), 0, 1, 0, 1, 0, 1, 1, 0)
 	expectValues(t, must(p.Targets(first)), 0, 1, 0, 1, 1, 0, 1, 0)
 }
+
+func TestDeclaredLabelsAreNoAmounts(t *testing.T) {
+	data := table("route,load\n3,1\n40,2\n7,4\n3,8")
+	data.Columns[0].Nominal = true
+	p, _ := fit(t, data, prep.Options{}, gaussian)
+	expectSame(t, featureNames(p), "route=3", "route=7", "route=40", "load")
+	expectSame(t, must(prep.Describe(data, prep.Options{}, "route")).Targets[0].Classes, "3", "7", "40")
+}
+
+func TestSerialNumbersOfDatesAreRemarkedOn(t *testing.T) {
+	const remark = "a spreadsheet's numbers for dates"
+	_, notes := fit(t, listOf("sold", "45351", "45934", "44120"), prep.Options{}, gaussian)
+	expectText(t, notes, remark)
+	if _, notes = fit(t, listOf("salary", "45351", "61000", "28000"), prep.Options{}, gaussian); strings.Contains(notes, remark) {
+		t.Errorf("salaries got the note %q", notes)
+	}
+}

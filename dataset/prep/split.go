@@ -33,13 +33,11 @@ func Split(t *dataset.Table, fraction float64, seed uint64, by SplitBy) (keep, h
 	if by.Stratify != "" && by.Group != "" {
 		return nil, nil, errors.New("a split is either stratified or by group, and not both")
 	}
-	var guide cells
+	guide := cells{table: t}
 	if name := cmp.Or(by.Stratify, by.Group); name != "" {
-		at, err := locate(t, name)
-		if err != nil {
+		if guide.Column, err = t.Column(name); err != nil {
 			return nil, nil, err
 		}
-		guide = columnAt(t, at)
 	}
 	rows := t.Len()
 	hold := make([]bool, rows)

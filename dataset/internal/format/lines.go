@@ -20,7 +20,8 @@ type Lines struct {
 	Queue[Line]
 	request *Request
 	stream  *Stream
-	scanner *bufio.Scanner
+	text    *bufio.Reader
+	line    []byte
 	scanned int
 }
 
@@ -38,7 +39,7 @@ func NewLines(request *Request, s *Stream) (*Lines, error) {
 	if e != nil {
 		text = e.NewDecoder().Reader(s)
 	}
-	l := &Lines{request: request, stream: s, scanner: newScanner(text)}
+	l := &Lines{request: request, stream: s, text: bufio.NewReaderSize(&meter{ctx: request.Context, from: text}, headBytes)}
 	l.Read = l.scan
 	for range request.Skip {
 		if _, err := l.scan(); errors.Is(err, io.EOF) {
@@ -50,54 +51,6 @@ func NewLines(request *Request, s *Stream) (*Lines, error) {
 	return l, nil
 }
 
-func newScanner(text io.Reader) *bufio.Scanner {
-	scanner := bufio.NewScanner(text)
-	scanner.Buffer(make([]byte, headBytes), MaxLineBytes)
-	scanner.Split(lineSplitter())
-	return scanner
-}
-
-// lineSplitter remembers how far it has searched, so that a long line that
-// arrives in small pieces still costs linear time.
-func lineSplitter() bufio.SplitFunc {
-	searched := 0
-	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
-		end := searched
-		for end < len(data) {
-			window := data[end:min(end+256, len(data))]
-			if at := indexLineEnd(window); at >= 0 {
-				end += at
-				break
-			}
-			end += len(window)
-		}
-		switch rest := data[end:]; {
-		case bytes.HasPrefix(rest, []byte("\r\n")):
-			advance = end + 2
-		case len(rest) > 1, len(rest) == 1 && (atEOF || rest[0] == '\n'):
-			advance = end + 1
-		case atEOF && len(data) > 0:
-			advance = end
-		default:
-			searched = end
-			return 0, nil, nil
-		}
-		searched = 0
-		return advance, data[:end], nil
-	}
-}
-
-func indexLineEnd(data []byte) int {
-	feed := bytes.IndexByte(data, '\n')
-	if feed >= 0 {
-		data = data[:feed]
-	}
-	if at := bytes.IndexByte(data, '\r'); at >= 0 {
-		return at
-	}
-	return feed
-}
-
 // Sample returns the next lines without consuming them: 1,000, or 4 MiB.
 func (l *Lines) Sample() ([]Line, error) {
 	size := 0
@@ -105,17 +58,6 @@ func (l *Lines) Sample() ([]Line, error) {
 		size += len(line.Text)
 		return n < 1000 && size < 4<<20
 	})
-}
-
-// PreviewSample shows the lines of the sample to visit.
-func (l *Lines) PreviewSample(visit func(Line) error) error {
-	sample, err := l.Sample()
-	for _, line := range sample {
-		if err := visit(line); err != nil {
-			return l.request.ErrorAt(line.Number, "%w", err)
-		}
-	}
-	return err
 }
 
 // Preview shows all lines to visit, and starts again. It must come before Next.
@@ -133,7 +75,7 @@ func (l *Lines) Preview(visit func(Line) error) error {
 	}
 	again, err := NewLines(l.request, s)
 	if err == nil {
-		l.scanner, l.scanned = again.scanner, again.scanned
+		l.text, l.scanned = again.text, again.scanned
 	}
 	return err
 }
@@ -152,7 +94,7 @@ func (l *Lines) previewPipe(visit func(Line) error) error {
 		return err
 	}
 	_, err = spool.Seek(0, io.SeekStart)
-	l.scanner, l.scanned = newScanner(&meter{ctx: l.request.Context, from: spool}), l.request.Skip
+	l.text, l.scanned = bufio.NewReaderSize(&meter{ctx: l.request.Context, from: spool}, headBytes), l.request.Skip
 	return err
 }
 
@@ -180,19 +122,34 @@ func (l *Lines) Take(rows int, add func(Line) (added bool, err error)) (numbers 
 	return numbers, nil
 }
 
+// fill gathers a line, and takes its end. It searches in windows, so that a text
+// without any LF still costs linear time.
+func (l *Lines) fill() error {
+	for l.line = l.line[:0]; len(l.line) <= MaxLineBytes; {
+		if _, err := l.text.Peek(1); errors.Is(err, io.EOF) && len(l.line) > 0 {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		window, _ := l.text.Peek(min(l.text.Buffered(), 512))
+		part, _, _ := bytes.Cut(window, []byte("\n"))
+		part, _, _ = bytes.Cut(part, []byte("\r"))
+		l.line = append(l.line, part...)
+		if _, _ = l.text.Discard(len(part)); len(part) < len(window) {
+			end, _ := l.text.Peek(2) // An error comes again.
+			_, err := l.text.Discard(1 + bytes.Count(end, []byte("\r\n")))
+			return err
+		}
+	}
+	return l.request.ErrorAt(l.scanned+1, "the line is longer than the limit of %d MiB", MaxLineBytes>>20)
+}
+
 func (l *Lines) scan() (Line, error) {
-	more := l.scanner.Scan()
-	// After an error the scanner still offers what it holds, half a line included.
-	switch err := l.scanner.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return Line{}, l.request.ErrorAt(l.scanned+1, "the line is longer than the limit of %d MiB", MaxLineBytes>>20)
-	case err != nil:
+	if err := l.fill(); err != nil {
 		return Line{}, err
-	case !more:
-		return Line{}, io.EOF
 	}
 	l.scanned++
-	text, err := l.request.toUTF8(bytes.TrimPrefix(l.scanner.Bytes(), []byte(byteOrderMark)))
+	text, err := l.request.toUTF8(bytes.TrimPrefix(l.line, []byte(byteOrderMark)))
 	if err != nil {
 		return Line{}, l.request.ErrorAt(l.scanned, "%w", err)
 	}

@@ -42,7 +42,7 @@ func Parse(cell string, decimalComma bool) (value float64, ok bool) {
 	if value, ok := parsePlain(cell, mark); ok {
 		return value, true
 	}
-	if !decimalComma && isScientific(cell) {
+	if !decimalComma && strings.Trim(cell, "0123456789.+-eE") == "" {
 		if value, err := strconv.ParseFloat(cell, 64); err == nil {
 			return value, true
 		}
@@ -99,16 +99,6 @@ func parsePlain(cell string, mark byte) (float64, bool) {
 		value = -value
 	}
 	return value, true
-}
-
-// isScientific reports whether a cell has only the characters of -1.5e+3.
-func isScientific(cell string) bool {
-	for i := range len(cell) {
-		if c := cell[i]; !isDigit(c) && c != '.' && c != '-' && c != '+' && c|0x20 != 'e' {
-			return false
-		}
-	}
-	return cell != ""
 }
 
 // undecorate strips at most one sign and one unit from around the digits.
@@ -170,14 +160,7 @@ func parseGrouped(s string, mark byte, percent bool) (float64, bool) {
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // Digits reports whether a text is digits, and nothing else.
-func Digits(s string) bool {
-	for i := range len(s) {
-		if !isDigit(s[i]) {
-			return false
-		}
-	}
-	return s != ""
-}
+func Digits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
 // Is reports whether a cell is a number with either decimal mark.
 func Is(cell string) bool {

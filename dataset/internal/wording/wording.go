@@ -20,12 +20,8 @@ func ErrorIn(origin, format string, args ...any) error {
 
 // Excerpt quotes the start of a text.
 func Excerpt(text string) string {
-	const most = 60
-	runes := 0
-	for at := range text {
-		if runes++; runes > most {
-			return strconv.Quote(text[:at] + "…")
-		}
+	if start := fmt.Sprintf("%.60s", text); len(start) < len(text) {
+		text = start + "…"
 	}
 	return strconv.Quote(text)
 }

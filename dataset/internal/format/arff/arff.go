@@ -2,6 +2,7 @@
 package arff
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -59,7 +60,7 @@ func Matches(sample []format.Line) bool {
 
 // Open reads the declarations, up to @data.
 func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
-	// zeros holds what a sparse row leaves out: 0, or a nominal attribute's first value.
+	// zeros holds what a sparse row leaves out: a nominal attribute's first value, or "" for 0.
 	var names, zeros []string
 	for {
 		line, err := lines.Next()
@@ -80,7 +81,7 @@ func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
 		case tokens[2] == "{" && len(tokens) > 3:
 			names, zeros = append(names, cells.Clean(unquote(tokens[1]))), append(zeros, tokens[3])
 		default:
-			names, zeros = append(names, cells.Clean(unquote(tokens[1]))), append(zeros, "0")
+			names, zeros = append(names, cells.Clean(unquote(tokens[1]))), append(zeros, "")
 		}
 		if err := format.CheckColumns(len(names)); err != nil {
 			return nil, err
@@ -112,10 +113,10 @@ func add(request *format.Request, line string, zeros []string, to []cells.Column
 		return false, fmt.Errorf("the row has %d values for %d attributes; write ? for a missing one, and quote one with spaces or commas", len(values), len(to))
 	}
 	for j, value := range values {
-		if value == "?" {
+		if to[j].Nominal = zeros[j] != ""; value == "?" {
 			to[j].AddMissing()
 		} else {
-			to[j].AddText(unquote(value))
+			to[j].AddText(unquote(cmp.Or(value, "0")))
 		}
 	}
 	return true, nil

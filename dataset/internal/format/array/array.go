@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/strata/strata/dataset"
@@ -56,11 +55,7 @@ func (a Array) Count() (int, error) {
 }
 
 func (a Array) shape() string {
-	sizes := make([]string, len(a.Shape))
-	for i, size := range a.Shape {
-		sizes[i] = strconv.Itoa(size)
-	}
-	return strings.Join(sizes, "x")
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(a.Shape), "[]"), " ", "x")
 }
 
 // layout is how an array is cut into examples.

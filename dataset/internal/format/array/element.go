@@ -21,22 +21,16 @@ type Element struct {
 func (e Element) isByte() bool { return e.Size == 1 && (e.Kind == 'u' || e.Kind == 'b') }
 func (e Element) isText() bool { return e.Kind == 'S' || e.Kind == 'U' }
 
+// bits reads a whole word, and drops what belongs to the next values.
 func (e Element) bits(b []byte) uint64 {
-	switch {
-	case e.Size == 1:
-		return uint64(b[0])
-	case e.Size == 2 && e.BigEndian:
-		return uint64(binary.BigEndian.Uint16(b))
-	case e.Size == 2:
-		return uint64(binary.LittleEndian.Uint16(b))
-	case e.Size == 4 && e.BigEndian:
-		return uint64(binary.BigEndian.Uint32(b))
-	case e.Size == 4:
-		return uint64(binary.LittleEndian.Uint32(b))
-	case e.BigEndian:
-		return binary.BigEndian.Uint64(b)
+	if len(b) < 8 {
+		b = append(append(make([]byte, 0, 16), b...), 0, 0, 0, 0, 0, 0, 0, 0)
 	}
-	return binary.LittleEndian.Uint64(b)
+	unused := 64 - 8*e.Size
+	if e.BigEndian {
+		return binary.BigEndian.Uint64(b) >> unused
+	}
+	return binary.LittleEndian.Uint64(b) << unused >> unused
 }
 
 func (e Element) signed(b []byte) int64 {

@@ -268,7 +268,7 @@ func (r *reader) add(row Row) error {
 		cell, column := row.at(j), &r.columns[j]
 		if !r.markSettled && !column.hasWords && !number.Digits(cell) {
 			var e evidence
-			r.weigh(&e, row.Line, cell)
+			r.weigh(&e, witness{row.Line, cell})
 			if err := r.settle(e); err != nil {
 				return err
 			}

@@ -32,6 +32,8 @@ func Clean(cell string) string {
 // Column gathers cells. It holds numbers until a cell is none, and text from
 // the moment that the numbers cannot give the cells back.
 type Column struct {
+	// Nominal says that the file declares the cells to be labels.
+	Nominal bool
 	numbers []float64
 	// text holds the cells one after another, and ends says where each stops. That
 	// leaves the garbage collector nothing to follow.
@@ -151,7 +153,7 @@ func (c *Column) addText(cell string, decimalComma bool) {
 
 // Take returns the cells so far, and starts again.
 func (c *Column) Take(name string) dataset.Column {
-	column := dataset.Column{Name: name, Numbers: c.numbers}
+	column := dataset.Column{Name: name, Numbers: c.numbers, Nominal: c.Nominal}
 	if c.hasText {
 		all, start := string(c.text), 0
 		column.Text = make([]string, len(c.ends))

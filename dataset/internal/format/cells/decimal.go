@@ -1,49 +1,40 @@
 package cells
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/strata/strata/dataset/internal/number"
 	"github.com/strata/strata/dataset/internal/wording"
 )
 
-// witness counts the cells that speak for one decimal mark, and keeps the first.
+// witness is a cell that speaks for a decimal mark.
 type witness struct {
-	count, line int
-	cell        string
-}
-
-func (w *witness) add(other witness) {
-	if w.count == 0 {
-		w.line, w.cell = other.line, other.cell
-	}
-	w.count += other.count
+	line int
+	cell string
 }
 
 // evidence sorts numbers by what they say about the decimal mark.
 type evidence struct {
-	point, comma             witness // 1.5 and 1,5
-	eitherPoint, eitherComma witness // 1.234 and 1,234
+	point, comma             []witness // 1.5 and 1,5
+	eitherPoint, eitherComma []witness // 1.234 and 1,234
 }
 
-func (r *reader) weigh(e *evidence, line int, cell string) {
-	hasComma := strings.Contains(cell, ",")
+func (r *reader) weigh(e *evidence, w witness) {
+	_, point := number.Parse(w.cell, false)
+	_, comma := number.Parse(w.cell, true)
+	switch hasComma := strings.Contains(w.cell, ","); {
 	// A sheet's own numbers always have a point; only its text can differ.
-	if !hasComma && (r.origin.Sheet || !strings.Contains(cell, ".")) {
-		return
-	}
-	_, point := number.Parse(cell, false)
-	_, comma := number.Parse(cell, true)
-	one := witness{1, line, cell}
-	switch {
+	case !hasComma && (r.origin.Sheet || !strings.Contains(w.cell, ".")):
 	case point && comma && hasComma:
-		e.eitherComma.add(one)
+		e.eitherComma = append(e.eitherComma, w)
 	case point && comma:
-		e.eitherPoint.add(one)
+		e.eitherPoint = append(e.eitherPoint, w)
 	case point:
-		e.point.add(one)
+		e.point = append(e.point, w)
 	case comma:
-		e.comma.add(one)
+		e.comma = append(e.comma, w)
 	}
 }
 
@@ -51,63 +42,55 @@ func (r *reader) weigh(e *evidence, line int, cell string) {
 // numbers leave it open.
 func (r *reader) findDecimalMark(rows []Row) error {
 	var all evidence
-	var pointColumn, commaColumn witness
+	var point, comma witness // of the first column that clearly has that mark
 	for j := range r.columns {
-		var e evidence
-		numbers, words := 0, 0
+		before, numbers, words := all, 0, 0
 		for _, row := range rows {
 			if cell := row.at(j); number.Is(cell) {
 				numbers++
-				r.weigh(&e, row.Line, cell)
+				r.weigh(&all, witness{row.Line, cell})
 			} else if !number.Missing(cell) {
 				words++
 			}
 		}
-		if words > numbers {
-			continue
+		switch points, commas := all.point[len(before.point):], all.comma[len(before.comma):]; {
+		case words > numbers:
+			all = before
+		case words == 0 && len(points) > len(commas):
+			point = cmp.Or(point, points[0])
+		case words == 0 && len(commas) > len(points):
+			comma = cmp.Or(comma, commas[0])
 		}
-		if words == 0 && e.point.count > e.comma.count {
-			pointColumn.add(e.point)
-		} else if words == 0 && e.comma.count > e.point.count {
-			commaColumn.add(e.comma)
-		}
-		all.point.add(e.point)
-		all.comma.add(e.comma)
-		all.eitherPoint.add(e.eitherPoint)
-		all.eitherComma.add(e.eitherComma)
 	}
-	if pointColumn.count > 0 && commaColumn.count > 0 {
-		return r.request.ErrorAt(commaColumn.line, "%s has a decimal comma, but %s on line %d has a decimal point; -set data.decimal=comma or -set data.decimal=point says which is a number",
-			wording.Excerpt(commaColumn.cell), wording.Excerpt(pointColumn.cell), pointColumn.line)
+	if point.cell != "" && comma.cell != "" {
+		return r.request.ErrorAt(comma.line, "%s has a decimal comma, but %s on line %d has a decimal point; -set data.decimal=comma or -set data.decimal=point says which is a number",
+			wording.Excerpt(comma.cell), wording.Excerpt(point.cell), point.line)
 	}
 	return r.settle(all)
 }
 
+// settle leaves the mark a point unless the evidence or the training file says otherwise.
 func (r *reader) settle(e evidence) error {
-	either := e.eitherComma
-	either.add(e.eitherPoint)
+	either, noComma := cmp.Or(slices.Concat(e.eitherComma, e.eitherPoint)...), len(e.eitherComma) == 0
 	switch expect := r.request.Expect; {
-	case e.point.count+e.comma.count > 0:
-		r.decimalComma = e.comma.count > e.point.count
-	case either.count == 0:
+	case len(e.point)+len(e.comma) > 0:
+		r.decimalComma = len(e.comma) > len(e.point)
+	case either.cell == "":
 		return nil
-	case e.eitherComma.count == 0 && r.origin.Delimiter == ',':
-		r.decimalComma = false
+	case noComma && r.origin.Delimiter == ',':
 	// Between semicolons a comma is too often decimal for a training file with points to say otherwise.
-	case len(expect.Columns) > 0 && (expect.DecimalComma || e.eitherComma.count == 0 || r.origin.Delimiter != ';'):
+	case len(expect.Columns) > 0 && (expect.DecimalComma || noComma || r.origin.Delimiter != ';'):
 		r.decimalComma = expect.DecimalComma
 		thousands := e.eitherComma
 		if r.decimalComma {
 			thousands = e.eitherPoint
 		}
-		if thousands.count > 0 {
-			r.request.Note("took %s on line %d to be in thousands, going by the training file; if not, set data.decimal", wording.Excerpt(thousands.cell), thousands.line)
+		if len(thousands) > 0 {
+			r.request.Note("took %s on line %d to be in thousands, going by the training file; if not, set data.decimal", wording.Excerpt(thousands[0].cell), thousands[0].line)
 		}
-	case e.eitherComma.count == 0 && r.origin.Delimiter != ';':
-		r.decimalComma = false
+	case noComma && r.origin.Delimiter != ';':
 	case r.origin.Delimiter == ',':
 		// Programs that write decimal commas put something else between cells.
-		r.decimalComma = false
 		r.request.Note("took the comma in %s on line %d to separate thousands; if not, use -set data.decimal=comma", wording.Excerpt(either.cell), either.line)
 	default:
 		return r.request.ErrorAt(either.line, "%s may have three decimals or be in thousands; say which mark is decimal with -set data.decimal=comma or -set data.decimal=point",

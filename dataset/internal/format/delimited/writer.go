@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/internal/naming"
 	"github.com/strata/strata/dataset/internal/number"
 )
 
@@ -25,16 +26,14 @@ func NewWriter(w io.Writer, delimiter rune) *Writer {
 	return &Writer{csv: out}
 }
 
-// Begin writes the header.
-func (w *Writer) Begin(names []string, _ *dataset.Table) error {
-	for _, name := range names {
-		w.record = append(w.record, guard(name))
+// Write writes a run of rows, the first below the header, and flushes them.
+func (w *Writer) Write(names []string, t *dataset.Table) error {
+	if w.record == nil {
+		for _, name := range naming.Unique(names) {
+			w.record = append(w.record, guard(name))
+		}
+		_ = w.csv.Write(w.record) // End reports an error.
 	}
-	return w.csv.Write(w.record)
-}
-
-// Write writes a run of rows, and flushes them.
-func (w *Writer) Write(t *dataset.Table) error {
 	block := make([]float32, len(w.record)-len(t.Columns))
 	for i := range t.Len() {
 		for j, column := range t.Columns {

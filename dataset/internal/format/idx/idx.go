@@ -79,7 +79,6 @@ func open(request *format.Request, s *format.Stream) (format.Source, []int, erro
 	if err != nil {
 		return nil, nil, err
 	}
-	a.Open = func() (io.Reader, error) { return s.Rest(), nil }
 	source, err := array.Open(request, a)
 	return source, a.Shape, err
 }
@@ -93,25 +92,20 @@ func openLabels(request *format.Request, file io.Reader, count int) (format.Sour
 	if err != nil || !slices.Equal(a.Shape, []int{count}) {
 		return nil, cmp.Or(err, fmt.Errorf("the file of labels does not hold one for each of the %d images", count))
 	}
-	a.Name, a.Open = format.LabelColumn, func() (io.Reader, error) { return s, nil }
+	a.Name = format.LabelColumn
 	return array.OpenColumns(request, a)
 }
 
-func readHeader(r io.Reader) (array.Array, error) {
-	var magic [4]byte
-	if _, err := io.ReadFull(r, magic[:]); err != nil {
-		return array.Array{}, fmt.Errorf("reading the IDX header: %w", format.CutShort(err))
+// readHeader leaves the stream at the first value.
+func readHeader(s *format.Stream) (array.Array, error) {
+	head, err := s.Head()
+	if err != nil || !Matches(head) {
+		return array.Array{}, cmp.Or(err, fmt.Errorf("not an IDX file: it begins with % x", head[:min(len(head), 4)]))
 	}
-	if !Matches(magic[:]) {
-		return array.Array{}, fmt.Errorf("not an IDX file: it begins with % x", magic)
-	}
-	sizes := make([]uint32, magic[3])
-	if err := binary.Read(r, binary.BigEndian, sizes); err != nil {
-		return array.Array{}, fmt.Errorf("reading the IDX header: %w", format.CutShort(err))
-	}
-	a := array.Array{Element: elements[magic[2]]}
-	for _, size := range sizes {
+	a, words := array.Array{Element: elements[head[2]], Open: func() (io.Reader, error) { return s.Rest(), nil }}, make([]uint32, 1+head[3])
+	err = binary.Read(s, binary.BigEndian, words)
+	for _, size := range words[1:] {
 		a.Shape = append(a.Shape, int(size))
 	}
-	return a, nil
+	return a, format.CutShort(err)
 }

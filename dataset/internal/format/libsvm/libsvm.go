@@ -133,11 +133,14 @@ func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
 		}
 		return nil
 	}
-	pass := lines.Preview
-	if r.width > 0 {
-		pass = lines.PreviewSample
+	sample, err := lines.Sample()
+	for _, line := range sample {
+		_ = survey(line) // A damaged line is reported when it is read in earnest.
 	}
-	if err := pass(survey); err != nil {
+	if err == nil && r.width == 0 {
+		err = lines.Preview(survey)
+	}
+	if err != nil {
 		return nil, err
 	}
 	zeroBased := r.width > 0 && request.Expect.ZeroBased || r.width == 0 && lowest == 0

@@ -28,14 +28,9 @@ func NewWriter(file io.WriterAt) *Writer {
 	return &Writer{file: file, out: bufio.NewWriter(io.NewOffsetWriter(file, writtenHeaderBytes))}
 }
 
-// Begin chooses the type: named columns may hold identifiers that float32 would round.
-func (w *Writer) Begin(names []string, first *dataset.Table) error {
-	w.cols, w.double = len(names), len(first.Columns) > 0
-	return nil
-}
-
-// Write writes a run of rows.
-func (w *Writer) Write(t *dataset.Table) error {
+// Write writes a run of rows. Named columns may hold identifiers that float32 would round.
+func (w *Writer) Write(names []string, t *dataset.Table) error {
+	w.cols, w.double = len(names), len(t.Columns) > 0
 	block := make([]float32, w.cols-len(t.Columns))
 	var row []byte
 	for i := range t.Len() {

@@ -32,54 +32,42 @@ type field struct {
 
 func openField(request *format.Request, leaf leaf, logical meta.LogicalTypeValue) (*field, error) {
 	f := &field{name: leaf.name, add: adderFor(leaf.Type(), logical), list: leaf.MaxRepetitionLevel() > 0}
-	if leaf.Type().Kind() == parquet.ByteArray && leaf.Type().LogicalType() == nil && isBinary(newCursor(request, leaf)) {
+	kind, width := leaf.Type().Kind(), 1
+	numeric := slices.Contains([]parquet.Kind{parquet.Int32, parquet.Int64, parquet.Float, parquet.Double}, kind)
+	var err error
+	switch {
+	case f.list && (!numeric || slices.Contains(leaf.Path(), "key_value")):
+		width = 0
+	case f.list:
+		width, err = sampleWidth(newCursor(request, leaf), 0)
+	case kind == parquet.ByteArray && leaf.Type().LogicalType() == nil:
+		width, err = sampleWidth(newCursor(request, leaf), 1)
+	}
+	if width == 0 {
 		f.add = nil
 	}
-	width := 1
-	if f.list {
-		numeric := slices.Contains([]parquet.Kind{parquet.Int32, parquet.Int64, parquet.Float, parquet.Double}, leaf.Type().Kind())
-		var err error
-		if width = 0; numeric && !slices.Contains(leaf.Path(), "key_value") {
-			width, err = listLength(newCursor(request, leaf))
-		}
-		if err != nil || width == 0 {
-			f.add = nil
-			return f, err
-		}
-	}
 	f.values, f.columns = newCursor(request, leaf), cells.NewColumns(request, width)
-	return f, nil
+	return f, err
 }
 
-// isBinary reports whether one of the first values is not text.
-func isBinary(c *cursor) (binary bool) {
+// sampleWidth returns the number of values that the first rows share, starting from 0 if that is
+// open. It is 0 if they differ, or are bytes that are no text.
+func sampleWidth(c *cursor, width int) (int, error) {
 	for range sampleRows {
-		if c.row(func(v parquet.Value) { binary = binary || !utf8.Valid(v.ByteArray()) }) != nil {
-			break // An error comes again when the values are read.
-		}
-	}
-	return binary
-}
-
-// listLength returns the length that the first lists share, or 0.
-func listLength(c *cursor) (int, error) {
-	length := 0
-	for range sampleRows {
-		count, present := 0, false
-		err := c.row(func(v parquet.Value) { count, present = count+1, present || !v.IsNull() })
+		count, present, binary := 0, false, false
+		err := c.row(func(v parquet.Value) {
+			count, present, binary = count+1, present || !v.IsNull(), v.Kind() == parquet.ByteArray && !utf8.Valid(v.ByteArray())
+		})
 		switch {
 		case errors.Is(err, io.EOF):
-			return length, nil
-		case err != nil:
+			return width, nil
+		case err != nil, binary, present && (width != 0 && count != width || count > format.MaxColumns):
 			return 0, err
-		case !present:
-		case length != 0 && count != length || count > format.MaxColumns:
-			return 0, nil
-		default:
-			length = count
+		case present:
+			width = count
 		}
 	}
-	return length, nil
+	return width, nil
 }
 
 func (f *field) names() []string {

@@ -81,9 +81,8 @@ func plainAdder(kind parquet.Kind) adder {
 		return func(c *cells.Column, v parquet.Value) {
 			c.AddText(string(v.ByteArray()))
 		}
-	default:
-		return nil
 	}
+	return nil
 }
 
 func integer(v parquet.Value) int64 {
