@@ -55,9 +55,9 @@ func TestInkIsConserved(t *testing.T) {
 
 func TestCurvesIgnoreTheThreadCount(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	one := dataset.Dense(curves("", curveSeed, 1000).Block.Values)
+	one := dataset.Dense(curves(curveSeed, 1000).Block.Values)
 	runtime.GOMAXPROCS(3)
-	if three := dataset.Dense(curves("", curveSeed, 1000).Block.Values); !slices.Equal(one.Data, three.Data) {
+	if three := dataset.Dense(curves(curveSeed, 1000).Block.Values); !slices.Equal(one.Data, three.Data) {
 		t.Error("one thread and three drew different curves")
 	}
 }

@@ -24,7 +24,8 @@ type notation struct {
 }
 
 var (
-	quantityPattern = regexp.MustCompile(`^([\pL\p{Sc}]{1,4}\.?)?\pZ*([-+−]?[.,]?\d(?:[\d.,'’\pZ]*\d)?(?:[eE][-+]?\d+)?)(\pZ*)([\pL°%‰/"'][^\d,;()]{0,11}?(?:\pL[23])?|m[23])?$`)
+	quantityPattern = regexp.MustCompile(`^([\pL\p{Sc}]{1,4}\.?)?\pZ*([-+−]?[.,]?\d(?:[\d.,'’\pZ]*\d)?(?:[eE][-+]?\d+)?)(\pZ*)([\pL°%‰±/"'][^\d,;()]{0,11}?(?:\pL[23])?|m[23]|/(?:5|10|100))?$`)
+	tolerance       = regexp.MustCompile(`(±|\+/-)\pZ*[\d.,]+\pZ*`)
 	moneyPattern    = regexp.MustCompile(`\p{Sc}|(?i)^(rs|rp|kr|fr)\.?$`)
 )
 
@@ -38,7 +39,8 @@ type quantity struct {
 
 // parseQuantity tries the given decimal mark first.
 func parseQuantity(cell string, comma bool) (q quantity, ok bool) {
-	digits := strings.TrimLeft(cell, "'<>≤≥=~≈ ") // an apostrophe keeps -5 kg from being a formula
+	digits := strings.TrimLeft(cell, "'<>≤≥=~≈ ")           // an apostrophe keeps -5 kg from being a formula
+	digits = tolerance.ReplaceAllLiteralString(digits, "±") // which then counts as a unit
 	if parts := quantityPattern.FindStringSubmatch(digits); parts != nil && !number.Is(digits) {
 		before, after := parts[1], parts[4]
 		if _, err := currency.ParseISO(before); before != "" && (after != "" || err != nil && !moneyPattern.MatchString(before)) {

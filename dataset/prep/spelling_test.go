@@ -34,6 +34,7 @@ func TestNumbersAreReadThroughTheirUnits(t *testing.T) {
 	for _, forms := range [][]string{
 		{"%v kg"}, {"%vkg", "%v Kg", "%v kgs"}, {"USD %v"}, {"%v EUR"}, {"R$ %v"}, {"Rs. %v"}, {"%v °C"}, {"%v m2"}, {"%v km/h"}, {"%v mg/dL", "<%v mg/dL"},
 		{"%v", "%v", "<%v", ">= %v"}, {"%v year", "%v years"},
+		{"%v ± 0.5", "%v+/-12"}, {"%v/100"},
 	} {
 		for _, mark := range []string{".", ","} {
 			if mark == "," && forms[0] == "%v" {

@@ -67,13 +67,13 @@ func TestEveryElementType(t *testing.T) {
 
 func TestDamagedFiles(t *testing.T) {
 	for want, file := range map[string][]byte{
-		"not an IDX file":    []byte("a,b\n1,2\n"),
-		"reading the IDX he": {0, 0, 8, 2, 0, 0},
-		"cut short":          encode(t, 8, []uint32{60000, 28, 28, 100}, []byte{1}),
-		"goes on past":       encode(t, 8, []uint32{1}, []byte{1, 2}),
-		"is empty":           encode(t, 8, []uint32{0, 3}, []byte{}),
-		"past the limit":     encode(t, 8, []uint32{1 << 31, 1 << 31, 1 << 31}, []byte{}),
-		"row 1, column 2":    encode(t, 0x0e, []uint32{1, 2}, []float64{1, 1e300}),
+		"not an IDX file": []byte("a,b\n1,2\n"),
+		"it ends before":  {0, 0, 8, 2, 0, 0},
+		"cut short":       encode(t, 8, []uint32{60000, 28, 28, 100}, []byte{1}),
+		"goes on past":    encode(t, 8, []uint32{1}, []byte{1, 2}),
+		"is empty":        encode(t, 8, []uint32{0, 3}, []byte{}),
+		"past the limit":  encode(t, 8, []uint32{1 << 31, 1 << 31, 1 << 31}, []byte{}),
+		"row 1, column 2": encode(t, 0x0e, []uint32{1, 2}, []float64{1, 1e300}),
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
