@@ -113,7 +113,11 @@ func (m *Model) run(ctx context.Context, key programKey, source dataset.Source, 
 		return dataset.Matrix{}, err
 	}
 	var out dataset.Matrix
-	err = dataset.Scan(source, p.Inputs(), p.BatchRows(), func(first int, b dataset.Batch) error {
+	size := p.BatchRows()
+	if m.network == nil { // each idle program holds on to its last batch
+		size = min(size, max(mostHeldValues/p.widths[p.Inputs()[0]], 64))
+	}
+	err = dataset.Scan(source, p.Inputs(), size, func(first int, b dataset.Batch) error {
 		if err := cmp.Or(ctx.Err(), p.Check(b, first)); err != nil {
 			return err
 		}

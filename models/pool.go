@@ -56,6 +56,9 @@ func (p *programPool) put(key programKey, program *pooledProgram) {
 	}
 }
 
+// mostHeldValues bounds the inputs of a batch of wide rows.
+const mostHeldValues = 1 << 19
+
 // mostPaddedRows is where compiling for a batch's own size costs less than padding it.
 const mostPaddedRows = 128
 
