@@ -65,7 +65,11 @@ func seekable(r io.Reader) io.Reader {
 }
 
 func (d detector) stream(r io.Reader) (format.Source, error) {
-	s, err := format.NewStream(d.request, seekable(r))
+	r = seekable(r)
+	if pipe, ok := r.(*os.File); ok && d.options.Verbatim {
+		r = d.request.Follow(pipe)
+	}
+	s, err := format.NewStream(d.request, r)
 	if err != nil {
 		return nil, err
 	}

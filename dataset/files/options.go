@@ -33,7 +33,7 @@ type Options struct {
 	// OneDocument reads a text file as a single document, whatever its lines look like.
 	OneDocument bool `yaml:"-" json:"-"`
 	// Verbatim keeps a table's empty rows, and how each cell was written, for
-	// results that have to line up with the file.
+	// results that have to line up with the file. From a pipe, a run then ends where the writer pauses.
 	Verbatim bool `yaml:"-" json:"-"`
 }
 

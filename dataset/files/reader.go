@@ -1,5 +1,5 @@
 // Package files reads the files that people have into a [dataset.Table], and
-// writes tables as CSV, TSV or npy.
+// writes tables as CSV, TSV, npy, JSON Lines or Parquet.
 //
 // It reads delimited text, xlsx, Parquet, JSON Lines, ARFF, npy, npz, IDX, LIBSVM,
 // Matrix Market, MATLAB v5, images and documents. Formats are recognised by their content,

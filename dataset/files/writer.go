@@ -11,7 +11,9 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/format/delimited"
+	"github.com/strata/strata/dataset/internal/format/jsonl"
 	"github.com/strata/strata/dataset/internal/format/npy"
+	"github.com/strata/strata/dataset/internal/format/parquet"
 	"github.com/strata/strata/dataset/internal/naming"
 	"github.com/strata/strata/internal/durable"
 )
@@ -22,6 +24,7 @@ import (
 // In CSV and TSV, a missing value is an empty cell, and text that a spreadsheet
 // would run as a formula gets an apostrophe before it. An npy file is one
 // matrix: float32 for a block alone, and float64 where there are named columns.
+// In JSON Lines and Parquet, a missing value is null, and a column of plain numbers has numbers.
 type Writer struct {
 	encoder encoder
 	names   []string
@@ -39,20 +42,25 @@ type encoder interface {
 }
 
 var encoders = map[string]func(*durable.File) encoder{
-	".csv": func(f *durable.File) encoder { return delimited.NewWriter(f, ',') },
-	".tsv": func(f *durable.File) encoder { return delimited.NewWriter(f, '\t') },
-	".npy": func(f *durable.File) encoder { return npy.NewWriter(f) },
+	".csv":     func(f *durable.File) encoder { return delimited.NewWriter(f, ',') },
+	".tsv":     func(f *durable.File) encoder { return delimited.NewWriter(f, '\t') },
+	".npy":     func(f *durable.File) encoder { return npy.NewWriter(f) },
+	".jsonl":   func(f *durable.File) encoder { return jsonl.NewWriter(f) },
+	".parquet": func(f *durable.File) encoder { return parquet.NewWriter(f) },
 }
 
 // NewCSVWriter writes CSV to w, which it does not close.
 func NewCSVWriter(w io.Writer) *Writer { return &Writer{encoder: delimited.NewWriter(w, ',')} }
 
-// Create writes a .csv, .tsv or .npy file. Nothing appears at path, and a file
+// NewJSONWriter writes JSON Lines to w, which it does not close.
+func NewJSONWriter(w io.Writer) *Writer { return &Writer{encoder: jsonl.NewWriter(w)} }
+
+// Create writes a .csv, .tsv, .npy, .jsonl or .parquet file. Nothing appears at path, and a file
 // that is there stays as it is, until Close succeeds.
 func Create(path string) (*Writer, error) {
 	newEncoder := encoders[strings.ToLower(filepath.Ext(path))]
 	if newEncoder == nil {
-		return nil, fmt.Errorf("writing %s: the name must end in .csv, .tsv or .npy", path)
+		return nil, fmt.Errorf("writing %s: the name must end in .csv, .tsv or .npy, or in .jsonl or .parquet", path)
 	}
 	file, err := durable.Create(path)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -77,4 +78,31 @@ func TestFailedWritingLeavesTheOldFile(t *testing.T) {
 	}
 	_, err := Create(filepath.Join(dir, "out.xlsx"))
 	check(t, nil, err, "error: must end in .csv, .tsv or .npy")
+}
+
+func TestTypedFormatsKeepNumbersAndText(t *testing.T) {
+	const csv = "z,code,id,\"a, \"\"b\"\"\"\n1.50,007,12345678901234567891,=1+2\n,8,2,\n"
+	table := must(readText(t, csv, Options{Verbatim: true}))
+	table.Columns = append(table.Columns, dataset.Column{Name: "p", Numbers: []float64{float64(float32(0.1)), 1e-9}})
+	var lines strings.Builder
+	must(0, NewJSONWriter(&lines).Write(table))
+	if want := `{"z":1.50,"code":"007","id":12345678901234567891,"a, \"b\"":"=1+2","p":0.1}
+{"z":null,"code":"8","id":2,"a, \"b\"":null,"p":1e-09}
+`; lines.String() != want {
+		t.Errorf("got %s, want %s", lines.String(), want)
+	}
+	path := filepath.Join(t.TempDir(), "out.parquet")
+	w := must(Create(path))
+	must(0, w.Write(table))
+	must(0, w.Write(table.Select([]int{0})))
+	must(0, w.Close())
+	back := must(Read(t.Context(), path, Options{}))
+	if !reflect.DeepEqual(back.Names(), table.Names()) || back.Columns[0].Numbers[2] != 1.5 || !math.IsNaN(back.Columns[0].Numbers[1]) ||
+		back.Columns[1].Text[0] != "007" || back.Columns[2].Text[0] != "12345678901234567891" || back.Columns[3].Text[2] != "=1+2" || back.Columns[4].Numbers[0] != 0.1 {
+		t.Errorf("got %v", back.Columns)
+	}
+	w = must(Create(path))
+	defer w.Discard()
+	must(0, w.Write(must(readText(t, "x\n1\n", Options{}))))
+	check(t, nil, w.Write(must(readText(t, "x\nA1\n", Options{}))), `error: column "x" began with numbers`)
 }

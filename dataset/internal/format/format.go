@@ -42,6 +42,7 @@ type Request struct {
 	Expect                              Expect
 	Verbatim, NALabels                  bool
 
+	pipe     *pipe // if it is followed
 	notes    []string
 	cleanups []func() error
 }

@@ -39,8 +39,11 @@ func NewLines(request *Request, s *Stream) (*Lines, error) {
 	if e != nil {
 		text = e.NewDecoder().Reader(s)
 	}
-	l := &Lines{request: request, stream: s, text: bufio.NewReaderSize(&meter{ctx: request.Context, from: text}, headBytes)}
+	l := &Lines{request: request, stream: s, text: bufio.NewReaderSize(&meter{ctx: request.Context, from: text}, s.Size())}
 	l.Read = l.scan
+	if request.pipe != nil {
+		l.Paused = func() bool { return l.text.Buffered()+s.Buffered() == 0 && request.pipe.paused() }
+	}
 	for range request.Skip {
 		if _, err := l.scan(); errors.Is(err, io.EOF) {
 			return nil, request.Errorf("has %d lines, and data.skip is %d", l.scanned, request.Skip)
@@ -63,6 +66,7 @@ func (l *Lines) Sample() ([]Line, error) {
 // Preview shows all lines to visit, and starts again. It must come before Next.
 // The lines of a pipe wait in a temporary file.
 func (l *Lines) Preview(visit func(Line) error) error {
+	l.Paused = nil
 	if l.stream.stored == nil {
 		return l.previewPipe(visit)
 	}
@@ -103,10 +107,10 @@ func (l *Lines) each(visit func(Line) error) error {
 	return err
 }
 
-// Take shows lines to add until it has made rows of so many, or the text ends, and
+// Take shows lines to add until it has made rows of so many, or the text ends or pauses, and
 // returns their numbers. An error of add gets the line's number.
 func (l *Lines) Take(rows int, add func(Line) (added bool, err error)) (numbers []int, _ error) {
-	for len(numbers) < rows {
+	for len(numbers) < rows && (len(numbers) == 0 || !l.Waits()) {
 		line, err := l.Next()
 		if errors.Is(err, io.EOF) {
 			break
@@ -136,8 +140,11 @@ func (l *Lines) fill() error {
 		part, _, _ = bytes.Cut(part, []byte("\r"))
 		l.line = append(l.line, part...)
 		if _, _ = l.text.Discard(len(part)); len(part) < len(window) {
-			end, _ := l.text.Peek(2) // An error comes again.
-			_, err := l.text.Discard(1 + bytes.Count(end, []byte("\r\n")))
+			end := window[len(part):]
+			if end[0] == '\r' {
+				end, _ = l.text.Peek(2) // An error comes again.
+			}
+			_, err := l.text.Discard(1 + bytes.Count(end[:min(len(end), 2)], []byte("\r\n")))
 			return err
 		}
 	}

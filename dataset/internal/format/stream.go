@@ -22,12 +22,13 @@ type Stream struct {
 
 // NewStream reads from r, through gzip, bzip2 or zstd where the content asks for it.
 func NewStream(request *Request, r io.Reader) (*Stream, error) {
-	s := &Stream{request: request}
+	s, size := &Stream{request: request}, headBytes
 	if stored, ok := r.(*io.SectionReader); ok {
 		s.stored, r = stored, io.NewSectionReader(stored, 0, stored.Size())
+		size = int(min(stored.Size()+4096, headBytes)) // a server reads thousands of small ones a second
 	}
 	raw := &meter{ctx: request.Context, from: r}
-	s.raw, s.Reader = raw, bufio.NewReaderSize(raw, headBytes)
+	s.raw, s.Reader = raw, bufio.NewReaderSize(raw, size)
 	head, err := s.Head()
 	if err != nil {
 		return nil, err
@@ -57,9 +58,14 @@ func NewStream(request *Request, r io.Reader) (*Stream, error) {
 	return s, err
 }
 
-// Head returns the next 64 KiB, or all that is left, without consuming them.
+// Head returns the next 64 KiB, or all that is left or has arrived, without consuming them.
 func (s *Stream) Head() ([]byte, error) {
-	head, err := s.Peek(headBytes)
+	size := s.Size()
+	if s.request.pipe != nil {
+		_, _ = s.Peek(1) // an error comes again
+		size = max(s.Buffered(), 1)
+	}
+	head, err := s.Peek(size)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}

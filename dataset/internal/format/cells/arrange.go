@@ -32,7 +32,10 @@ func arrange(request *format.Request, origin Origin) (_ Origin, turned bool, err
 // peek returns those of the next rows that are not blank, and leaves all to be read.
 func (o *Origin) peek(most int) ([]Row, error) {
 	rows, size := &format.Queue[Row]{Read: o.Next}, 0
-	o.Next = rows.Next
+	if most < math.MaxInt {
+		rows.Paused = o.Waits
+	}
+	o.Next, o.Waits = rows.Next, rows.Waits
 	ahead, err := rows.Peek(func(n int, row *Row) bool {
 		size += row.keep() + 16*len(row.Cells)
 		return n < most && (size < sampleBytes || most == math.MaxInt)

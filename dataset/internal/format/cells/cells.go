@@ -71,7 +71,9 @@ func (r Row) first() string { return cmp.Or(r.Cells...) }
 // Origin supplies rows.
 type Origin struct {
 	// Next returns the next row, or io.EOF. It may use the cells' slice again.
-	Next      func() (Row, error)
+	Next func() (Row, error)
+	// Waits, if set, reports whether Next would wait for a pipe's writer.
+	Waits     func() bool
 	Delimiter byte
 	// Sheet says that a row may stop at its last value, and that numbers have a
 	// decimal point unless they were typed as text.
@@ -123,7 +125,7 @@ func Open(request *format.Request, origin Origin) (format.Source, error) {
 		return nil, err
 	}
 	r := &reader{request: request, origin: origin, turned: turned, decimalComma: request.Decimal == "comma", markSettled: request.Decimal != ""}
-	r.Read = r.read
+	r.Read, r.Paused = r.read, origin.Waits
 	if err := r.sample(); err != nil {
 		return nil, err
 	}
@@ -241,7 +243,7 @@ func isTotal(row Row) bool {
 
 func (r *reader) next(rows int) (*dataset.Table, error) {
 	t := &dataset.Table{NoHeader: r.header == nil}
-	for len(t.Lines) < rows {
+	for len(t.Lines) < rows && (len(t.Lines) == 0 || r.holding || !r.Waits()) {
 		row, err := r.nextRow()
 		if errors.Is(err, io.EOF) {
 			break

@@ -48,7 +48,7 @@ func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
 		}
 	}
 	s := &splitter{request: request, nextLine: lines.Next, delimiter: delimiter}
-	return cells.Open(request, cells.Origin{Next: s.next, Delimiter: delimiter[0]})
+	return cells.Open(request, cells.Origin{Next: s.next, Waits: lines.Waits, Delimiter: delimiter[0]})
 }
 
 // trial is how the first lines split at one delimiter.

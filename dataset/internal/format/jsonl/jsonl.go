@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/parquet-go/jsonlite"
 
+	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/internal/format"
 	"github.com/strata/strata/dataset/internal/format/cells"
 	"github.com/strata/strata/dataset/internal/wording"
@@ -104,15 +106,45 @@ func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
 			f.length = uneven
 		}
 	}
-	err := lines.Preview(func(line format.Line) error {
+	look := func(line format.Line) error {
 		if !isRow(line.Text) {
 			return nil
 		}
 		return cmp.Or(walk(line.Text, survey), format.CheckColumns(len(fields)))
-	})
-	if err != nil {
-		return nil, err
 	}
+	if lines.Paused == nil {
+		if err := lines.Preview(look); err != nil {
+			return nil, err
+		}
+		return read(request, lines, fields, byName)
+	}
+	// A pipe may never end, so each run has the keys that have come so far.
+	return func(rows int) (*dataset.Table, error) {
+		arrived, err := lines.Sample()
+		for err == nil && len(arrived) > 0 && !isRow(arrived[0].Text) {
+			lines.Ahead = arrived[1:]
+			arrived, err = lines.Sample()
+		}
+		if err != nil {
+			return nil, err
+		}
+		count := 0
+		for _, line := range arrived {
+			if err := look(line); err != nil {
+				return nil, request.ErrorAt(line.Number, "%w", err)
+			} else if isRow(line.Text) {
+				count++
+			}
+		}
+		source, err := read(request, lines, fields, maps.Clone(byName))
+		if err != nil {
+			return nil, err
+		}
+		return source(min(rows, max(count, 1)))
+	}, nil
+}
+
+func read(request *format.Request, lines *format.Lines, fields []*field, byName map[string]*field) (format.Source, error) {
 	// The order of keys means nothing, so that of the training file or the first shard holds.
 	places := map[string]int{}
 	for i, name := range request.Expect.Columns {
@@ -156,7 +188,9 @@ func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
 		}
 		err := walk(line, place)
 		for j, v := range row {
-			add(&to[j], v)
+			if add(&to[j], v); request.Verbatim && v != nil && v.Kind() == jsonlite.String {
+				to[j].Nominal = true // so that "12" is written as a string again
+			}
 		}
 		return true, err
 	}), format.CheckColumns(len(names))
