@@ -127,6 +127,10 @@ func (e *executable) own(data []float32) {
 // update hands a direction to the optimiser, straight from the product that
 // makes it where there is one.
 func (e *executable) update() error {
+	if form, sparse := e.instruction.op.form.(*sparseUpdate); sparse {
+		form.run(e.instruction.updates, e.in, &e.machine.step)
+		return nil
+	}
 	if e.product.Sink == nil {
 		e.product.Out.Rows, e.product.Out.Cols = matrixDims(e.shape)
 		e.product.Sink = func(offset int, values []float32) { e.machine.step.Update(e.instruction.updates, offset, values) }

@@ -28,7 +28,7 @@ type Program struct {
 
 	inputs, metrics []string
 	params, trained []*Param
-	state           []*Param
+	state, tables   []*Param
 	expected        []expectation
 	rowValues       int // that the buffers hold for each row
 	hasCost         bool
@@ -52,6 +52,8 @@ type Step struct {
 	// the parameters were last read, so it may change the values of its run.
 	// Without it, only outputs and metrics are computed.
 	Update func(p *Param, offset int, direction []float32)
+	// Sparse lets Update leave out the rows of [Program.Tables] whose direction is zero.
+	Sparse bool
 	// Precision is that of the matrix products.
 	Precision Precision
 	// Profile times each op, for [Program.Describe].
@@ -68,6 +70,9 @@ func Compile(define Definition, widths map[string]int, only ...string) (*Program
 		p.hasCost = plan.exact
 		for _, update := range slices.Backward(plan.updates) {
 			p.trained = append(p.trained, update.updates)
+			if _, sparse := update.op.form.(*sparseUpdate); sparse {
+				p.tables = append(p.tables, update.updates)
+			}
 		}
 		fromBatch := map[*instruction]bool{}
 		for _, ins := range plan.schedule() {
@@ -97,6 +102,7 @@ func (p *Program) build(rows int, train bool) (*Graph, *plan) {
 	g := newGraph(rows, p.widths, p.scratch, train)
 	plan := p.plan(g, lacksKernel)
 	plan.fuseProducts()
+	plan.fuseLookups()
 	plan.fusePasses()
 	return g, plan
 }
@@ -134,6 +140,9 @@ func (p *Program) Params() []*Param { return slices.Clone(p.params) }
 
 // Trained returns the parameters that [Step.Update] gets directions for.
 func (p *Program) Trained() []*Param { return slices.Clone(p.trained) }
+
+// Tables returns those of [Program.Trained] that only [Graph.Lookup] reads.
+func (p *Program) Tables() []*Param { return slices.Clone(p.tables) }
 
 // State returns the matrices given to [Graph.State].
 func (p *Program) State() []*Param { return slices.Clone(p.state) }

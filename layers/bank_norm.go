@@ -18,12 +18,6 @@ func (b *Bank) BatchNorm(g *graph.Graph, name string, x *graph.Node) *graph.Node
 		b.row(g, name+".mean", x, 0, true), b.row(g, name+".variance", x, 1, true))
 }
 
-// Embed returns size learned values for each of the ids, which are below count. Its parameter is NAME.weights.
-func (b *Bank) Embed(g *graph.Graph, name string, ids *graph.Node, count, size int) *graph.Node {
-	defer g.Scope(name, "embedding")()
-	return g.Lookup(b.Param(g, name+".weights", count, size, Normal(0.1)), ids)
-}
-
 // row returns a parameter with a value for each column of x, which weight decay spares.
 func (b *Bank) row(g *graph.Graph, name string, x *graph.Node, start float32, statistic bool) *graph.Param {
 	_, cols := graph.Dims(x)

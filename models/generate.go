@@ -47,16 +47,23 @@ func (m *Model) checkRBMs() error {
 
 // CheckGenerative returns the reason why the model has no likelihood and no samples, or nil.
 func (m *Model) CheckGenerative() error {
+	if m.IsVariational() {
+		return nil
+	}
 	if err := m.checkRBMs(); err != nil {
 		return err
 	}
 	return rbmgraph.CheckModel(m.Encoder)
 }
 
-// Sample draws n rows of inputs from an RBM or a deep belief net.
+// Sample draws n rows of inputs from an RBM, a deep belief net or a variational
+// autoencoder, which has no use for the sampler's steps.
 func (m *Model) Sample(ctx context.Context, n int, sampler rbmgraph.Gibbs) (dataset.Matrix, error) {
 	if err := m.CheckGenerative(); err != nil {
 		return dataset.Matrix{}, err
+	}
+	if m.IsVariational() {
+		return m.sampleCodes(ctx, n, sampler)
 	}
 	return sampler.Sample(ctx, m.Encoder, n)
 }

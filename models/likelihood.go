@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,14 +13,20 @@ import (
 	"github.com/strata/strata/rbmgraph"
 )
 
-// Likelihood measures an RBM or a deep belief net on rows that may come in parts.
+// Likelihood measures an RBM, a deep belief net or a variational autoencoder on rows that may come in parts.
 // Where binary units get values between 0 and 1, bits are drawn from those once,
 // by the row's position alone: all models are measured on the same bits.
 type Likelihood struct {
-	model   *Model
-	program *graph.Program
-	rows    int
-	sums    map[string]float64
+	// Samples is the number of codes that a variational autoencoder draws for each row, and
+	// Seed keys them. Zero means 1,000. Set both before the first rows are added.
+	Samples int
+	Seed    uint64
+
+	importance *importance // of a variational autoencoder
+	model      *Model
+	program    *graph.Program
+	rows       int
+	sums       map[string]float64
 	// starts is an even sample of the rows, for reverse annealing.
 	starts dataset.Matrix
 }
@@ -28,6 +35,10 @@ type Likelihood struct {
 func (m *Model) NewLikelihood() (*Likelihood, error) {
 	if err := m.CheckGenerative(); err != nil {
 		return nil, err
+	}
+	if m.IsVariational() {
+		e, err := m.newImportance()
+		return &Likelihood{model: m, importance: e, program: e.draw, sums: map[string]float64{}}, err
 	}
 	first := m.Encoder[0]
 	program, err := graph.Compile(func(g *graph.Graph) {
@@ -44,12 +55,15 @@ func (m *Model) NewLikelihood() (*Likelihood, error) {
 // Add measures more rows.
 func (l *Likelihood) Add(ctx context.Context, rows dataset.Rows) error {
 	source := dataset.Set{dataset.Input: rows}
-	if err := checkWidths(l.program, l.model.widths(), source); err != nil {
+	if err := checkWidths(l.program, l.model.Network().Widths, source); err != nil {
 		return err
 	}
 	return dataset.Scan(source, l.program.Inputs(), 0, func(_ int, b dataset.Batch) error {
 		if err := l.program.Check(b, l.rows); err != nil {
 			return err
+		}
+		if l.importance != nil {
+			return l.addSamples(ctx, b)
 		}
 		results, err := l.program.Run(b, graph.Step{FirstRow: l.rows})
 		if err != nil {
@@ -63,6 +77,17 @@ func (l *Likelihood) Add(ctx context.Context, rows dataset.Rows) error {
 		}
 		return ctx.Err()
 	})
+}
+
+func (l *Likelihood) addSamples(ctx context.Context, b dataset.Batch) error {
+	const mostSamples = 1 << 24
+	if l.Samples < 0 || l.Samples > mostSamples {
+		return fmt.Errorf("the likelihood has %d samples; expected from 1 to %d", l.Samples, mostSamples)
+	}
+	sum, err := l.importance.sum(ctx, b, l.rows, cmp.Or(l.Samples, 1000), graph.Noise(l.Seed))
+	l.sums["log_likelihood"] += sum
+	l.rows += b[dataset.Input].Rows
+	return explainForeign(err)
 }
 
 // keep counts a row, and gives it the same chance as all before it to be among the starts.
@@ -84,6 +109,8 @@ func (l *Likelihood) keep(row []float32) {
 // Where log Z is too costly to enumerate, it comes from annealing, which errs
 // towards a higher likelihood. Then there are also log_likelihood_reverse, which
 // errs lower, and each one's standard error from annealing, as NAME_error.
+//
+// A variational autoencoder has only log_likelihood, by importance sampling, which errs lower.
 func (l *Likelihood) Metrics(ctx context.Context, ais rbmgraph.AIS) (map[string]float64, error) {
 	if l.rows == 0 {
 		return nil, errors.New("there are no rows to measure the likelihood on")
@@ -93,6 +120,9 @@ func (l *Likelihood) Metrics(ctx context.Context, ais rbmgraph.AIS) (map[string]
 		if metrics[name] = sum / float64(l.rows); !kernel.Finite(sum) {
 			return nil, fmt.Errorf("the rows have values so large that the %s overflows", name)
 		}
+	}
+	if l.importance != nil {
+		return metrics, nil
 	}
 	logMass := metrics["log_likelihood"]
 	forward, err := ais.LogPartition(ctx, stack[len(stack)-1])

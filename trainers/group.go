@@ -3,6 +3,7 @@ package trainers
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/internal/kernel"
@@ -72,6 +73,10 @@ func (g *group) sumOverShares(own optimize.Problem, batches *batches) optimize.P
 		}
 		for i := range own.Blocks {
 			b := &own.Blocks[i]
+			if b.Sparse {
+				drainRows(b, gradient, sink)
+				continue
+			}
 			kernel.ParallelValues(b.Rows*b.Cols, func(first, end int) { sink(b, b.Offset+first, gradient[b.Offset+first:b.Offset+end]) })
 		}
 		cost[0] *= batches.part
@@ -79,6 +84,16 @@ func (g *group) sumOverShares(own optimize.Problem, batches *batches) optimize.P
 		return cost[0], err
 	}
 	return whole
+}
+
+// drainRows hands over the rows of a table that any process has read, and clears them for the next step.
+func drainRows(b *optimize.Block, gradient []float32, sink optimize.Sink) {
+	for offset := b.Offset; offset < b.Offset+b.Rows*b.Cols; offset += b.Cols {
+		if row := gradient[offset:][:b.Cols]; slices.ContainsFunc(row, func(x float32) bool { return x != 0 }) {
+			sink(b, offset, row)
+			clear(row)
+		}
+	}
 }
 
 // synchronises reports whether the processes do so after a step, and then have the same weights.

@@ -127,7 +127,7 @@ func (l *loop) step() (err error) {
 // evaluate runs the graph on the present batch, whenever the optimiser asks.
 func (l *loop) evaluate(update func(p *graph.Param, offset int, direction []float32)) (cost float64, err error) {
 	results, err := l.program.Run(l.batches.batch, graph.Step{
-		Noise: l.noise.Split(uint64(l.Steps)), FirstRow: l.batches.first, Update: update, Precision: l.precision,
+		Noise: l.noise.Split(uint64(l.Steps)), FirstRow: l.batches.first, Update: update, Sparse: l.stage.Schedule.lazy(), Precision: l.precision,
 	})
 	if err != nil {
 		return 0, err

@@ -21,6 +21,7 @@ func newProblem(l *loop) optimize.Problem {
 		weights = append(weights, p.Value.Data...)
 		p.Value.Data = slices.Clip(weights[offset:])
 		blocks[i] = optimize.Block{Name: p.Name, Offset: offset, Rows: p.Value.Rows, Cols: p.Value.Cols, Bias: p.Bias, Rate: l.stage.rate(p)}
+		blocks[i].Sparse = l.stage.Schedule.lazy() && slices.Contains(l.program.Tables(), p)
 		blockOf[p] = &blocks[i]
 	}
 	var sink optimize.Sink
@@ -35,4 +36,9 @@ func newProblem(l *loop) optimize.Problem {
 		sink = s
 		return l.evaluate(update)
 	}}
+}
+
+func (s *Schedule) lazy() bool {
+	_, lazy := s.Optimizer.(optimize.Lazy)
+	return lazy
 }

@@ -93,7 +93,7 @@ func TestTheRunOfAGoNetworkServesWithoutItsProgram(t *testing.T) {
 
 	for line, want := range map[string]string{
 		"encode -output none" + on: `"logits"`, "encode -layer 1" + on: "no stack", "score -free-energy" + on: "RBM", "sample -run runs/both-1": "RBM",
-		"resume runs/both-1 -epochs 1": "its own program", "-data rows.csv -set network.from=runs/both-1": "its own program",
+		"resume runs/both-1 -epochs 1": "its own program", "-data rows.csv -set network.from=runs/both-1": "its own spec or program",
 		"-model runs/both-1": "its own program", "eval -run runs/both-1 -chains 5": "no likelihood",
 	} {
 		refuse(t, exitBadInput, want, strings.Fields(line)...)

@@ -38,6 +38,8 @@ func (p *Pipeline) encodeColumns(m *matched, w *warnings) (dataset.Rows, error) 
 		switch in := &p.plan.Inputs[j]; in.Kind {
 		case kindCategory:
 			encodeCategories(in.Categories, c, w, single, j)
+		case kindID:
+			encodeIDs(in.Categories, c, w, single, j)
 		case kindText:
 			words[j] = in.Vocabulary.count(c)
 			err = p.scaleWords(in.Step, c, words[j])
@@ -133,7 +135,7 @@ func (p *Pipeline) join(single dataset.Matrix, words []dataset.Sparse, set func(
 				for k := part.Start[i]; k < part.Start[i+1]; k++ {
 					set(i, first+int(part.Columns[k]), part.Values[k])
 				}
-			case in.Categories == nil:
+			case in.Kind != kindCategory:
 				set(i, first, y)
 			case y >= 0:
 				set(i, first+int(y), 1)

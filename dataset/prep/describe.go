@@ -62,6 +62,8 @@ func Describe(t *dataset.Table, o Options, targets ...string) (Profile, error) {
 		case kindCategory:
 			p.Width += c.categories.width()
 			nonzero += p.Rows - c.missing
+		case kindID:
+			p.Width, nonzero = p.Width+1, nonzero+p.Rows
 		case kindText:
 			if p.Width += len(c.vocabulary.Words); c.beside {
 				aside += len(c.vocabulary.Words)

@@ -13,8 +13,10 @@ type Feature struct {
 	Column int
 	// Position is its index before the permutation.
 	Position int
-	// Kind is "number", "date", "category" or "text".
+	// Kind is "number", "date", "category", "id" or "text".
 	Kind string
+	// IDs is the number of a column's ids. The input is an index into [Pipeline.IDs], or −1 for any other.
+	IDs int
 	// Step applies to the number, the days since 1970, the category's 0 or 1, or
 	// the word's count.
 	Step Step
@@ -55,8 +57,12 @@ func (p *Pipeline) Features() []Feature {
 		if in.Step != nil {
 			step = *in.Step
 		}
+		ids := 0
+		if in.Kind == kindID {
+			ids, step.Fill = len(in.Categories.Labels), -1
+		}
 		for k := range in.width() {
-			features[p.place(j)] = Feature{Name: p.featureName(in, k), Column: column, Position: j, Kind: in.Kind, Step: step}
+			features[p.place(j)] = Feature{Name: p.featureName(in, k), Column: column, Position: j, Kind: in.Kind, IDs: ids, Step: step}
 			j++
 		}
 	}
@@ -93,6 +99,8 @@ func (p *Pipeline) EncodingNotes() []string {
 				unknown = "one that is not named counts as " + otherLabel
 			}
 			steps = append(steps, fmt.Sprintf("column %q: a category is 1 in its own feature and 0 in the column's others; a missing one is all zeros, and %s", in.Name, unknown))
+		case kindID:
+			steps = append(steps, fmt.Sprintf("column %q: an id becomes its index, from 0, in the metadata's list ids.%[1]s; any other becomes -1", in.Name))
 		case kindText:
 			steps = append(steps, fmt.Sprintf("column %q: runs of 2 to %d letters are put in lower case, English stop words are dropped, and the Snowball English stems of the rest are counted", in.Name, longestWord))
 		}

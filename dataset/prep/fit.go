@@ -79,6 +79,12 @@ func (f *fitter) fitColumns() error {
 		case kindCategory:
 			f.remarks.add(c.Name, c.categoriesNote())
 			f.plan.Inputs = append(f.plan.Inputs, in)
+		case kindID:
+			if f.plan.Domain != reals {
+				return fmt.Errorf("the visible units need values in %s, but column %q holds ids; use `visible: gaussian`", f.plan.Domain, c.Name)
+			}
+			f.remarks.add(c.Name, fmt.Sprintf("%d ids, for an embedding; a missing or unseen one gets its fallback", len(c.categories.Labels)))
+			f.plan.Inputs = append(f.plan.Inputs, in)
 		case kindText:
 			s, err := f.scaler.words(c.Name, c.scale, c.beside)
 			if err != nil {

@@ -19,7 +19,7 @@ type Options struct {
 
 // ColumnOptions override the decisions on one column.
 type ColumnOptions struct {
-	Kind  string `yaml:"kind,omitempty" json:"kind,omitempty" enum:"auto,number,category,date,text,ignore" doc:"What the column holds; a date becomes a number of days, and text becomes word counts."`
+	Kind  string `yaml:"kind,omitempty" json:"kind,omitempty" enum:"auto,number,category,id,date,text,ignore" doc:"What the column holds; an id becomes its index, for an embedding, a date becomes a number of days, and text becomes word counts."`
 	Scale string `yaml:"scale,omitempty" json:"scale,omitempty" enum:"auto,none,standard,robust,minmax,maxabs,log" doc:"How this column's numbers are scaled."`
 }
 
@@ -29,6 +29,7 @@ const (
 
 	kindNumber   = "number"
 	kindCategory = "category"
+	kindID       = "id"
 	kindDate     = "date"
 	kindText     = "text"
 	kindIgnore   = "ignore"

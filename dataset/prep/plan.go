@@ -32,7 +32,7 @@ type plan struct {
 	Permutation []int      `json:"permutation,omitempty"`
 }
 
-// input is one named column. Numbers and dates have a Step, categories have
+// input is one named column. Numbers and dates have a Step, categories and ids have
 // Categories, and text has a Vocabulary and a Step.
 type input struct {
 	Name       string      `json:"name"`
@@ -78,7 +78,7 @@ func (in *input) width() int {
 // missing reports whether a cell has no value that the model knows.
 func (in *input) missing(c cells, i int) bool {
 	if in.Kind != kindCategory {
-		return in.Kind != kindText && c.missing(i)
+		return in.Kind != kindText && in.Kind != kindID && c.missing(i)
 	}
 	code := in.Categories.code(c, i)
 	return code == unseen || code == absent && !in.Categories.Flag
@@ -188,7 +188,7 @@ func (b *blockPlan) check() error {
 
 func (in *input) check() error {
 	switch {
-	case in.Kind == kindCategory && in.Categories != nil && in.Step == nil && in.Vocabulary == nil:
+	case (in.Kind == kindCategory || in.Kind == kindID) && in.Categories != nil && in.Step == nil && in.Vocabulary == nil:
 		return in.Categories.check()
 	case in.Step == nil || in.Categories != nil:
 	case in.Kind == kindText && in.Vocabulary != nil && len(in.Vocabulary.Words) > 0 && in.Step.apply(0) == 0,

@@ -38,6 +38,8 @@ func (p *Pipeline) Restore(inputs dataset.Matrix) (*dataset.Table, error) {
 		switch in.Kind {
 		case kindCategory:
 			t.Columns = append(t.Columns, in.Categories.likeliest(in.Name, inputs, first))
+		case kindID:
+			return nil, fmt.Errorf("column %q holds ids, which no number of a reconstruction stands for", in.Name)
 		case kindDate:
 			t.Columns = append(t.Columns, asDates(restoreColumn(in.Name, in.Step, inputs, first)))
 		default:

@@ -68,7 +68,7 @@ func newSurvey(t *dataset.Table, o Options, task Task) (*survey, error) {
 		return nil, errorIn(t, "two columns are named %q", name)
 	}
 	s := &survey{table: t, options: o, predicts: task.Kind != NoTarget && len(task.Targets) > 0, rules: rules(cmp.Or(task.Version, Version)), settings: map[int]ColumnOptions{}, withheld: map[int]string{}}
-	if err := s.assignRoles(task.Targets, task.Exclude); err != nil {
+	if err := s.assignRoles(task.Targets, task.Exclude, task.IDs); err != nil {
 		return nil, err
 	}
 	var err error
@@ -88,7 +88,7 @@ func newSurvey(t *dataset.Table, o Options, task Task) (*survey, error) {
 }
 
 // assignRoles finds the columns that the options and the task name.
-func (s *survey) assignRoles(targets, exclude []string) error {
+func (s *survey) assignRoles(targets, exclude, ids []string) error {
 	t, width := s.table, blockWidth(s.table)
 	for _, list := range []struct {
 		names  []string
@@ -119,7 +119,7 @@ func (s *survey) assignRoles(targets, exclude []string) error {
 		switch reason := s.withheld[at]; {
 		case twice:
 			return errorIn(t, "data.columns has column %s both by its name and by its number", name)
-		case setting.Scale != "" && (setting.Kind == kindCategory || setting.Kind == kindIgnore):
+		case setting.Scale != "" && (setting.Kind == kindCategory || setting.Kind == kindID || setting.Kind == kindIgnore):
 			return errorIn(t, "data.columns.%s has `kind: %s`, which takes no scale", name, setting.Kind)
 		case setting.Kind == kindIgnore:
 			s.withheld[at] = cmp.Or(reason, "data.columns ignores it")
@@ -133,6 +133,11 @@ func (s *survey) assignRoles(targets, exclude []string) error {
 		}
 		s.settings[at] = setting
 		needsColumns = needsColumns || at >= width || setting.Kind != "" && setting.Kind != kindNumber
+	}
+	for _, name := range ids {
+		if at, err := locate(t, name); err == nil && s.withheld[at] == "" && s.settings[at] == (ColumnOptions{}) {
+			s.settings[at], needsColumns = ColumnOptions{Kind: kindID}, true
+		}
 	}
 	s.layout = t.Names()
 	beside := t.Block != nil || slices.ContainsFunc(t.Columns, isDocuments)
@@ -167,14 +172,14 @@ func (s *survey) surveyColumns() error {
 			c.guess = s.rules.guessKind(c.cells)
 		}
 	}
-	if !s.has(kindNumber, kindDate, kindCategory, kindText) {
+	if !s.has(kindNumber, kindDate, kindCategory, kindID, kindText) {
 		for j := range s.columns {
 			if c := &s.columns[j]; c.fallback != "" && (c.reason != constantReason || s.table.Len() == 1) {
 				c.guess = guess{kind: c.fallback}
 			}
 		}
 	}
-	if !s.has(kindNumber, kindDate, kindCategory, kindText) {
+	if !s.has(kindNumber, kindDate, kindCategory, kindID, kindText) {
 		var reasons notebook
 		for _, c := range s.columns {
 			reasons.add(c.Name, c.reason)
@@ -229,6 +234,8 @@ func (s *survey) measure(c *surveyed, asked bool) (err error) {
 		if c.distinct == 0 {
 			return errorIn(s.table, "column %q is empty, so it has no categories", c.Name)
 		}
+	case kindID:
+		return s.measureIDs(c)
 	case kindText:
 		if c.beside {
 			return nil
@@ -252,7 +259,7 @@ func (s *survey) keepBlankPixels() error {
 			}
 		}
 	}
-	if s.numeric+len(blank) < fewestPixels || s.has(kindCategory, kindText, kindDate) || !s.all.within(0, 1) && !byteLike(&s.all) {
+	if s.numeric+len(blank) < fewestPixels || s.has(kindCategory, kindID, kindText, kindDate) || !s.all.within(0, 1) && !byteLike(&s.all) {
 		return nil
 	}
 	for _, c := range blank {
@@ -278,6 +285,8 @@ func (s *survey) thin() bool { return s.numeric >= 32 && s.all.density() <= 0.25
 func (s *survey) classify() InputKind {
 	onlyNumbers := !s.has(kindCategory, kindText, kindDate)
 	switch {
+	case s.has(kindID):
+		return Reals
 	case s.has(kindText) && s.numeric == 0 && !s.has(kindCategory):
 		return Counts
 	case s.has(kindText):

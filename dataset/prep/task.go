@@ -32,6 +32,8 @@ type Task struct {
 	Counts bool
 	// Exclude lists further columns that are not inputs, such as a split's groups.
 	Exclude []string
+	// IDs lists columns that have `kind: id` if they are inputs, and the options say nothing of them.
+	IDs []string
 	// Seed draws the permutation of Options.Permute.
 	Seed uint64
 	// All, if set, yields all training rows in runs, for data too large to hold.

@@ -16,6 +16,7 @@ const mostLabels = 100_000
 // One of numbers, counts and words is set.
 type total struct {
 	rows     int
+	ids      bool // which are all kept
 	numbers  *summary
 	kind     string // of the numbers
 	notation *notation
@@ -70,6 +71,8 @@ func (s *survey) planTotals(targets TargetKind) {
 			s.totals[j] = &total{numbers: &summary{sample: c.numbers.sample}, kind: c.kind, notation: c.notation}
 		case c.kind == kindText && !c.beside:
 			s.totals[j] = &total{words: newWordCounter()}
+		case c.kind == kindID:
+			s.totals[j] = &total{counts: map[string]int{}, ids: true}
 		case c.kind == kindCategory, c.reason == constantReason: // which the sample may only seem
 			s.totals[j] = &total{counts: map[string]int{}}
 		}
@@ -95,7 +98,7 @@ func (t *total) add(c cells, r rules) error {
 	default:
 		run := tallyOf(r.labels(c))
 		for code, label := range run.labels {
-			if _, known := t.counts[label]; !known && len(t.labels) == mostLabels {
+			if _, known := t.counts[label]; !known && len(t.labels) == mostLabels && !t.ids {
 				t.rows -= run.counts[code]
 				continue
 			} else if !known {

@@ -21,6 +21,9 @@ var imputeCommand = subcommand{
 				if err := m.Model.CheckGenerative(); err != nil && given(f, "steps", "seed") {
 					return nil, usagef("-steps and -seed are for Gibbs sampling, but %w", err)
 				}
+				if m.Model.IsVariational() && given(f, "steps", "seed") {
+					return nil, usagef("-steps and -seed are for Gibbs sampling, but a variational autoencoder feeds its reconstructions back")
+				}
 				defer func() { sampler.FirstRow += t.Len() }()
 				return m.Impute(ctx, t, *sampler)
 			})(ctx, c, args)

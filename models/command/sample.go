@@ -11,7 +11,7 @@ import (
 )
 
 var sampleCommand = subcommand{
-	name: "sample", stock: true, summary: "Draw new rows or images from an RBM or a deep belief net",
+	name: "sample", stock: true, summary: "Draw new rows or images from an RBM, a deep belief net or a variational autoencoder",
 	example: "train-graph sample -run runs/mnist-rbm-1 -n 100 -out digits.png",
 	define: func(f *flag.FlagSet) action {
 		from, n := f.String("run", "", runUsage), f.Int("n", 100, "draw `N` rows; 100 by default")
@@ -25,6 +25,9 @@ var sampleCommand = subcommand{
 			m, err := loadModel(c, *from)
 			if err != nil {
 				return err
+			}
+			if m.Model.IsVariational() && given(f, "steps") {
+				return usagef("-steps is for Gibbs sampling, but a variational autoencoder decodes codes from its prior")
 			}
 			if strings.EqualFold(filepath.Ext(*out), ".png") {
 				sampler.Means = sampler.Means || !given(f, "means")

@@ -41,6 +41,11 @@ func (e *exporter) declareInput(field string, width int) Value {
 	}
 	l := layoutOf(p)
 	e.notes = append(e.notes, p.EncodingNotes()...)
+	for _, f := range p.Features() {
+		if f.IDs > 0 {
+			e.describe("ids."+f.Name, p.IDs(f))
+		}
+	}
 	s := e.describeColumns("input", l.names, l.steps)
 	x := s.apply(e.Graph, e.input("input", s.original, p.Width()))
 	low, high := p.Range()

@@ -10,6 +10,7 @@ import (
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/internal/catalog"
+	"github.com/strata/strata/models/run/internal/general"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/run/internal/translate"
 	"github.com/strata/strata/models/spec"
@@ -52,7 +53,7 @@ func taskOf(s *spec.Spec, training *dataset.Table) (prep.Task, error) {
 	task := prep.Task{Targets: s.Data.Target, Seed: spec.Value(s.Seed), Kind: translate.HeadKind(s)}
 	task.Low, task.High = visible.Range()
 	_, task.Counts = visible.(layers.Counted)
-	task.Exclude = tables.NotInputs(s)
+	task.Exclude, task.IDs = tables.NotInputs(s), general.IDs(s)
 	if task.Kind != prep.NoTarget || !pretrainsWithTargets(s) {
 		return task, nil
 	}

@@ -16,7 +16,7 @@ import (
 
 const mostOnSheet = 10_000
 
-// WriteSheet draws n images from an RBM or a deep belief net into a PNG file.
+// WriteSheet draws n images from an RBM, a deep belief net or a variational autoencoder into a PNG file.
 func WriteSheet(ctx context.Context, path string, m *models.Model, n int, sampler rbmgraph.Gibbs) error {
 	sheet := figure.Sheet{Columns: int(math.Ceil(math.Sqrt(float64(n))))}
 	if p := m.Preprocessing; p != nil {

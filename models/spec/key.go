@@ -23,6 +23,7 @@ import (
 //	kinds       likewise the kinds of layer
 //	stack       it needs the spec's layers, and so does not apply with network.graph
 //	chain       it does not apply to a general network: see [Network.IsStack]
+//	variational it applies only where [Network.IsVariational]
 //	default     choices such as "finetune+cg=1000 100", of which the first that fits is taken
 //	otherwise   in words, the default that resolve.go works out when no choice fits
 //	top         it stands only in the top pretrain block

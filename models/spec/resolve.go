@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/strata/strata/models/internal/catalog"
@@ -44,6 +45,9 @@ func (s *Spec) Resolve() (*Spec, error) {
 func unitType(name string) string { return cmp.Or(catalog.Units.Named(name).SameAs, name, "binary") }
 
 func (s *Spec) resolveLayers() {
+	if slices.ContainsFunc(s.Network.Layers, Layer.embeds) {
+		s.Network.Visible = cmp.Or(s.Network.Visible, "gaussian")
+	}
 	s.Network.Visible = unitType(s.Network.Visible)
 	below := s.Network.Visible
 	for i := range s.Network.Layers {

@@ -64,7 +64,7 @@ type Data struct {
 type Network struct {
 	Graph   string  `yaml:"graph" doc:"The name of a network that a Go program defines, and sets here. There are then no layers and no pretraining; visible gives only the inputs' range, and head the kind of target, with decoder for none."`
 	From    string  `yaml:"from" doc:"A run's folder or a model file whose weights to start from; visible and layers may then be left out."`
-	Visible string  `yaml:"visible" enum:"@visible" default:"binary" doc:"The unit type of the input; linear is gaussian, softmax is for word counts, and mixed gives each column of a table the type that suits it."`
+	Visible string  `yaml:"visible" enum:"@visible" otherwise:"binary; gaussian with an embedding" doc:"The unit type of the input; linear is gaussian, softmax is for word counts, and mixed gives each column of a table the type that suits it."`
 	Layers  []Layer `yaml:"layers" doc:"The hidden layers, from the input upward; the head reads the last."`
 	Head    string  `yaml:"head" enum:"decoder,classifier,regressor,none" default:"decoder" doc:"What stands on the top layer."`
 }
@@ -73,14 +73,15 @@ type Network struct {
 // Units, like the network's Visible, say gaussian and never linear.
 type Layer struct {
 	Name      string    `yaml:"name" otherwise:"layer1, layer2 and so on" doc:"What pictures, errors and the model file call the layer."`
-	Kind      string    `yaml:"kind" enum:"@kinds" otherwise:"dense" doc:"What the layer does to its inputs; join passes them on side by side, and product multiplies them value by value."`
+	Kind      string    `yaml:"kind" enum:"@kinds" otherwise:"dense" doc:"What the layer does to its inputs; the kinds are described above."`
 	Inputs    *[]string `yaml:"inputs" otherwise:"the layer before" doc:"The names of the earlier layers that it reads; input is the data."`
 	Columns   *[]string `yaml:"columns" doc:"The columns of the data that it reads, by name; they come after any inputs."`
 	Size      int       `yaml:"size" range:"[1,16777216]" kinds:"@weighted" doc:"The number of units."`
 	Norm      string    `yaml:"norm" enum:"layer,batch" doc:"Standardise the units' total input over each row, or over the batch, with a learned gain and bias."`
 	Add       string    `yaml:"add" doc:"An earlier layer whose values are added after the norm and before the units: a skip connection."`
-	Units     string    `yaml:"units" enum:"@hidden" otherwise:"binary; linear for join and product" doc:"The unit type or activation; linear is gaussian."`
+	Units     string    `yaml:"units" enum:"@hidden" otherwise:"binary for a layer that can be pretrained, else linear" doc:"The unit type or activation; linear is gaussian."`
 	Dropout   *float64  `yaml:"dropout" range:"[0,1)" otherwise:"finetune.dropout" doc:"The share of the layer's units that is dropped in each step of fine-tuning."`
+	Penalty   float64   `yaml:"penalty" range:"(0,)" doc:"In fine-tuning, this times the sum of the squares of the layer's values joins each row's cost."`
 	Init      string    `yaml:"init" enum:"normal,uniform,zero,glorot" kinds:"@weighted" default:"general=glorot autoassociator=uniform supervised=uniform normal" doc:"How the first weights are drawn; uniform is within 1/n of 0 for n inputs, and zero needs sample_statistics."`
 	InitScale float64   `yaml:"init_scale" range:"(0,)" kinds:"@weighted" otherwise:"0.1" doc:"The standard deviation of the first weights, with init normal."`
 	Frozen    bool      `yaml:"frozen" doc:"Keep the weights that network.from gives, through every stage."`
@@ -134,6 +135,8 @@ type Finetune struct {
 	InputDropout *float64 `yaml:"input_dropout" range:"[0,1)" default:"0" stack:"true" doc:"The share of inputs that is dropped in each step."`
 	InputNoise   *float64 `yaml:"input_noise" range:"[0,)" stack:"true" doc:"The standard deviation of the normal noise that is added to the inputs in each step."`
 	Adversarial  *float64 `yaml:"adversarial" range:"[0,)" optimizers:"@rated" stack:"true" doc:"The Euclidean distance that each row's inputs are moved in each step, in the direction that raises its cost fastest."`
+	Samples      int      `yaml:"samples" range:"[1,1000]" variational:"true" default:"1" stack:"true" doc:"The codes that a variational autoencoder draws for each row; above 1, it maximises the importance-weighted bound."`
+	SampleInput  *bool    `yaml:"sample_input" variational:"true" stack:"true" doc:"Let a variational autoencoder draw the input of binary units afresh for each step, with its values as the probabilities."`
 	Refit        string   `yaml:"refit" enum:"none,epochs,threshold" default:"none" stack:"true" doc:"Let a trial without the validation rows choose the number of epochs, or the training cost to stop at, and then train on all rows."`
 }
 

@@ -13,12 +13,13 @@ import (
 type stage struct {
 	block                   string // pretrain or finetune; empty for the keys outside both
 	method, optimizer, head string
-	graph                   bool   // a Go program defines the network
+	graph                   bool // a Go program defines the network
+	variational             bool
 	general                 string // the key that makes the layers a general network, if any
 }
 
 func (s *Spec) general() stage {
-	return stage{head: cmp.Or(s.Network.Head, "decoder"), graph: s.Network.Graph != "", general: s.Network.generalKey()}
+	return stage{head: cmp.Or(s.Network.Head, "decoder"), graph: s.Network.Graph != "", general: s.Network.generalKey(), variational: s.Network.IsVariational()}
 }
 
 // pretraining is the stage that trains l; that of the zero Layer is the top block's.
@@ -51,6 +52,8 @@ func (st stage) excludes(k key) string {
 		return definedInGo
 	case st.general != "" && k.is("chain"):
 		return "it is for a plain stack, and " + st.general + " makes this a general network"
+	case !st.variational && k.is("variational"):
+		return "the last layer has no variational units"
 	case st.method == "none" && k.name != "method":
 		return "the method is none"
 	case !k.allows("methods", st.method):

@@ -166,6 +166,7 @@ func (s *Spec) unusedInFinetune(m *unusedKeys) {
 		}
 		return st.excludes(k)
 	})
+	m.addIf(f.SampleInput != nil && unitType(s.Network.Visible) != "binary", "finetune.sample_input", "the visible units are not binary")
 	m.addIf(f.InitialMomentum != nil && Value(f.InitialEpochs) == 0, "finetune.initial_momentum", noInitialEpochs)
 	skipped := f.Epochs != nil && *f.Epochs == 0
 	m.addIf(skipped && Value(f.HeadEpochs) > 0, "finetune.head_epochs", "epochs is 0, which skips all fine-tuning (to train only the head, freeze the layers)")

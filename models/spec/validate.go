@@ -1,6 +1,9 @@
 package spec
 
-import "reflect"
+import (
+	"reflect"
+	"slices"
+)
 
 // invalid repeats the checks of Parse, for specs that were built in Go.
 func (s *Spec) invalid() []error {
@@ -54,7 +57,7 @@ func (s *Spec) conflicts() []error {
 			failf(layerPath(i)+".frozen", "%s is frozen, but has no weights to keep; name a run or a model in network.from", layerPath(i))
 		}
 	}
-	errs = append(errs, s.miswired()...)
+	errs = slices.Concat(errs, s.miswired(), s.misplacedCodes())
 	if key := s.needsValidation(); key != "" && s.Data.Validation.None {
 		place := key
 		if s.origins["data.validation"].assignment != "" {

@@ -10,7 +10,7 @@ import (
 )
 
 // IsStack reports whether the network is a plain stack: dense layers of unit types, of which
-// each reads the one before, with no norm and no dropout of their own. Any other list of
+// each reads the one before, with no norm, and no dropout or penalty of their own. Any other list of
 // layers is a general network.
 func (n Network) IsStack() bool { return n.Graph == "" && n.generalKey() == "" }
 
@@ -30,6 +30,8 @@ func (n Network) generalKey() string {
 			return layerPath(i) + ".add"
 		case l.Dropout != nil:
 			return layerPath(i) + ".dropout"
+		case l.Penalty != 0:
+			return layerPath(i) + ".penalty"
 		case catalog.Units.Named(l.Units).Function:
 			return layerPath(i) + ".units"
 		}
@@ -38,6 +40,8 @@ func (n Network) generalKey() string {
 }
 
 func (l Layer) kind() catalog.Kind { return catalog.Kinds.Named(cmp.Or(l.Kind, catalog.Dense)) }
+
+func (l Layer) embeds() bool { return l.Kind == catalog.Embedding }
 
 // unpretrainable says why no method can pretrain the layer, or is empty.
 func (l Layer) unpretrainable() string {
@@ -68,6 +72,8 @@ func (s *Spec) unusedByKind(m *unusedKeys, i int) {
 		return l.unpretrainable()
 	})
 	m.addIf(Value(l.Dropout) > 0 && s.finetuning().method == "none", path+".dropout", "there is no fine-tuning")
+	m.addIf(l.Penalty > 0 && s.finetuning().method == "none", path+".penalty", "there is no fine-tuning")
+	m.addIf(l.embeds() && l.Inputs != nil, path+".inputs", "an embedding reads only columns")
 }
 
 // NameOf returns the name of layer i, counted from 0. That of layer −1 is "input", the data.
@@ -120,6 +126,12 @@ func (s *Spec) miswired() (errs []error) {
 		}
 		if l.Inputs != nil && len(*l.Inputs) == 0 {
 			failf(layerPath(i)+".inputs", "%s.inputs is empty; name a layer, or remove it", layerPath(i))
+		}
+		if l.embeds() && l.Columns == nil {
+			failf(layerPath(i)+".kind", "%s is an embedding, which needs columns of ids; name them, such as columns: [user]", layerPath(i))
+		}
+		if l.embeds() && n.Visible != "" && unitType(n.Visible) != "gaussian" {
+			failf("network.visible", "%s units cannot carry the ids that %s embeds; use gaussian ones", n.Visible, n.NameOf(i))
 		}
 		if l.Columns != nil && len(*l.Columns) == 0 {
 			failf(layerPath(i)+".columns", "%s.columns is empty; name a column, or remove it", layerPath(i))

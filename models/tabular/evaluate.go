@@ -96,10 +96,12 @@ func (m Model) NewEvaluation() *Evaluation {
 
 // IncludeLikelihood adds the figures of [models.Likelihood.Metrics], as densities
 // of the scaled inputs, or says why the model has none. It measures the rows that
-// are added afterwards, but for those with an empty cell.
+// are added afterwards, but for those with an empty cell. A variational autoencoder
+// draws as many importance samples for each row as there are chains, and by default 1,000.
 func (e *Evaluation) IncludeLikelihood(ais rbmgraph.AIS) error {
 	likelihood, err := e.model.Model.NewLikelihood()
 	if err == nil {
+		likelihood.Samples, likelihood.Seed = ais.Chains, ais.Seed
 		e.likelihood, e.ais, e.complete = likelihood, ais, 0
 	}
 	return err

@@ -187,7 +187,7 @@ func numberedClasses(probabilities dataset.Matrix) *dataset.Table {
 	return &dataset.Table{Columns: append([]dataset.Column{likeliest}, named(probabilities, names).Columns...)}
 }
 
-// Sample draws n rows from an RBM or a deep belief net, in the original columns.
+// Sample draws n rows from an RBM, a deep belief net or a variational autoencoder, in the original columns.
 func (m Model) Sample(ctx context.Context, n int, sampler rbmgraph.Gibbs) (*dataset.Table, error) {
 	return m.restore(m.Model.Sample(ctx, n, sampler))
 }

@@ -34,7 +34,7 @@ func (m Model) FitThreshold(t *dataset.Table, share float64) error {
 	if !(share >= 0 && share < 1) || t.Len() == 0 {
 		return errors.New("a threshold needs rows, and a share of at least 0 and less than 1")
 	}
-	if m.Model.CheckGenerative() == nil {
+	if m.isStack() && m.Model.CheckGenerative() == nil {
 		if err := m.fitThreshold(t, share, ScoreOptions{FreeEnergy: true}); err != nil {
 			return err
 		}

@@ -34,6 +34,9 @@ func (o Adam) Start(p Problem) (Stepper, error) {
 	return a, nil
 }
 
+// Lazy implements [Lazy].
+func (Adam) Lazy() {}
+
 type adam struct {
 	Adam
 	problem      Problem

@@ -17,6 +17,14 @@ type Optimizer interface {
 	Start(p Problem) (Stepper, error)
 }
 
+// Lazy is an optimiser that takes [Block.Sparse] blocks. It leaves a row that gets no direction as
+// it is, with its momentum and without decay, so that a step's work does not grow with the table.
+type Lazy interface {
+	Optimizer
+	// Lazy only marks the type.
+	Lazy()
+}
+
 // Stepper is an optimiser at work.
 type Stepper interface {
 	// Step changes the problem's X, using the present batch. It returns the rate
@@ -44,6 +52,9 @@ type Block struct {
 	Offset, Rows, Cols int
 	// Bias marks a block that decay spares.
 	Bias bool
+	// Sparse marks a table of embeddings, whose direction comes only for the rows
+	// that the batch reads. Only a [Lazy] optimiser gets such blocks.
+	Sparse bool
 	// Rate multiplies the optimiser's rate for this block.
 	Rate float64
 }

@@ -38,6 +38,9 @@ func (o SGD) Start(p Problem) (Stepper, error) {
 	return s, nil
 }
 
+// Lazy implements [Lazy].
+func (SGD) Lazy() {}
+
 type sgd struct {
 	SGD
 	problem  Problem

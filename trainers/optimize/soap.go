@@ -15,8 +15,8 @@ import (
 //	W ← W + Lᵀ · Adam(L·G·Rᵀ) · R
 //
 // The units of a layer rise and fall together, which slows Adam down; in these
-// bases they do not. L and R are block-diagonal, to keep a step cheap. Biases get
-// plain Adam.
+// bases they do not. L and R are block-diagonal, to keep a step cheap. Biases and
+// tables of embeddings get plain Adam.
 type SOAP struct {
 	Adam
 	// Span is the most rows or columns that one basis covers. Zero means 128. A
@@ -43,14 +43,14 @@ func (o SOAP) Start(p Problem) (Stepper, error) {
 	}
 	s := &soap{adam: plain.(*adam), span: cmp.Or(o.Span, 128), gradient: make([]float32, len(p.X))}
 	s.adam.sink = func(b *Block, offset int, direction []float32) {
-		if b.Bias {
+		if b.Bias || b.Sparse {
 			s.adam.update(b, offset, direction)
 		} else {
 			copy(s.gradient[offset:], direction)
 		}
 	}
 	for i := range p.Blocks {
-		if !p.Blocks[i].Bias {
+		if !p.Blocks[i].Bias && !p.Blocks[i].Sparse {
 			s.cut(&p.Blocks[i])
 		}
 	}

@@ -57,6 +57,9 @@ type Unit struct {
 // Mixed is the name of the unit type whose parts come from a table's columns.
 const Mixed = "mixed"
 
+// Variational is the name of the units of a code that is drawn from a normal distribution.
+const Variational = "variational"
+
 const onlyHidden = "it is an activation, and gives the inputs no likelihood"
 
 // Units has the names of layers.Named, [Mixed] and the functions.
@@ -75,6 +78,7 @@ var Units = Table[Unit]{
 	{Name: "silu", Function: true, NotVisible: onlyHidden},
 	{Name: "softplus", Function: true, NotVisible: onlyHidden},
 	{Name: "tanh", Function: true, NotVisible: onlyHidden},
+	{Name: Variational, Function: true, NotVisible: "variational units are an autoencoder's code, so they can only be hidden"},
 }
 
 // Kind is what a layer does to its inputs, ahead of its norm and its units.
@@ -91,11 +95,17 @@ type Kind struct {
 // Dense is the kind of a layer that names none.
 const Dense = "dense"
 
+// Embedding is the kind that reads ids, and Sum the one that needs no weights in the head.
+const Embedding, Sum = "embedding", "sum"
+
 // Kinds are those of layers.
 var Kinds = Table[Kind]{
 	{Name: Dense, Weights: true, Pretrains: true},
 	{Name: "join", Linear: true},
 	{Name: "product", Linear: true},
+	{Name: Embedding, Weights: true, Linear: true},
+	{Name: "pairs", Linear: true},
+	{Name: Sum, Linear: true},
 }
 
 func (m Method) name() string    { return m.Name }

@@ -52,6 +52,9 @@ func Fit(ctx context.Context, m *models.Model, t tables.Tables, spare float64) (
 	if err != nil {
 		return nil, err
 	}
+	if p := m.Preprocessing; hasIDs(p) {
+		train[dataset.Input], held[dataset.Input] = oneHot(p.Features(), train[dataset.Input]), oneHot(p.Features(), held[dataset.Input])
+	}
 	var found []Figure
 	switch does := task.Of(m); {
 	case does.Predicts == prep.Classes:
@@ -185,7 +188,10 @@ func linearClassifier(ctx context.Context, train, held dataset.Set, spare float6
 }
 
 func linearRegression(ctx context.Context, p *prep.Pipeline, train, held dataset.Set) ([]Figure, error) {
-	const penalty = 1e-3 // only to keep one-hot columns from making the problem singular
+	penalty := 1e-3 // only to keep one-hot columns from making the problem singular
+	if hasIDs(p) {
+		penalty = priorRows
+	}
 	ridge, err := baseline.FitRidge(ctx, train[dataset.Input], train[dataset.Target], penalty)
 	if err != nil {
 		return nil, err

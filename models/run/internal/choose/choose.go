@@ -32,6 +32,9 @@ func Complete(ctx context.Context, given *spec.Spec, source *tables.Source, code
 		c.noteRareClass()
 		return c.Spec, c.Reasons, err
 	}
+	if c.chooseForIDs(table) {
+		return c.Spec, c.Reasons, nil
+	}
 	c.chooseHead()
 	c.noteRareClass()
 	// A predictor gains more from a few rows by training on them, and a classifier's

@@ -7,20 +7,31 @@ import (
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/internal/spelling"
 	"github.com/strata/strata/layers"
+	"github.com/strata/strata/models/internal/catalog"
 	"github.com/strata/strata/models/spec"
 )
 
 // span is a run of the data's inputs.
 type span struct{ first, end int }
 
-// dataLayer describes all of the data's inputs.
+// dataLayer describes the data's inputs, but for ids.
 func (n *Network) dataLayer() (*layer, error) {
 	name := n.spec.Network.Visible
 	units, err := layers.Named(name)
 	if _, scaled := units.(layers.Scaled); err != nil || scaled {
 		return nil, n.spec.Errorf("network.visible", "%s units need a plain stack of layers; use gaussian or binary ones", name)
 	}
-	l := &layer{Layer: spec.Layer{Name: n.spec.Network.NameOf(-1)}, value: value{flat(n.data.Width()), units}, index: -1}
+	width := 0
+	for j, f := range n.data.Features() {
+		if f.IDs > 0 {
+			continue
+		}
+		if width++; len(n.amounts) == 0 || n.amounts[len(n.amounts)-1].end < j {
+			n.amounts = append(n.amounts, span{j, j})
+		}
+		n.amounts[len(n.amounts)-1].end++
+	}
+	l := &layer{Layer: spec.Layer{Name: n.spec.Network.NameOf(-1)}, value: value{shape: flat(width), units: units, part: width}, index: -1}
 	permuted := slices.ContainsFunc(n.data.Features(), func(f prep.Feature) bool { return f.Position != f.Column })
 	if height, width, channels := n.data.ImageShape(); height > 0 && !permuted {
 		l.shape = shape{height, width, channels}
@@ -33,15 +44,27 @@ func (n *Network) inputsOf(l *layer) (inputs []*layer, err error) {
 	for _, name := range n.spec.Network.InputsOf(l.index) {
 		inputs = append(inputs, n.named(name))
 	}
+	if len(n.amounts) == 0 && slices.Contains(inputs, n.input) {
+		return nil, n.errorf(l, "inputs", "it reads input, but every column holds ids, which only an embedding reads")
+	}
 	if l.Columns != nil && n.decodes() {
 		return nil, n.errorf(l, "columns", "a decoder rebuilds all columns at once; name a target, or remove columns")
 	}
-	for _, name := range spec.Value(l.Columns) {
+	for i, name := range spec.Value(l.Columns) {
 		s, err := n.column(name)
 		if err != nil {
 			return nil, n.errorf(l, "columns", "%v", err)
 		}
-		inputs = append(inputs, &layer{span: &s, value: value{flat(s.end - s.first), n.input.units}})
+		switch ids := n.data.Features()[s.first].IDs; {
+		case slices.Contains((*l.Columns)[:i], name):
+			return nil, n.errorf(l, "columns", "the column %q is named twice", name)
+		case ids > 0 && l.Kind != catalog.Embedding:
+			return nil, n.errorf(l, "columns", "the column %q holds ids, which only an embedding reads; name that layer in inputs", name)
+		case ids == 0 && l.Kind == catalog.Embedding:
+			return nil, n.errorf(l, "columns", "the column %q is not read as ids; remove its settings from data.columns, or start from a model that embeds it", name)
+		default:
+			inputs = append(inputs, &layer{span: &s, value: value{flat(s.end - s.first), n.input.units, ids, s.end - s.first}})
+		}
 	}
 	return inputs, nil
 }

@@ -8,33 +8,40 @@ import (
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/catalog"
 	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/models/spec"
 )
 
 // reserved matches the names of the head's parameters, and of outputs that mean something else.
-var reserved = regexp.MustCompile(`^(output|decoder[0-9]+|prediction|reconstruction|squared_errors|score)$|\.`)
+var reserved = regexp.MustCompile(`^(output|decoder[0-9]+|prediction|reconstruction|squared_errors|score|log_variance|log_density|sample|drawn_input)$|\.`)
 
 // pass is one way through the network, in one graph.
 type pass struct {
 	*Network
 	g *graph.Graph
-	// drop lets dropout act, which it then does in training.
+	// drop lets dropout and penalties act, which they then do in training.
 	drop   bool
+	x      *graph.Node
 	values map[*layer]*graph.Node
 }
 
 // over starts a pass from the inputs x.
 func (n *Network) over(g *graph.Graph, x *graph.Node, drop bool) pass {
-	return pass{n, g, drop, map[*layer]*graph.Node{n.input: x}}
+	return pass{n, g, drop, x, map[*layer]*graph.Node{}}
 }
 
 // up returns a layer's values.
 func (p pass) up(l *layer) *graph.Node {
-	if l.span != nil {
-		return p.g.Columns(p.values[p.input], l.span.first, l.span.end)
-	}
-	if p.values[l] == nil {
+	switch {
+	case p.values[l] != nil:
+	case l.ids > 0:
+		p.values[l] = p.ids(*l.span)
+	case l.span != nil:
+		p.values[l] = p.columns(*l.span)
+	case l == p.input:
+		p.values[l] = p.columns(p.amounts...)
+	default:
 		inputs := p.ups(l.inputs)
 		var added *graph.Node
 		if l.add != nil {
@@ -45,10 +52,31 @@ func (p pass) up(l *layer) *graph.Node {
 		if added != nil {
 			a = p.g.Add(a, added)
 		}
-		p.values[l] = p.dropout(l, l.respond(p.g, a))
+		h := l.respond(p.g, a)
+		p.values[l] = p.dropout(l, h)
 		end()
+		if p.drop && l.Penalty > 0 {
+			defer p.g.Scope("penalty", "")()
+			p.g.Minimize(p.g.Scale(p.g.Mean(p.g.Mul(h, h)), l.Penalty))
+		}
 	}
 	return p.values[l]
+}
+
+func (p pass) columns(spans ...span) *graph.Node {
+	if spans[0] == (span{0, p.data.Width()}) {
+		return p.x
+	}
+	var parts []*graph.Node
+	for _, s := range spans {
+		parts = append(parts, p.g.Columns(p.x, s.first, s.end))
+	}
+	return sideBySide(p.g, parts, 1)
+}
+
+// joined returns a layer's inputs side by side.
+func (p pass) joined(l *layer) *graph.Node {
+	return sideBySide(p.g, p.ups(l.inputs), joined(l.inputValues()).shape.places())
 }
 
 func (p pass) ups(of []*layer) (values []*graph.Node) {
@@ -132,6 +160,9 @@ func (n *Network) Model() (*models.Model, error) {
 		widths[dataset.Target] = n.data.TargetWidth()
 	}
 	names := map[models.Head]string{models.Decoder: "autoencoder", models.Classifier: "classifier", models.Regressor: "regressor", models.NoHead: "autoencoder"}
+	if n.spec.Network.IsVariational() {
+		names[models.Decoder] = "variational autoencoder"
+	}
 	return models.Define(models.Network{Name: names[models.Head(n.spec.Network.Head)], Widths: widths, Graph: n.apply})
 }
 
@@ -144,7 +175,18 @@ func (n *Network) apply(g *graph.Graph) {
 			g.Output(l.Name, p.up(l))
 		}
 	}
-	g.Output(task.Code, p.up(n.top()))
+	if n.spec.Network.IsVariational() {
+		markMissing(g)
+		v, bits := n.variational(g, false), n.drawn(g, x)
+		v.Outputs(g, x)
+		v.Cost(g, bits, bits)
+		return
+	}
+	if top := n.top(); top.Kind == catalog.Sum {
+		g.Output(task.Code, p.joined(top))
+	} else {
+		g.Output(task.Code, p.up(top))
+	}
 	out := p.output()
 	name, target, criteria := task.Reconstruction, x, []layers.Criterion{layers.CrossEntropy(), layers.SquaredError()}
 	switch models.Head(n.spec.Network.Head) {
@@ -153,10 +195,15 @@ func (n *Network) apply(g *graph.Graph) {
 	case models.Regressor:
 		name, target, criteria = task.Prediction, g.Input(dataset.Target), criteria[1:]
 	}
-	if g.Output(name, out.Mean); g.Has(dataset.Missing) {
-		g.MarkMissing(x, g.Input(dataset.Missing))
-	}
+	g.Output(name, out.Mean)
+	markMissing(g)
 	for _, criterion := range criteria {
 		criterion.Report(g, out, target)
+	}
+}
+
+func markMissing(g *graph.Graph) {
+	if g.Has(dataset.Missing) {
+		g.MarkMissing(g.Input(dataset.Input), g.Input(dataset.Missing))
 	}
 }

@@ -11,9 +11,12 @@ import (
 
 // kinds builds each of catalog.Kinds.
 var kinds = map[string]func(site) (mapping, error){
-	"dense":   dense,
-	"join":    join,
-	"product": product,
+	"dense":     dense,
+	"join":      join,
+	"product":   product,
+	"embedding": embedding,
+	"pairs":     pairs,
+	"sum":       sum,
 }
 
 // site is a layer's keys, with all else that its kind needs to know.
@@ -40,6 +43,8 @@ type mapping struct {
 	down func(g *graph.Graph, h *graph.Node) *graph.Node
 	// keepsUnits says that the result stays in the range of the input's unit type, as an average does.
 	keepsUnits bool
+	// partSize, if set, cuts the result into parts that pairs takes as separate inputs.
+	partSize int
 	// pretrained is what a method trains, and mirror starts the way down from it afterwards.
 	pretrained *layers.Dense
 	mirror     func()
@@ -112,6 +117,7 @@ var functions = map[string]func(*graph.Graph, *graph.Node) *graph.Node{
 	"gelu":            (*graph.Graph).GELU,
 	"silu":            (*graph.Graph).SiLU,
 	"softplus":        (*graph.Graph).Softplus,
+	"variational":     func(_ *graph.Graph, mean *graph.Node) *graph.Node { return mean },
 	"tanh":            (*graph.Graph).Tanh,
 }
 

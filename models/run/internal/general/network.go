@@ -26,6 +26,10 @@ type Network struct {
 	input  *layer // stands for the data
 	layers []*layer
 	head   *layers.Dense // nil unless the network predicts
+	// amounts are the runs of the data's inputs that are no ids, and so make up input.
+	amounts []span
+	// varianceBias is that of variational codes, and logDeviation that of the Gaussian units that they explain.
+	varianceBias, logDeviation *graph.Param
 }
 
 // layer is one of a spec's, with its name filled in. Its value is what it gives.
@@ -53,6 +57,9 @@ func New(s *spec.Spec, data *prep.Pipeline) (*Network, error) {
 			return nil, err
 		}
 		n.layers = append(n.layers, l)
+	}
+	if s.Network.IsVariational() {
+		n.addVariances()
 	}
 	switch models.Head(s.Network.Head) {
 	case models.Classifier:
@@ -109,7 +116,7 @@ func (n *Network) newLayer(i int) (l *layer, err error) {
 	} else if n.decodes() && l.down == nil {
 		return nil, n.errorf(l, "kind", "a layer of the kind %s has no way down, which a decoder needs; name a target, or use another kind", kind.Name)
 	}
-	if l.shape = l.result; l.Add != "" {
+	if l.shape, l.part = l.result, cmp.Or(l.partSize, l.result.size()); l.Add != "" {
 		if l.add = n.named(l.Add); l.add.shape != l.shape {
 			return nil, n.errorf(l, "add", "it has %v values, but %s, which it adds, has %v; give both one shape", l.shape, l.Add, l.add.shape)
 		}
@@ -135,6 +142,8 @@ func (n *Network) addHead(units layers.Units) (err error) {
 	})
 	if err != nil {
 		return n.spec.Errorf("network.head", "%v", err)
+	} else if n.top().Kind == catalog.Sum {
+		return n.fixHead()
 	}
 	return nil
 }

@@ -29,6 +29,8 @@ func (s shape) String() string {
 type value struct {
 	shape shape
 	units layers.Units
+	// ids is how many a column of them has. part is the size of each column's values in an embedding, and else that of all.
+	ids, part int
 }
 
 // joined describes values side by side. Images of one size join by their channels, and anything else is flattened.

@@ -6,6 +6,7 @@ import (
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/layers"
+	"github.com/strata/strata/models/internal/catalog"
 	"github.com/strata/strata/models/run/internal/stages"
 	"github.com/strata/strata/trainers"
 )
@@ -19,15 +20,16 @@ func (n *Network) Pretraining(i int, lesson trainers.Lesson) (trainers.Stage, er
 	if below := l.firstBelow(func(l *layer) bool { return l.Norm == "batch" }, map[*layer]bool{}); below != nil {
 		return trainers.Stage{}, n.errorf(l, "pretrain", "it cannot be pretrained above the batch norm of %s; give it pretrain: {method: none}", below.Name)
 	}
+	if below := l.firstBelow(func(l *layer) bool { return l.Kind == catalog.Embedding }, map[*layer]bool{}); below != nil {
+		return trainers.Stage{}, n.errorf(l, "pretrain", "it cannot be pretrained above the embedding %s; give it pretrain: {method: none}", below.Name)
+	}
 	stage := trainers.Stage{Name: stages.OfLayer(i + 1).Name, Schedule: lesson.Schedule, After: l.mirror}
-	if !slices.Equal(l.inputs, []*layer{n.input}) {
-		stage.Input = func(g *graph.Graph) *graph.Node {
-			return sideBySide(g, n.over(g, g.Input(dataset.Input), false).ups(l.inputs), joined(l.inputValues()).shape.places())
-		}
+	if !slices.Equal(l.inputs, []*layer{n.input}) || n.input.shape.size() < n.data.Width() {
+		stage.Input = func(g *graph.Graph) *graph.Node { return n.over(g, g.Input(dataset.Input), false).joined(l) }
 	}
 	stage.Graph = func(g *graph.Graph) {
-		if stage.Input == nil && g.Has(dataset.Missing) {
-			g.MarkMissing(g.Input(dataset.Input), g.Input(dataset.Missing))
+		if stage.Input == nil {
+			markMissing(g)
 		}
 		lesson.Method.Train(g, l.pretrained, g.Input(dataset.Input))
 	}
@@ -54,13 +56,28 @@ func (n *Network) FineTuning(f trainers.FineTuning) (trainers.Stage, error) {
 	if f.Dropout > 0 && !slices.ContainsFunc(n.layers, n.sharesDropout) {
 		return trainers.Stage{}, n.spec.Errorf("finetune.dropout", "finetune.dropout would drop nothing: each layer with weights has its own, or is the code; remove it")
 	}
+	if len(n.amounts) == 0 && f.InputNoise+f.Adversarial > 0 {
+		return trainers.Stage{}, n.spec.Errorf("finetune", "input_noise and adversarial move amounts, but every column holds ids; remove them")
+	}
 	target := dataset.Target
 	if n.decodes() {
 		target = dataset.Input
 	}
 	cost := func(g *graph.Graph, x *graph.Node, drop bool, compare func(layers.Output) *graph.Node) *graph.Node {
 		layers.State(g, n.input.units, x) // checks the data
+		if n.spec.Network.IsVariational() {
+			return n.variational(g, drop).Cost(g, x, g.Input(dataset.Input))
+		}
 		return compare(n.over(g, x, drop).output())
 	}
-	return f.Stage(trainers.Network{Visible: n.input.units, Head: n.head, Cost: cost}, target), nil
+	stage := f.Stage(trainers.Network{Visible: n.input.units, Head: n.head, Cost: cost}, target)
+	if train := stage.Graph; n.spec.Network.IsVariational() {
+		stage.Graph = func(g *graph.Graph) {
+			layers.State(g, n.input.units, g.Input(dataset.Input))
+			markMissing(g)
+			g.Substitute(dataset.Input, n.drawn(g, g.Input(dataset.Input)))
+			train(g)
+		}
+	}
+	return stage, nil
 }

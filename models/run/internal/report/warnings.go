@@ -54,7 +54,7 @@ func Warnings(r Run) (warnings []Warning) {
 
 // cost returns the stage's smoothest training error, from the first trained epoch on.
 func (s stage) cost() (m metric, epochs, values []float64) {
-	for _, key := range []string{"cost", "mse", "squared_error", "reconstruction_error", "cross_entropy"} {
+	for _, key := range []string{"cost", "negative_bound", "mse", "squared_error", "reconstruction_error", "cross_entropy"} {
 		if epochs, values = s.curve("train", key); len(values) > 0 {
 			if epochs[0] == 0 {
 				epochs, values = epochs[1:], values[1:]

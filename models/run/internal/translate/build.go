@@ -70,7 +70,7 @@ func GraphStage(s *spec.Spec, define graph.Definition) trainers.Stage {
 
 // Build returns the model with its first weights, and how it is trained.
 func Build(s *spec.Spec, data Shape) (*models.Model, models.Recipe, error) {
-	if err := refuseUseless(s); err != nil {
+	if err := cmp.Or(refuseUseless(s), general.CheckIDs(s, data.Pipeline)); err != nil {
 		return nil, models.Recipe{}, err
 	}
 	if !s.Network.IsStack() {

@@ -1,0 +1,19 @@
+# A variational autoencoder of binarised MNIST, with 50 codes.
+seed: 1
+data:
+  source: mnist
+network:
+  visible: binary
+  layers:
+    - {size: 384, units: silu}
+    - {size: 384, units: silu}
+    - {size: 50, units: variational}
+  head: decoder
+finetune:
+  method: soap
+  sample_input: true
+  epochs: 40
+  batch: 250
+  rate: 0.003
+  beta1: 0.95
+  decay: 0.03
