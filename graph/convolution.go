@@ -31,18 +31,39 @@ func withBias(x, weights, bias *Node) []*Node {
 }
 
 // convolution is the form of a convolution, which can take in the activation that follows it.
-type convolution struct{ transposed bool }
+type convolution struct {
+	way        way
+	activation Activation
+	pool       *kernel.Sliding // see [plan.fusePooling]
+}
 
-func (f convolution) run(out Matrix, in []Matrix, a []float64, draws Draws, activation Activation) {
-	k := kernel.Convolution{Sliding: slidingOf(a), Activation: kernel.Activation(activation), BF16: draws.precision == BF16}
+// way says which of a convolution's three operands an op computes.
+type way int
+
+const (
+	toResponses way = iota
+	toImages
+	toWeights
+)
+
+func (f convolution) run(out Matrix, in []Matrix, a []float64, draws Draws) {
+	k := kernel.Convolution{Sliding: slidingOf(a), Activation: kernel.Activation(f.activation), BF16: draws.precision == BF16, Pool: f.pool}
 	if len(in) > 2 {
 		k.Bias = in[2].Data
 	}
-	if f.transposed {
-		k.Down(out, in[0], in[1])
-	} else {
-		k.Up(out, in[0], in[1])
+	switch f.way {
+	case toResponses:
+		k.Up(pooledForm(out, f.pool), in[0], in[1])
+	case toImages:
+		k.Down(out, pooledForm(in[0], f.pool), in[1])
+	case toWeights:
+		k.Outer(out, in[0], pooledForm(in[1], f.pool))
 	}
+}
+
+// op returns the form as an op with the given attributes.
+func (f convolution) op(name string, a []float64) Op {
+	return Op{Name: name, form: f, attributes: a, Run: func(out Matrix, in []Matrix, draws Draws) { f.run(out, in, a, draws) }}
 }
 
 // filters checks the weights, and returns their number of columns.
@@ -68,12 +89,12 @@ func biasGradient(c call, _, grad *Node) *Node {
 // The three ops are the derivatives of one sum, Σ x·w·h, so each one's gradients are the other two.
 func init() {
 	example := attributesOf(kernel.Slide(2, 2, 1, 2, 1, 0))
-	entry := func(name, label string, form convolution, toInput, toWeights gradient) *operator {
+	entry := func(name, label string, form convolution, ofInput, ofWeights gradient) *operator {
 		return &operator{
 			name: name, label: windowLabel(label), arity: 3, optional: 1, example: example,
 			shape: func(c call) tensor.Shape {
 				shape, channels := c.responses(c.filters()), c.filters()
-				if form.transposed {
+				if form.way == toImages {
 					c.responses(channels, c.in[0])
 					shape, channels = c.images(), c.sliding().Channels
 				} else {
@@ -85,14 +106,14 @@ func init() {
 				return shape
 			},
 			form:      func(call) any { return form },
-			run:       func(out Matrix, in []Matrix, a []float64, draws Draws) { form.run(out, in, a, draws, Identity) },
-			gradients: []gradient{toInput, toWeights, biasGradient},
+			run:       form.run,
+			gradients: []gradient{ofInput, ofWeights, biasGradient},
 			export: func(e exporter) string {
 				in := e.inputs()
 				if in[1] = e.filters(in[1]); len(in) > 2 {
 					in[2] = e.reshape(in[2], -1)
 				}
-				if form.transposed {
+				if form.way == toImages {
 					return e.toImages(int(e.data.Nodes[e.node.Inputs[1]].dims[1].factor), 1, in[0], in[1:]...)
 				}
 				return e.overImages("Conv", nil, in[0], in[1:]...)
@@ -102,7 +123,7 @@ func init() {
 	register(entry("Conv", "conv", convolution{},
 		func(c call, _, grad *Node) *Node { return c.again("ConvTranspose", grad, c.in[1]) },
 		func(c call, _, grad *Node) *Node { return c.again("ConvOuter", c.in[0], grad) },
-	), entry("ConvTranspose", "transposed conv", convolution{transposed: true},
+	), entry("ConvTranspose", "transposed conv", convolution{way: toImages},
 		func(c call, _, grad *Node) *Node { return c.again("Conv", grad, c.in[1]) },
 		func(c call, _, grad *Node) *Node { return c.again("ConvOuter", grad, c.in[0]) },
 	), &operator{
@@ -113,9 +134,7 @@ func init() {
 			c.responses(filters, c.in[1])
 			return tensor.Shape{c.sliding().Depth(), filters}
 		},
-		run: func(out Matrix, in []Matrix, a []float64, draws Draws) {
-			(&kernel.Convolution{Sliding: slidingOf(a), BF16: draws.precision == BF16}).Outer(out, in[0], in[1])
-		},
+		form: func(call) any { return convolution{way: toWeights} }, run: convolution{way: toWeights}.run,
 		gradients: []gradient{
 			func(c call, _, grad *Node) *Node { return c.again("ConvTranspose", c.in[1], grad) },
 			func(c call, _, grad *Node) *Node { return c.again("Conv", c.in[0], grad) },

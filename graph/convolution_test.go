@@ -73,6 +73,9 @@ func TestWindowsInONNXRuntime(t *testing.T) {
 		ops["max′"] = func(g *graph.Graph, x *graph.Node) *graph.Node {
 			return g.Derivative(func(x *graph.Node) *graph.Node { return g.Sum(g.Tanh(g.MaxPool(w, x))) }, x)
 		}
+		ops["pooled"] = func(g *graph.Graph, x *graph.Node) *graph.Node { // which compiling fuses
+			return g.MaxPool(graph.Window{Over: w.Output(3), Kernel: 2, Stride: 2, Padding: graph.Same}, ops["up"](g, x))
+		}
 		ops["outer"] = func(g *graph.Graph, x *graph.Node) *graph.Node { // of rows that are the same in any batch
 			images, responses := randomMatrix("images", 2, w.Over.Size()), randomMatrix("responses", 2, w.Output(3).Size())
 			return g.Convolve(w, x, g.OuterWindows(w, g.ConstantMatrix(images), g.ConstantMatrix(responses)), nil)
@@ -97,6 +100,33 @@ func TestActivationsFuseIntoWindows(t *testing.T) {
 	for _, want := range []string{"rectify(conv 3×3)", "max pool′ 3×3 ⊙ rectify′"} {
 		if !slices.ContainsFunc(nodes, func(n graph.NodeInfo) bool { return n.Name == want }) {
 			t.Errorf("no node is %q", want)
+		}
+	}
+}
+
+// An output forces the responses into memory, and so takes the kernels that are compared with plain loops.
+func TestFusedPoolingChangesNoResult(t *testing.T) {
+	w := graph.Window{Over: graph.Image{Height: 31, Width: 33, Channels: 2}, Kernel: 3, Padding: graph.Same}
+	x, weights, bias := randomParam("x", 3, w.Over.Size()), randomParam("w", w.Patch().Size(), 11), randomParam("b", 1, 11)
+	for _, pool := range []graph.Window{{Kernel: 2, Stride: 2}, {Kernel: 3, Stride: 2, Padding: 1}, {Kernel: 2, Stride: 3, Padding: graph.Same}} {
+		pool.Over = w.Output(11)
+		var found [2]map[string][]float32
+		for i := range found {
+			batch := dataset.Batch{dataset.Input: randomMatrix("x", 1, 1)}
+			found[i] = map[string][]float32{"x": make([]float32, len(x.Value.Data)), "w": make([]float32, len(weights.Value.Data)), "b": make([]float32, 11)}
+			results := must(compile(t, func(g *graph.Graph) {
+				h := g.Activate(graph.Rectify, g.Convolve(w, g.Param(x), g.Param(weights), g.Param(bias)))
+				if i == 1 {
+					g.Output("responses", h)
+				}
+				y := g.MaxPool(pool, h)
+				g.Output("y", y)
+				g.Minimize(g.Add(g.Sum(g.Sin(y)), g.Sum(g.Input(dataset.Input))))
+			}, batch).Run(batch, graph.Step{Update: func(p *graph.Param, offset int, d []float32) { copy(found[i][p.Name][offset:], d) }}))
+			found[i]["y"] = results.Matrix("y").Data
+		}
+		for name, want := range found[1] {
+			expectClose(t, fmt.Sprint(name, pool), found[0][name], want, 1e-3)
 		}
 	}
 }

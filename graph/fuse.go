@@ -36,6 +36,7 @@ func (p *plan) fuseProducts() {
 			ins.isolate()
 		}
 	}
+	p.fusePooling()
 }
 
 // absorb turns ins into the product that is its first operand, extended by what
@@ -73,24 +74,6 @@ func (ins *instruction) absorb(first product, private func(*instruction) (produc
 		}
 	}
 	ins.in, ins.op = operands, Op{Name: first.name(), form: first}
-}
-
-// absorbWindow is absorb for a convolution under an activation, and for the gradient
-// of max pooling under the slope of the activation that was pooled.
-func (ins *instruction) absorbWindow(first *instruction) {
-	a := first.op.attributes
-	switch form := first.op.form.(type) {
-	case convolution:
-		if f, ok := ins.op.form.(Activation); ok {
-			ins.in, ins.op = first.in, Op{Name: f.String() + "(" + first.op.Name + ")",
-				Run: func(out Matrix, in []Matrix, draws Draws) { form.run(out, in, a, draws, f) }}
-		}
-	case routing:
-		if s, ok := ins.op.form.(slope); ok && ins.in[1] == first.in[1] {
-			ins.in, ins.op = first.in, Op{Name: first.op.Name + " ⊙ " + ins.op.Name,
-				Run: func(out Matrix, in []Matrix, _ Draws) { form.run(out, in, a, s.of) }}
-		}
-	}
 }
 
 // mayBeParam reports whether the value can share storage with a parameter, and

@@ -21,10 +21,10 @@ func (g *Graph) AveragePool(w Window, x *Node) *Node { return g.slide("AveragePo
 func (g *Graph) Unpool(w Window, h *Node) *Node { return g.slide("Unpool", w, h) }
 
 // routing is the form of max pooling's gradient, which can take in the slope of the activation that was pooled.
-type routing struct{}
+type routing struct{ slopeOf Activation }
 
-func (routing) run(out Matrix, in []Matrix, a []float64, slopeOf Activation) {
-	slidingOf(a).MaxPoolGradient(out, in[0], in[1], kernel.Activation(slopeOf))
+func (f routing) run(out Matrix, in []Matrix, a []float64, _ Draws) {
+	slidingOf(a).MaxPoolGradient(out, in[0], in[1], kernel.Activation(f.slopeOf))
 }
 
 func init() {
@@ -47,7 +47,7 @@ func init() {
 	}, &operator{
 		name: "MaxPoolGrad", label: windowLabel("max pool′"), arity: 2, example: example, shape: unpooled,
 		form: func(call) any { return routing{} },
-		run:  func(out Matrix, in []Matrix, a []float64, _ Draws) { routing{}.run(out, in, a, Identity) },
+		run:  routing{}.run,
 		export: func(e exporter) string {
 			s, x, picking := e.sliding(), e.input(1), e.picking()
 			windows := func(x string) string {

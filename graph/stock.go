@@ -136,7 +136,7 @@ func (g *Graph) refuseWrongResult(n *Node) {
 		g.failf("Gorgonia's Dropout and BatchNorm cannot be used, since no seed or checkpoint covers them and they would not stop after training; use Graph.Dropout and Graph.BatchNorm")
 	}
 	if stockKind(n) == "avgPoolOp" {
-		g.failf("Gorgonia's AveragePool2D gives a wrong result and a wrong gradient; use the pooling of Graph")
+		g.failf("Gorgonia's AveragePool2D gives a wrong result and a wrong gradient; use Graph.AveragePool")
 	}
 	// LogSumExp is no op of its own. It builds log(Σ exp + max), where it means log(Σ exp) + max.
 	if stockKind(n) == "ln" && stockKind(operands(n)[0]) == "+" {

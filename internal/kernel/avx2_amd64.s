@@ -5324,227 +5324,261 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func maxRowsAVX2(dst []float32, x []float32, dstStride int, xStride int, rows int, cols int)
-// Requires: AVX, MMX+
-TEXT ·maxRowsAVX2(SB), NOSPLIT, $16-80
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    x_base+24(FP), CX
-	MOVQ    cols+72(FP), DX
-	MOVQ    DX, BX
-	ANDQ    $-8, BX
-	SHLQ    $0x02, BX
-	ANDQ    $+7, DX
-	MOVQ    DX, SI
-	NEGQ    SI
-	LEAQ    window<>+0(SB), DI
-	VMOVUPS 32(DI)(SI*4), Y0
-	MOVQ    DX, (SP)
-	MOVQ    rows+64(FP), DX
-	MOVQ    DX, 8(SP)
-	CMPQ    8(SP), $+1
-	JL      done2
+// func competeAVX2(dst []float32, x []float32, y []float32, dstStride int, xStride int, yStride int, rows int, cols int, tap float32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·competeAVX2(SB), NOSPLIT, $24-116
+	VSTMXCSR     (SP)
+	MOVL         (SP), AX
+	ORL          $0x00008040, AX
+	MOVL         AX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VMOVSS       tap+112(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         cols+104(FP), BX
+	MOVQ         BX, SI
+	ANDQ         $-8, SI
+	SHLQ         $0x02, SI
+	ANDQ         $+7, BX
+	MOVQ         BX, DI
+	NEGQ         DI
+	LEAQ         window<>+0(SB), R8
+	VMOVUPS      32(R8)(DI*4), Y1
+	MOVQ         BX, 8(SP)
+	MOVQ         rows+96(FP), BX
+	MOVQ         BX, 16(SP)
+	CMPQ         16(SP), $+1
+	JL           done2
 
 loop1:
-	MOVQ dstStride+48(FP), DX
-	SHLQ $0x02, DX
-	LEAQ (AX)(DX*8), DX
-	MOVQ xStride+56(FP), SI
-	SHLQ $0x02, SI
-	LEAQ (CX)(SI*8), SI
-	XORQ DI, DI
-	LEAQ -32(BX), R8
-	CMPQ DI, R8
+	MOVQ dstStride+72(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (AX)(BX*8), BX
+	MOVQ xStride+80(FP), DI
+	SHLQ $0x02, DI
+	LEAQ (CX)(DI*8), DI
+	MOVQ yStride+88(FP), R8
+	SHLQ $0x02, R8
+	LEAQ (DX)(R8*8), R8
+	XORQ R9, R9
+	LEAQ -32(SI), R10
+	CMPQ R9, R10
 	JGE  done4
 
 loop3:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 (SI)(DI*1)
-	VMOVUPS    (CX)(DI*1), Y1
-	VMOVUPS    (AX)(DI*1), Y2
-	VCMPPS     $0x12, Y1, Y1, Y3
-	VBLENDVPS  Y3, Y2, Y1, Y3
-	VMAXPS     Y3, Y1, Y1
-	VMOVUPS    Y1, (AX)(DI*1)
-	VMOVUPS    32(CX)(DI*1), Y1
-	VMOVUPS    32(AX)(DI*1), Y2
-	VCMPPS     $0x12, Y1, Y1, Y3
-	VBLENDVPS  Y3, Y2, Y1, Y3
-	VMAXPS     Y3, Y1, Y1
-	VMOVUPS    Y1, 32(AX)(DI*1)
-	ADDQ       $+64, DI
-	CMPQ       DI, R8
+	PREFETCHT0 (BX)(R9*1)
+	PREFETCHT0 (DI)(R9*1)
+	PREFETCHT0 (R8)(R9*1)
+	VMOVUPS    (CX)(R9*1), Y2
+	VMOVUPS    (AX)(R9*1), Y3
+	VMOVUPS    (DX)(R9*1), Y4
+	VCMPPS     $0x11, Y2, Y3, Y5
+	VBLENDVPS  Y5, Y0, Y4, Y5
+	VMOVUPS    Y5, (DX)(R9*1)
+	VCMPPS     $0x12, Y2, Y2, Y4
+	VBLENDVPS  Y4, Y3, Y2, Y4
+	VMAXPS     Y4, Y2, Y2
+	VMOVUPS    Y2, (AX)(R9*1)
+	VMOVUPS    32(CX)(R9*1), Y2
+	VMOVUPS    32(AX)(R9*1), Y3
+	VMOVUPS    32(DX)(R9*1), Y4
+	VCMPPS     $0x11, Y2, Y3, Y5
+	VBLENDVPS  Y5, Y0, Y4, Y5
+	VMOVUPS    Y5, 32(DX)(R9*1)
+	VCMPPS     $0x12, Y2, Y2, Y4
+	VBLENDVPS  Y4, Y3, Y2, Y4
+	VMAXPS     Y4, Y2, Y2
+	VMOVUPS    Y2, 32(AX)(R9*1)
+	ADDQ       $+64, R9
+	CMPQ       R9, R10
 	JL         loop3
 
 done4:
-	CMPQ DI, BX
+	CMPQ R9, SI
 	JGE  done6
 
 loop5:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 (SI)(DI*1)
-	VMOVUPS    (CX)(DI*1), Y1
-	VMOVUPS    (AX)(DI*1), Y2
-	VCMPPS     $0x12, Y1, Y1, Y3
-	VBLENDVPS  Y3, Y2, Y1, Y3
-	VMAXPS     Y3, Y1, Y1
-	VMOVUPS    Y1, (AX)(DI*1)
-	ADDQ       $+32, DI
-	CMPQ       DI, BX
+	PREFETCHT0 (BX)(R9*1)
+	PREFETCHT0 (DI)(R9*1)
+	PREFETCHT0 (R8)(R9*1)
+	VMOVUPS    (CX)(R9*1), Y2
+	VMOVUPS    (AX)(R9*1), Y3
+	VMOVUPS    (DX)(R9*1), Y4
+	VCMPPS     $0x11, Y2, Y3, Y5
+	VBLENDVPS  Y5, Y0, Y4, Y5
+	VMOVUPS    Y5, (DX)(R9*1)
+	VCMPPS     $0x12, Y2, Y2, Y4
+	VBLENDVPS  Y4, Y3, Y2, Y4
+	VMAXPS     Y4, Y2, Y2
+	VMOVUPS    Y2, (AX)(R9*1)
+	ADDQ       $+32, R9
+	CMPQ       R9, SI
 	JL         loop5
 
 done6:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 (SI)(DI*1)
-	CMPQ       (SP), $+0
+	PREFETCHT0 (BX)(R9*1)
+	PREFETCHT0 (DI)(R9*1)
+	PREFETCHT0 (R8)(R9*1)
+	CMPQ       8(SP), $+0
 	JLE        skip7
-	VMASKMOVPS (CX)(DI*1), Y0, Y1
-	VMASKMOVPS (AX)(DI*1), Y0, Y2
-	VCMPPS     $0x12, Y1, Y1, Y3
-	VBLENDVPS  Y3, Y2, Y1, Y3
-	VMAXPS     Y3, Y1, Y1
-	VMASKMOVPS Y1, Y0, (AX)(DI*1)
+	VMASKMOVPS (CX)(R9*1), Y1, Y2
+	VMASKMOVPS (AX)(R9*1), Y1, Y3
+	VMASKMOVPS (DX)(R9*1), Y1, Y4
+	VCMPPS     $0x11, Y2, Y3, Y5
+	VBLENDVPS  Y5, Y0, Y4, Y5
+	VMASKMOVPS Y5, Y1, (DX)(R9*1)
+	VCMPPS     $0x12, Y2, Y2, Y4
+	VBLENDVPS  Y4, Y3, Y2, Y4
+	VMAXPS     Y4, Y2, Y2
+	VMASKMOVPS Y2, Y1, (AX)(R9*1)
 
 skip7:
-	MOVQ dstStride+48(FP), DX
-	LEAQ (AX)(DX*4), AX
-	MOVQ xStride+56(FP), DX
-	LEAQ (CX)(DX*4), CX
-	SUBQ $+1, 8(SP)
-	CMPQ 8(SP), $+1
+	MOVQ dstStride+72(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ xStride+80(FP), BX
+	LEAQ (CX)(BX*4), CX
+	MOVQ yStride+88(FP), BX
+	LEAQ (DX)(BX*4), DX
+	SUBQ $+1, 16(SP)
+	CMPQ 16(SP), $+1
 	JGE  loop1
 
 done2:
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func claimAVX2(dst []float32, left []float32, x []float32, y []float32, dstStride int, leftStride int, xStride int, yStride int, rows int, cols int)
-// Requires: AVX, MMX+
-TEXT ·claimAVX2(SB), NOSPLIT, $24-144
-	VSTMXCSR (SP)
-	MOVL     (SP), AX
-	ORL      $0x00008040, AX
-	MOVL     AX, 4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ     dst_base+0(FP), AX
-	MOVQ     left_base+24(FP), CX
-	MOVQ     x_base+48(FP), DX
-	MOVQ     y_base+72(FP), BX
-	MOVQ     cols+136(FP), SI
-	MOVQ     SI, DI
-	ANDQ     $-8, DI
-	SHLQ     $0x02, DI
-	ANDQ     $+7, SI
-	MOVQ     SI, R8
-	NEGQ     R8
-	LEAQ     window<>+0(SB), R9
-	VMOVUPS  32(R9)(R8*4), Y0
-	MOVQ     SI, 8(SP)
-	MOVQ     rows+128(FP), SI
-	MOVQ     SI, 16(SP)
-	CMPQ     16(SP), $+1
-	JL       done2
+// func claimAVX2(dst []float32, x []float32, y []float32, dstStride int, xStride int, yStride int, rows int, cols int, tap float32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·claimAVX2(SB), NOSPLIT, $24-116
+	VSTMXCSR     (SP)
+	MOVL         (SP), AX
+	ORL          $0x00008040, AX
+	MOVL         AX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VMOVSS       tap+112(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         cols+104(FP), BX
+	MOVQ         BX, SI
+	ANDQ         $-8, SI
+	SHLQ         $0x02, SI
+	ANDQ         $+7, BX
+	MOVQ         BX, DI
+	NEGQ         DI
+	LEAQ         window<>+0(SB), R8
+	VMOVUPS      32(R8)(DI*4), Y1
+	MOVQ         BX, 8(SP)
+	MOVQ         rows+96(FP), BX
+	MOVQ         BX, 16(SP)
+	CMPQ         16(SP), $+1
+	JL           done2
 
 loop1:
-	MOVQ dstStride+96(FP), SI
-	SHLQ $0x02, SI
-	LEAQ (AX)(SI*8), SI
-	MOVQ leftStride+104(FP), R8
+	MOVQ dstStride+72(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (AX)(BX*8), BX
+	MOVQ xStride+80(FP), DI
+	SHLQ $0x02, DI
+	LEAQ (CX)(DI*8), DI
+	MOVQ yStride+88(FP), R8
 	SHLQ $0x02, R8
-	LEAQ (CX)(R8*8), R8
-	MOVQ xStride+112(FP), R9
-	SHLQ $0x02, R9
-	LEAQ (DX)(R9*8), R9
-	MOVQ yStride+120(FP), R10
-	SHLQ $0x02, R10
-	LEAQ (BX)(R10*8), R10
-	XORQ R11, R11
-	LEAQ -32(DI), R12
-	CMPQ R11, R12
+	LEAQ (DX)(R8*8), R8
+	XORQ R9, R9
+	LEAQ -32(SI), R10
+	CMPQ R9, R10
 	JGE  done4
 
 loop3:
-	PREFETCHT0 (SI)(R11*1)
-	PREFETCHT0 (R8)(R11*1)
-	PREFETCHT0 (R9)(R11*1)
-	PREFETCHT0 (R10)(R11*1)
-	VMOVUPS    (CX)(R11*1), Y1
-	VMOVUPS    (DX)(R11*1), Y2
-	VMOVUPS    (BX)(R11*1), Y3
-	VXORPS     Y4, Y4, Y4
-	VCMPPS     $0x11, Y3, Y2, Y2
-	VBLENDVPS  Y2, Y4, Y1, Y2
-	VMOVUPS    (AX)(R11*1), Y3
-	VADDPS     Y2, Y3, Y3
-	VMOVUPS    Y3, (AX)(R11*1)
-	VSUBPS     Y2, Y1, Y1
-	VMOVUPS    Y1, (CX)(R11*1)
-	VMOVUPS    32(CX)(R11*1), Y1
-	VMOVUPS    32(DX)(R11*1), Y2
-	VMOVUPS    32(BX)(R11*1), Y3
-	VXORPS     Y4, Y4, Y4
-	VCMPPS     $0x11, Y3, Y2, Y2
-	VBLENDVPS  Y2, Y4, Y1, Y2
-	VMOVUPS    32(AX)(R11*1), Y3
-	VADDPS     Y2, Y3, Y3
-	VMOVUPS    Y3, 32(AX)(R11*1)
-	VSUBPS     Y2, Y1, Y1
-	VMOVUPS    Y1, 32(CX)(R11*1)
-	ADDQ       $+64, R11
-	CMPQ       R11, R12
-	JL         loop3
+	PREFETCHT0   (BX)(R9*1)
+	PREFETCHT0   (DI)(R9*1)
+	PREFETCHT0   (R8)(R9*1)
+	VMOVUPS      (DX)(R9*1), Y2
+	VSUBPS       Y0, Y2, Y2
+	VBROADCASTSS c80000000<>+0(SB), Y3
+	VORPS        Y3, Y2, Y2
+	VXORPS       Y3, Y2, Y2
+	VMOVUPS      (AX)(R9*1), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      (CX)(R9*1), Y5
+	VXORPS       Y6, Y6, Y6
+	VCMPPS       $0x12, Y4, Y2, Y2
+	VBLENDVPS    Y2, Y5, Y6, Y2
+	VADDPS       Y2, Y3, Y2
+	VMOVUPS      Y2, (AX)(R9*1)
+	VMOVUPS      32(DX)(R9*1), Y2
+	VSUBPS       Y0, Y2, Y2
+	VBROADCASTSS c80000000<>+0(SB), Y3
+	VORPS        Y3, Y2, Y2
+	VXORPS       Y3, Y2, Y2
+	VMOVUPS      32(AX)(R9*1), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      32(CX)(R9*1), Y5
+	VXORPS       Y6, Y6, Y6
+	VCMPPS       $0x12, Y4, Y2, Y2
+	VBLENDVPS    Y2, Y5, Y6, Y2
+	VADDPS       Y2, Y3, Y2
+	VMOVUPS      Y2, 32(AX)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, R10
+	JL           loop3
 
 done4:
-	CMPQ R11, DI
+	CMPQ R9, SI
 	JGE  done6
 
 loop5:
-	PREFETCHT0 (SI)(R11*1)
-	PREFETCHT0 (R8)(R11*1)
-	PREFETCHT0 (R9)(R11*1)
-	PREFETCHT0 (R10)(R11*1)
-	VMOVUPS    (CX)(R11*1), Y1
-	VMOVUPS    (DX)(R11*1), Y2
-	VMOVUPS    (BX)(R11*1), Y3
-	VXORPS     Y4, Y4, Y4
-	VCMPPS     $0x11, Y3, Y2, Y2
-	VBLENDVPS  Y2, Y4, Y1, Y2
-	VMOVUPS    (AX)(R11*1), Y3
-	VADDPS     Y2, Y3, Y3
-	VMOVUPS    Y3, (AX)(R11*1)
-	VSUBPS     Y2, Y1, Y1
-	VMOVUPS    Y1, (CX)(R11*1)
-	ADDQ       $+32, R11
-	CMPQ       R11, DI
-	JL         loop5
+	PREFETCHT0   (BX)(R9*1)
+	PREFETCHT0   (DI)(R9*1)
+	PREFETCHT0   (R8)(R9*1)
+	VMOVUPS      (DX)(R9*1), Y2
+	VSUBPS       Y0, Y2, Y2
+	VBROADCASTSS c80000000<>+0(SB), Y3
+	VORPS        Y3, Y2, Y2
+	VXORPS       Y3, Y2, Y2
+	VMOVUPS      (AX)(R9*1), Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      (CX)(R9*1), Y5
+	VXORPS       Y6, Y6, Y6
+	VCMPPS       $0x12, Y4, Y2, Y2
+	VBLENDVPS    Y2, Y5, Y6, Y2
+	VADDPS       Y2, Y3, Y2
+	VMOVUPS      Y2, (AX)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, SI
+	JL           loop5
 
 done6:
-	PREFETCHT0 (SI)(R11*1)
-	PREFETCHT0 (R8)(R11*1)
-	PREFETCHT0 (R9)(R11*1)
-	PREFETCHT0 (R10)(R11*1)
-	CMPQ       8(SP), $+0
-	JLE        skip7
-	VMASKMOVPS (CX)(R11*1), Y0, Y1
-	VMASKMOVPS (DX)(R11*1), Y0, Y2
-	VMASKMOVPS (BX)(R11*1), Y0, Y3
-	VXORPS     Y4, Y4, Y4
-	VCMPPS     $0x11, Y3, Y2, Y2
-	VBLENDVPS  Y2, Y4, Y1, Y2
-	VMASKMOVPS (AX)(R11*1), Y0, Y3
-	VADDPS     Y2, Y3, Y3
-	VMASKMOVPS Y3, Y0, (AX)(R11*1)
-	VSUBPS     Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (CX)(R11*1)
+	PREFETCHT0   (BX)(R9*1)
+	PREFETCHT0   (DI)(R9*1)
+	PREFETCHT0   (R8)(R9*1)
+	CMPQ         8(SP), $+0
+	JLE          skip7
+	VMASKMOVPS   (DX)(R9*1), Y1, Y2
+	VSUBPS       Y0, Y2, Y2
+	VBROADCASTSS c80000000<>+0(SB), Y3
+	VORPS        Y3, Y2, Y2
+	VXORPS       Y3, Y2, Y2
+	VMASKMOVPS   (AX)(R9*1), Y1, Y3
+	VXORPS       Y4, Y4, Y4
+	VMASKMOVPS   (CX)(R9*1), Y1, Y5
+	VXORPS       Y6, Y6, Y6
+	VCMPPS       $0x12, Y4, Y2, Y2
+	VBLENDVPS    Y2, Y5, Y6, Y2
+	VADDPS       Y2, Y3, Y2
+	VMASKMOVPS   Y2, Y1, (AX)(R9*1)
 
 skip7:
-	MOVQ dstStride+96(FP), SI
-	LEAQ (AX)(SI*4), AX
-	MOVQ leftStride+104(FP), SI
-	LEAQ (CX)(SI*4), CX
-	MOVQ xStride+112(FP), SI
-	LEAQ (DX)(SI*4), DX
-	MOVQ yStride+120(FP), SI
-	LEAQ (BX)(SI*4), BX
+	MOVQ dstStride+72(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ xStride+80(FP), BX
+	LEAQ (CX)(BX*4), CX
+	MOVQ yStride+88(FP), BX
+	LEAQ (DX)(BX*4), DX
 	SUBQ $+1, 16(SP)
 	CMPQ 16(SP), $+1
 	JGE  loop1

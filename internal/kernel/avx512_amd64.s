@@ -7414,165 +7414,187 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func maxRowsAVX512(dst []float32, x []float32, dstStride int, xStride int, rows int, cols int)
+// func competeAVX512(dst []float32, x []float32, y []float32, dstStride int, xStride int, yStride int, rows int, cols int, tap float32)
 // Requires: AVX, AVX512F, BMI2, MMX+
-TEXT ·maxRowsAVX512(SB), NOSPLIT, $16-80
-	MOVQ  dst_base+0(FP), AX
-	MOVQ  x_base+24(FP), CX
-	MOVQ  cols+72(FP), DX
-	MOVQ  DX, BX
-	ANDQ  $-16, BX
-	SHLQ  $0x02, BX
-	ANDQ  $+15, DX
-	MOVQ  $-1, SI
-	BZHIQ DX, SI, SI
-	KMOVW SI, K1
-	MOVQ  DX, (SP)
-	MOVQ  rows+64(FP), DX
-	MOVQ  DX, 8(SP)
-	CMPQ  8(SP), $+1
-	JL    done2
+TEXT ·competeAVX512(SB), NOSPLIT, $24-116
+	VSTMXCSR     (SP)
+	MOVL         (SP), AX
+	ORL          $0x00008040, AX
+	MOVL         AX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VMOVSS       tap+112(FP), X0
+	VBROADCASTSS X0, Z0
+	MOVQ         cols+104(FP), BX
+	MOVQ         BX, SI
+	ANDQ         $-16, SI
+	SHLQ         $0x02, SI
+	ANDQ         $+15, BX
+	MOVQ         $-1, DI
+	BZHIQ        BX, DI, DI
+	KMOVW        DI, K1
+	MOVQ         BX, 8(SP)
+	MOVQ         rows+96(FP), BX
+	MOVQ         BX, 16(SP)
+	CMPQ         16(SP), $+1
+	JL           done2
 
 loop1:
-	MOVQ dstStride+48(FP), DX
-	SHLQ $0x02, DX
-	LEAQ (AX)(DX*8), DX
-	MOVQ xStride+56(FP), SI
-	SHLQ $0x02, SI
-	LEAQ (CX)(SI*8), SI
-	XORQ DI, DI
-	CMPQ DI, BX
+	MOVQ dstStride+72(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (AX)(BX*8), BX
+	MOVQ xStride+80(FP), DI
+	SHLQ $0x02, DI
+	LEAQ (CX)(DI*8), DI
+	MOVQ yStride+88(FP), R8
+	SHLQ $0x02, R8
+	LEAQ (DX)(R8*8), R8
+	XORQ R9, R9
+	CMPQ R9, SI
 	JGE  done4
 
 loop3:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 (SI)(DI*1)
-	VMOVUPS    (CX)(DI*1), Z0
-	VMOVUPS    (AX)(DI*1), Z1
-	VCMPPS     $0x12, Z0, Z0, K2
-	VBLENDMPS  Z1, Z0, K2, Z2
-	VMAXPS     Z2, Z0, Z0
-	VMOVUPS    Z0, (AX)(DI*1)
-	ADDQ       $+64, DI
-	CMPQ       DI, BX
+	PREFETCHT0 (BX)(R9*1)
+	PREFETCHT0 (DI)(R9*1)
+	PREFETCHT0 (R8)(R9*1)
+	VMOVUPS    (CX)(R9*1), Z1
+	VMOVUPS    (AX)(R9*1), Z2
+	VMOVUPS    (DX)(R9*1), Z3
+	VCMPPS     $0x11, Z1, Z2, K2
+	VBLENDMPS  Z0, Z3, K2, Z4
+	VMOVUPS    Z4, (DX)(R9*1)
+	VCMPPS     $0x12, Z1, Z1, K2
+	VBLENDMPS  Z2, Z1, K2, Z5
+	VMAXPS     Z5, Z1, Z1
+	VMOVUPS    Z1, (AX)(R9*1)
+	ADDQ       $+64, R9
+	CMPQ       R9, SI
 	JL         loop3
 
 done4:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 (SI)(DI*1)
-	CMPQ       (SP), $+0
+	PREFETCHT0 (BX)(R9*1)
+	PREFETCHT0 (DI)(R9*1)
+	PREFETCHT0 (R8)(R9*1)
+	CMPQ       8(SP), $+0
 	JLE        skip5
-	VMOVUPS.Z  (CX)(DI*1), K1, Z0
-	VMOVUPS.Z  (AX)(DI*1), K1, Z1
-	VCMPPS     $0x12, Z0, Z0, K2
-	VBLENDMPS  Z1, Z0, K2, Z3
-	VMAXPS     Z3, Z0, Z0
-	VMOVUPS    Z0, K1, (AX)(DI*1)
+	VMOVUPS.Z  (CX)(R9*1), K1, Z1
+	VMOVUPS.Z  (AX)(R9*1), K1, Z2
+	VMOVUPS.Z  (DX)(R9*1), K1, Z3
+	VCMPPS     $0x11, Z1, Z2, K2
+	VBLENDMPS  Z0, Z3, K2, Z6
+	VMOVUPS    Z6, K1, (DX)(R9*1)
+	VCMPPS     $0x12, Z1, Z1, K2
+	VBLENDMPS  Z2, Z1, K2, Z7
+	VMAXPS     Z7, Z1, Z1
+	VMOVUPS    Z1, K1, (AX)(R9*1)
 
 skip5:
-	MOVQ dstStride+48(FP), DX
-	LEAQ (AX)(DX*4), AX
-	MOVQ xStride+56(FP), DX
-	LEAQ (CX)(DX*4), CX
-	SUBQ $+1, 8(SP)
-	CMPQ 8(SP), $+1
+	MOVQ dstStride+72(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ xStride+80(FP), BX
+	LEAQ (CX)(BX*4), CX
+	MOVQ yStride+88(FP), BX
+	LEAQ (DX)(BX*4), DX
+	SUBQ $+1, 16(SP)
+	CMPQ 16(SP), $+1
 	JGE  loop1
 
 done2:
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func claimAVX512(dst []float32, left []float32, x []float32, y []float32, dstStride int, leftStride int, xStride int, yStride int, rows int, cols int)
+// func claimAVX512(dst []float32, x []float32, y []float32, dstStride int, xStride int, yStride int, rows int, cols int, tap float32)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·claimAVX512(SB), NOSPLIT, $24-144
-	VSTMXCSR (SP)
-	MOVL     (SP), AX
-	ORL      $0x00008040, AX
-	MOVL     AX, 4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ     dst_base+0(FP), AX
-	MOVQ     left_base+24(FP), CX
-	MOVQ     x_base+48(FP), DX
-	MOVQ     y_base+72(FP), BX
-	MOVQ     cols+136(FP), SI
-	MOVQ     SI, DI
-	ANDQ     $-16, DI
-	SHLQ     $0x02, DI
-	ANDQ     $+15, SI
-	MOVQ     $-1, R8
-	BZHIQ    SI, R8, R8
-	KMOVW    R8, K1
-	MOVQ     SI, 8(SP)
-	MOVQ     rows+128(FP), SI
-	MOVQ     SI, 16(SP)
-	CMPQ     16(SP), $+1
-	JL       done2
+TEXT ·claimAVX512(SB), NOSPLIT, $24-116
+	VSTMXCSR     (SP)
+	MOVL         (SP), AX
+	ORL          $0x00008040, AX
+	MOVL         AX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VMOVSS       tap+112(FP), X0
+	VBROADCASTSS X0, Z0
+	MOVQ         cols+104(FP), BX
+	MOVQ         BX, SI
+	ANDQ         $-16, SI
+	SHLQ         $0x02, SI
+	ANDQ         $+15, BX
+	MOVQ         $-1, DI
+	BZHIQ        BX, DI, DI
+	KMOVW        DI, K1
+	MOVQ         BX, 8(SP)
+	MOVQ         rows+96(FP), BX
+	MOVQ         BX, 16(SP)
+	CMPQ         16(SP), $+1
+	JL           done2
 
 loop1:
-	MOVQ dstStride+96(FP), SI
-	SHLQ $0x02, SI
-	LEAQ (AX)(SI*8), SI
-	MOVQ leftStride+104(FP), R8
+	MOVQ dstStride+72(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (AX)(BX*8), BX
+	MOVQ xStride+80(FP), DI
+	SHLQ $0x02, DI
+	LEAQ (CX)(DI*8), DI
+	MOVQ yStride+88(FP), R8
 	SHLQ $0x02, R8
-	LEAQ (CX)(R8*8), R8
-	MOVQ xStride+112(FP), R9
-	SHLQ $0x02, R9
-	LEAQ (DX)(R9*8), R9
-	MOVQ yStride+120(FP), R10
-	SHLQ $0x02, R10
-	LEAQ (BX)(R10*8), R10
-	XORQ R11, R11
-	CMPQ R11, DI
+	LEAQ (DX)(R8*8), R8
+	XORQ R9, R9
+	CMPQ R9, SI
 	JGE  done4
 
 loop3:
-	PREFETCHT0 (SI)(R11*1)
-	PREFETCHT0 (R8)(R11*1)
-	PREFETCHT0 (R9)(R11*1)
-	PREFETCHT0 (R10)(R11*1)
-	VMOVUPS    (CX)(R11*1), Z0
-	VMOVUPS    (DX)(R11*1), Z1
-	VMOVUPS    (BX)(R11*1), Z2
-	VXORPS     Z3, Z3, Z3
-	VCMPPS     $0x11, Z2, Z1, K2
-	VBLENDMPS  Z3, Z0, K2, Z4
-	VMOVUPS    (AX)(R11*1), Z1
-	VADDPS     Z4, Z1, Z1
-	VMOVUPS    Z1, (AX)(R11*1)
-	VSUBPS     Z4, Z0, Z0
-	VMOVUPS    Z0, (CX)(R11*1)
-	ADDQ       $+64, R11
-	CMPQ       R11, DI
-	JL         loop3
+	PREFETCHT0   (BX)(R9*1)
+	PREFETCHT0   (DI)(R9*1)
+	PREFETCHT0   (R8)(R9*1)
+	VMOVUPS      (DX)(R9*1), Z1
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS c80000000<>+0(SB), Z4
+	VORPS        Z4, Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VMOVUPS      (AX)(R9*1), Z4
+	VXORPS       Z5, Z5, Z5
+	VMOVUPS      (CX)(R9*1), Z6
+	VXORPS       Z7, Z7, Z7
+	VCMPPS       $0x12, Z5, Z1, K2
+	VBLENDMPS    Z6, Z7, K2, Z2
+	VADDPS       Z2, Z4, Z1
+	VMOVUPS      Z1, (AX)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, SI
+	JL           loop3
 
 done4:
-	PREFETCHT0 (SI)(R11*1)
-	PREFETCHT0 (R8)(R11*1)
-	PREFETCHT0 (R9)(R11*1)
-	PREFETCHT0 (R10)(R11*1)
-	CMPQ       8(SP), $+0
-	JLE        skip5
-	VMOVUPS.Z  (CX)(R11*1), K1, Z0
-	VMOVUPS.Z  (DX)(R11*1), K1, Z1
-	VMOVUPS.Z  (BX)(R11*1), K1, Z2
-	VXORPS     Z3, Z3, Z3
-	VCMPPS     $0x11, Z2, Z1, K2
-	VBLENDMPS  Z3, Z0, K2, Z5
-	VMOVUPS.Z  (AX)(R11*1), K1, Z1
-	VADDPS     Z5, Z1, Z1
-	VMOVUPS    Z1, K1, (AX)(R11*1)
-	VSUBPS     Z5, Z0, Z0
-	VMOVUPS    Z0, K1, (CX)(R11*1)
+	PREFETCHT0   (BX)(R9*1)
+	PREFETCHT0   (DI)(R9*1)
+	PREFETCHT0   (R8)(R9*1)
+	CMPQ         8(SP), $+0
+	JLE          skip5
+	VMOVUPS.Z    (DX)(R9*1), K1, Z1
+	VSUBPS       Z0, Z1, Z1
+	VBROADCASTSS c80000000<>+0(SB), Z4
+	VORPS        Z4, Z1, Z1
+	VXORPS       Z4, Z1, Z1
+	VMOVUPS.Z    (AX)(R9*1), K1, Z4
+	VXORPS       Z5, Z5, Z5
+	VMOVUPS.Z    (CX)(R9*1), K1, Z6
+	VXORPS       Z7, Z7, Z7
+	VCMPPS       $0x12, Z5, Z1, K2
+	VBLENDMPS    Z6, Z7, K2, Z3
+	VADDPS       Z3, Z4, Z1
+	VMOVUPS      Z1, K1, (AX)(R9*1)
 
 skip5:
-	MOVQ dstStride+96(FP), SI
-	LEAQ (AX)(SI*4), AX
-	MOVQ leftStride+104(FP), SI
-	LEAQ (CX)(SI*4), CX
-	MOVQ xStride+112(FP), SI
-	LEAQ (DX)(SI*4), DX
-	MOVQ yStride+120(FP), SI
-	LEAQ (BX)(SI*4), BX
+	MOVQ dstStride+72(FP), BX
+	LEAQ (AX)(BX*4), AX
+	MOVQ xStride+80(FP), BX
+	LEAQ (CX)(BX*4), CX
+	MOVQ yStride+88(FP), BX
+	LEAQ (DX)(BX*4), DX
 	SUBQ $+1, 16(SP)
 	CMPQ 16(SP), $+1
 	JGE  loop1

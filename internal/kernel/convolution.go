@@ -20,29 +20,77 @@ type Convolution struct {
 	Bias       []float32  // optional; one for each channel of the result
 	Activation Activation // applied after the bias
 	BF16       bool       // as in [Product]
+	// Pool, if set, max-pools the responses, which then never leave the cache. In their place,
+	// h has a row of pooled values for each image, and then a row of their winning taps for each.
+	Pool *Sliding
+}
+
+// responder gives and takes the responses of some lines, with a row for each window.
+type responder struct {
+	*walk
+	pool       *walk // or nil
+	h, winners Matrix
+	filters    int
+}
+
+func (c *Convolution) responder(x, h, weights Matrix) responder {
+	weights.check("the weights")
+	if c.Pool == nil {
+		return responder{walk: c.walk(x, h, weights.Cols), h: h, filters: weights.Cols}
+	}
+	h.check("the pooled responses")
+	sameLength(h.Rows, 2*x.Rows)
+	sameLength(c.Pool.X.Size, c.X.Windows())
+	sameLength(c.Pool.Y.Size, c.Y.Windows())
+	sameLength(c.Pool.Channels, weights.Cols)
+	none := Matrix{Cols: c.Pool.Values()}
+	x.check("the images")
+	return responder{
+		c.walk(Matrix{Cols: x.Cols}, none, weights.Cols), c.Pool.walk(none, Matrix{Cols: h.Cols}, weights.Cols),
+		h, Matrix{x.Rows, h.Cols, h.Data[x.Rows*h.Cols:]}, weights.Cols,
+	}
+}
+
+// place returns where the responses stand, or room for them.
+func (r responder) place(v *convolver, first, end int) Matrix {
+	if r.pool == nil {
+		return r.responses(r.h, first, end)
+	}
+	v.responses = aligned(v.responses, (end-first)*r.width*r.filters)
+	return Matrix{(end - first) * r.width, r.filters, v.responses}
+}
+
+func (r responder) read(v *convolver, first, end int) Matrix {
+	h, size := r.place(v, first, end), r.width*r.filters
+	for line := first; line < end && r.pool != nil; line++ {
+		r.pool.route(h.Data[(line-first)*size:][:size], line%r.lines, r.h.Row(line/r.lines), r.winners.Row(line/r.lines))
+	}
+	return h
 }
 
 // Up sets h to the filters' responses to x.
 func (c *Convolution) Up(h, x, weights Matrix) {
-	p, w := takePlan(), c.walk(x, h, weights.Cols)
+	p, w := takePlan(), c.responder(x, h, weights)
 	defer p.release()
-	p.eachChunk(w, x.Rows, x.Rows, func(v *convolver, _, first, end int) {
-		v.multiply(Product{Bias: c.Bias, Activation: c.Activation, BF16: c.BF16, Out: w.responses(h, first, end)},
-			Term{A: v.gather(w, x, first, end), B: weights})
+	p.eachChunk(w.walk, x.Rows, x.Rows, func(v *convolver, _, first, end int) {
+		out := w.place(v, first, end)
+		v.multiply(Product{Bias: c.Bias, Activation: c.Activation, BF16: c.BF16, Out: out}, Term{A: v.gather(w.walk, x, first, end), B: weights})
+		for line := first; line < end && w.pool != nil; line++ {
+			w.pool.compete(h.Row(line/w.lines), w.winners.Row(line/w.lines), line%w.lines, out.Data[(line-first)*w.width*out.Cols:])
+		}
 	})
 }
 
 // Down is the transpose of Up: each response adds its filter to x.
 func (c *Convolution) Down(x, h, weights Matrix) {
-	p, w := takePlan(), c.walk(x, h, weights.Cols)
+	p, w := takePlan(), c.responder(x, h, weights)
 	defer p.release()
-	weights.check("the weights")
 	p.parts = aligned(p.parts, weights.Rows*weights.Cols)
 	filters := Matrix{weights.Cols, weights.Rows, p.parts}
 	transposeAny(filters.Data, weights.Data, filters.Cols, weights.Cols, weights.Rows, weights.Cols)
-	p.eachChunk(w, x.Rows, x.Rows, func(v *convolver, _, first, end int) {
-		patches := v.patchesOf(w, first, end)
-		v.multiply(Product{BF16: c.BF16, Out: patches}, Term{A: w.responses(h, first, end), B: filters})
+	p.eachChunk(w.walk, x.Rows, x.Rows, func(v *convolver, _, first, end int) {
+		patches := v.patchesOf(w.walk, first, end)
+		v.multiply(Product{BF16: c.BF16, Out: patches}, Term{A: w.read(v, first, end), B: filters})
 		for line := first; line < end; line++ {
 			image := x.Row(line / w.lines)
 			if line%w.lines == 0 {
@@ -61,21 +109,20 @@ func (c *Convolution) Down(x, h, weights Matrix) {
 
 // Outer sets the weights to the sum, over all windows of x, of the window's outer product with its response.
 func (c *Convolution) Outer(weights, x, h Matrix) {
-	p, w := takePlan(), c.walk(x, h, weights.Cols)
+	p, w := takePlan(), c.responder(x, h, weights)
 	defer p.release()
-	weights.check("the weights")
 	size := weights.Rows * weights.Cols
 	parts := min(outerParts, w.groups(x.Rows))
 	p.parts = aligned(p.parts, parts*size)
 	// The responses stand on the left, where zeros are skipped, so the sums are transposed.
-	p.eachChunk(w, x.Rows, parts, func(v *convolver, part, first, end int) {
+	p.eachChunk(w.walk, x.Rows, parts, func(v *convolver, part, first, end int) {
 		sums := p.parts[part*size:][:size]
 		v.sums = aligned(v.sums, size)
 		out := Matrix{weights.Cols, weights.Rows, v.sums}
 		if v.fresh {
 			out.Data = sums
 		}
-		v.multiply(Product{BF16: c.BF16, Out: out}, Term{A: w.responses(h, first, end), TransA: true, B: v.gather(w, x, first, end)})
+		v.multiply(Product{BF16: c.BF16, Out: out}, Term{A: w.read(v, first, end), TransA: true, B: v.gather(w.walk, x, first, end)})
 		if !v.fresh {
 			addScaled(sums, sums, out.Data, 1)
 		}
@@ -133,10 +180,10 @@ func (p *plan) eachChunk(w *walk, images, tasks int, body func(v *convolver, tas
 
 // convolver is one thread's working memory.
 type convolver struct {
-	plan          *plan
-	term          [1]Term
-	patches, sums []float32
-	fresh         bool // the chunk is its task's first
+	plan                     *plan
+	term                     [1]Term
+	patches, responses, sums []float32
+	fresh                    bool // the chunk is its task's first
 }
 
 func (v *convolver) multiply(product Product, t Term) {

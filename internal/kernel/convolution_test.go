@@ -77,8 +77,8 @@ func TestConvolutionsMatchPlainLoops(t *testing.T) {
 			for i := range down {
 				down[i] = logistic(down[i] + float64(c[i%channels]))
 			}
-			expectAtAnyThreads(t, fmt.Sprint("up ", s), h, up, func(out Matrix) { (&Convolution{s, b, Rectify, false}).Up(out, x, w) })
-			expectAtAnyThreads(t, fmt.Sprint("down ", s), x, down, func(out Matrix) { (&Convolution{s, c, Sigmoid, false}).Down(out, h, w) })
+			expectAtAnyThreads(t, fmt.Sprint("up ", s), h, up, func(out Matrix) { (&Convolution{s, b, Rectify, false, nil}).Up(out, x, w) })
+			expectAtAnyThreads(t, fmt.Sprint("down ", s), x, down, func(out Matrix) { (&Convolution{s, c, Sigmoid, false, nil}).Down(out, h, w) })
 			expectAtAnyThreads(t, fmt.Sprint("outer ", s), w, outer, func(out Matrix) { (&Convolution{Sliding: s}).Outer(out, x, h) })
 		}
 	})

@@ -616,36 +616,36 @@ func where(dst, mask, x, y []float32) {
 }
 
 //go:noescape
-func maxRowsAVX512(dst, x []float32, dstStride, xStride, rows, cols int)
+func competeAVX512(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32)
 
 //go:noescape
-func maxRowsAVX2(dst, x []float32, dstStride, xStride, rows, cols int)
+func competeAVX2(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32)
 
-func maxRows(dst, x []float32, dstStride, xStride, rows, cols int) {
+func compete(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32) {
 	switch active {
 	case pathAVX512:
-		maxRowsAVX512(dst, x, dstStride, xStride, rows, cols)
+		competeAVX512(dst, x, y, dstStride, xStride, yStride, rows, cols, tap)
 	case pathAVX2:
-		maxRowsAVX2(dst, x, dstStride, xStride, rows, cols)
+		competeAVX2(dst, x, y, dstStride, xStride, yStride, rows, cols, tap)
 	default:
-		maxRowsGo(dst, x, dstStride, xStride, rows, cols)
+		competeGo(dst, x, y, dstStride, xStride, yStride, rows, cols, tap)
 	}
 }
 
 //go:noescape
-func claimAVX512(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int)
+func claimAVX512(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32)
 
 //go:noescape
-func claimAVX2(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int)
+func claimAVX2(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32)
 
-func claim(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int) {
+func claim(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32) {
 	switch active {
 	case pathAVX512:
-		claimAVX512(dst, left, x, y, dstStride, leftStride, xStride, yStride, rows, cols)
+		claimAVX512(dst, x, y, dstStride, xStride, yStride, rows, cols, tap)
 	case pathAVX2:
-		claimAVX2(dst, left, x, y, dstStride, leftStride, xStride, yStride, rows, cols)
+		claimAVX2(dst, x, y, dstStride, xStride, yStride, rows, cols, tap)
 	default:
-		claimGo(dst, left, x, y, dstStride, leftStride, xStride, yStride, rows, cols)
+		claimGo(dst, x, y, dstStride, xStride, yStride, rows, cols, tap)
 	}
 }
 

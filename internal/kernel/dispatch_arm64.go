@@ -417,26 +417,26 @@ func where(dst, mask, x, y []float32) {
 }
 
 //go:noescape
-func maxRowsNEON(dst, x []float32, dstStride, xStride, rows, cols int)
+func competeNEON(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32)
 
-func maxRows(dst, x []float32, dstStride, xStride, rows, cols int) {
+func compete(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32) {
 	switch active {
 	case pathNEON:
-		maxRowsNEON(dst, x, dstStride, xStride, rows, cols)
+		competeNEON(dst, x, y, dstStride, xStride, yStride, rows, cols, tap)
 	default:
-		maxRowsGo(dst, x, dstStride, xStride, rows, cols)
+		competeGo(dst, x, y, dstStride, xStride, yStride, rows, cols, tap)
 	}
 }
 
 //go:noescape
-func claimNEON(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int)
+func claimNEON(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32)
 
-func claim(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int) {
+func claim(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32) {
 	switch active {
 	case pathNEON:
-		claimNEON(dst, left, x, y, dstStride, leftStride, xStride, yStride, rows, cols)
+		claimNEON(dst, x, y, dstStride, xStride, yStride, rows, cols, tap)
 	default:
-		claimGo(dst, left, x, y, dstStride, leftStride, xStride, yStride, rows, cols)
+		claimGo(dst, x, y, dstStride, xStride, yStride, rows, cols, tap)
 	}
 }
 

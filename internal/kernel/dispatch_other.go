@@ -152,12 +152,12 @@ func where(dst, mask, x, y []float32) {
 	whereGo(dst, mask, x, y)
 }
 
-func maxRows(dst, x []float32, dstStride, xStride, rows, cols int) {
-	maxRowsGo(dst, x, dstStride, xStride, rows, cols)
+func compete(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32) {
+	competeGo(dst, x, y, dstStride, xStride, yStride, rows, cols, tap)
 }
 
-func claim(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int) {
-	claimGo(dst, left, x, y, dstStride, leftStride, xStride, yStride, rows, cols)
+func claim(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32) {
+	claimGo(dst, x, y, dstStride, xStride, yStride, rows, cols, tap)
 }
 
 func abs(dst, x []float32) {

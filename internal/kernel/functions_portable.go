@@ -38,22 +38,26 @@ func whereGo(dst, mask, x, y []float32) {
 	}
 }
 
-func maxRowsGo(dst, x []float32, dstStride, xStride, rows, cols int) {
+// competeGo raises dst to x, and sets y to the tap where it does.
+func competeGo(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32) {
 	for i := range rows {
-		out := dst[i*dstStride:][:cols]
+		top, winners := dst[i*dstStride:][:cols], y[i*yStride:][:cols]
 		for j, a := range x[i*xStride:][:cols] {
-			out[j] = max(out[j], a)
+			if top[j] < a {
+				winners[j] = tap
+			}
+			top[j] = max(top[j], a)
 		}
 	}
 }
 
-// claimGo moves what is left into dst, where x reaches y.
-func claimGo(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int) {
+// claimGo adds x to dst, where y is the tap.
+func claimGo(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32) {
 	for i := range rows {
-		out, rest, top := dst[i*dstStride:][:cols], left[i*leftStride:][:cols], y[i*yStride:][:cols]
+		out, winners := dst[i*dstStride:][:cols], y[i*yStride:][:cols]
 		for j, a := range x[i*xStride:][:cols] {
-			if !(a < top[j]) {
-				out[j], rest[j] = out[j]+rest[j], 0
+			if winners[j] == tap {
+				out[j] += a
 			}
 		}
 	}

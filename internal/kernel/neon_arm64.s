@@ -3279,144 +3279,164 @@ done4:
 	MSR R25, FPCR
 	RET
 
-// func maxRowsNEON(dst, x []float32, dstStride, xStride, rows, cols int)
-TEXT ·maxRowsNEON(SB), NOSPLIT, $0-80
-	MOVD $constants<>(SB), R0
-	MOVD dst_base+0(FP), R1
-	MOVD x_base+24(FP), R2
-	MOVD rows+64(FP), R3
-	CMP $1, R3
-	BLT done2
-
-loop1:
-	MOVD R1, R4
-	MOVD dstStride+48(FP), R24
-	ADD R24<<2, R1
-	MOVD R2, R5
-	MOVD xStride+56(FP), R24
-	ADD R24<<2, R2
-	MOVD cols+72(FP), R6
-	MOVD ZR, R7
-	CMP $4, R6
-	BLT done4
-
-loop3:
-	FMOVQ 0(R5), F2
-	FMOVQ 0(R4), F3
-	WORD $0x6e22e444 // FCMGE v4, v2, v2
-	WORD $0x6e621c64 // BSL v4, v3, v2
-	WORD $0x4e24f443 // FMAX v3, v2, v4
-	FMOVQ F3, 0(R4)
-	ADD $16, R4
-	ADD $16, R5
-	SUB $4, R6
-	CMP $4, R6
-	BGE loop3
-
-done4:
-	CMP $1, R6
-	BLT done6
-
-loop5:
-	FMOVS 0(R5), F2
-	FMOVS 0(R4), F3
-	WORD $0x6e22e444 // FCMGE v4, v2, v2
-	WORD $0x6e621c64 // BSL v4, v3, v2
-	WORD $0x4e24f443 // FMAX v3, v2, v4
-	FMOVS F3, 0(R4)
-	ADD $4, R4
-	ADD $4, R5
-	SUB $1, R6
-	CMP $1, R6
-	BGE loop5
-
-done6:
-	SUB $1, R3
-	CMP $1, R3
-	BGE loop1
-
-done2:
-	RET
-
-// func claimNEON(dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int)
-TEXT ·claimNEON(SB), NOSPLIT, $0-144
+// func competeNEON(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32)
+TEXT ·competeNEON(SB), NOSPLIT, $0-116
 	MRS FPCR, R25
 	ORR $(1<<24), R25, R24
 	MSR R24, FPCR
 	MOVD $constants<>(SB), R0
 	MOVD dst_base+0(FP), R1
-	MOVD left_base+24(FP), R2
-	MOVD x_base+48(FP), R3
-	MOVD y_base+72(FP), R4
-	MOVD rows+128(FP), R5
-	CMP $1, R5
+	MOVD x_base+24(FP), R2
+	MOVD y_base+48(FP), R3
+	MOVWU tap+112(FP), R24
+	VDUP R24, V2.S4
+	MOVD rows+96(FP), R4
+	CMP $1, R4
 	BLT done2
 
 loop1:
-	MOVD R1, R6
-	MOVD dstStride+96(FP), R24
+	MOVD R1, R5
+	MOVD dstStride+72(FP), R24
 	ADD R24<<2, R1
-	MOVD R2, R7
-	MOVD leftStride+104(FP), R24
+	MOVD R2, R6
+	MOVD xStride+80(FP), R24
 	ADD R24<<2, R2
-	MOVD R3, R8
-	MOVD xStride+112(FP), R24
+	MOVD R3, R7
+	MOVD yStride+88(FP), R24
 	ADD R24<<2, R3
-	MOVD R4, R9
-	MOVD yStride+120(FP), R24
-	ADD R24<<2, R4
-	MOVD cols+136(FP), R10
-	MOVD ZR, R11
-	CMP $4, R10
+	MOVD cols+104(FP), R8
+	MOVD ZR, R9
+	CMP $4, R8
 	BLT done4
 
 loop3:
-	FMOVQ 0(R7), F2
-	FMOVQ 0(R8), F3
-	FMOVQ 0(R9), F4
-	FMOVQ 0(R0), F5
-	WORD $0x6ea3e486 // FCMGT v6, v4, v3
-	WORD $0x6e621ca6 // BSL v6, v5, v2
 	FMOVQ 0(R6), F3
-	WORD $0x4e26d464 // FADD v4, v3, v6
-	FMOVQ F4, 0(R6)
-	WORD $0x4ea6d443 // FSUB v3, v2, v6
-	FMOVQ F3, 0(R7)
+	FMOVQ 0(R5), F4
+	FMOVQ 0(R7), F5
+	WORD $0x6ea4e466 // FCMGT v6, v3, v4
+	WORD $0x6e651c46 // BSL v6, v2, v5
+	FMOVQ F6, 0(R7)
+	WORD $0x6e23e465 // FCMGE v5, v3, v3
+	WORD $0x6e631c85 // BSL v5, v4, v3
+	WORD $0x4e25f464 // FMAX v4, v3, v5
+	FMOVQ F4, 0(R5)
+	ADD $16, R5
 	ADD $16, R6
 	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	SUB $4, R10
-	CMP $4, R10
+	SUB $4, R8
+	CMP $4, R8
 	BGE loop3
 
 done4:
-	CMP $1, R10
+	CMP $1, R8
 	BLT done6
 
 loop5:
-	FMOVS 0(R7), F2
-	FMOVS 0(R8), F3
-	FMOVS 0(R9), F4
-	FMOVQ 0(R0), F5
-	WORD $0x6ea3e486 // FCMGT v6, v4, v3
-	WORD $0x6e621ca6 // BSL v6, v5, v2
 	FMOVS 0(R6), F3
-	WORD $0x4e26d464 // FADD v4, v3, v6
-	FMOVS F4, 0(R6)
-	WORD $0x4ea6d443 // FSUB v3, v2, v6
-	FMOVS F3, 0(R7)
+	FMOVS 0(R5), F4
+	FMOVS 0(R7), F5
+	WORD $0x6ea4e466 // FCMGT v6, v3, v4
+	WORD $0x6e651c46 // BSL v6, v2, v5
+	FMOVS F6, 0(R7)
+	WORD $0x6e23e465 // FCMGE v5, v3, v3
+	WORD $0x6e631c85 // BSL v5, v4, v3
+	WORD $0x4e25f464 // FMAX v4, v3, v5
+	FMOVS F4, 0(R5)
+	ADD $4, R5
 	ADD $4, R6
 	ADD $4, R7
-	ADD $4, R8
-	ADD $4, R9
-	SUB $1, R10
-	CMP $1, R10
+	SUB $1, R8
+	CMP $1, R8
 	BGE loop5
 
 done6:
-	SUB $1, R5
-	CMP $1, R5
+	SUB $1, R4
+	CMP $1, R4
+	BGE loop1
+
+done2:
+	MSR R25, FPCR
+	RET
+
+// func claimNEON(dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32)
+TEXT ·claimNEON(SB), NOSPLIT, $0-116
+	MRS FPCR, R25
+	ORR $(1<<24), R25, R24
+	MSR R24, FPCR
+	MOVD $constants<>(SB), R0
+	MOVD dst_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD y_base+48(FP), R3
+	MOVWU tap+112(FP), R24
+	VDUP R24, V2.S4
+	MOVD rows+96(FP), R4
+	CMP $1, R4
+	BLT done2
+
+loop1:
+	MOVD R1, R5
+	MOVD dstStride+72(FP), R24
+	ADD R24<<2, R1
+	MOVD R2, R6
+	MOVD xStride+80(FP), R24
+	ADD R24<<2, R2
+	MOVD R3, R7
+	MOVD yStride+88(FP), R24
+	ADD R24<<2, R3
+	MOVD cols+104(FP), R8
+	MOVD ZR, R9
+	CMP $4, R8
+	BLT done4
+
+loop3:
+	FMOVQ 0(R7), F3
+	WORD $0x4ea2d464 // FSUB v4, v3, v2
+	FMOVQ 272(R0), F3
+	WORD $0x4ea31c85 // ORR v5, v4, v3
+	WORD $0x6e231ca4 // EOR v4, v5, v3
+	FMOVQ 0(R5), F3
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R6), F6
+	FMOVQ 0(R0), F7
+	WORD $0x6e24e4a8 // FCMGE v8, v5, v4
+	WORD $0x6e671cc8 // BSL v8, v6, v7
+	WORD $0x4e28d464 // FADD v4, v3, v8
+	FMOVQ F4, 0(R5)
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	SUB $4, R8
+	CMP $4, R8
+	BGE loop3
+
+done4:
+	CMP $1, R8
+	BLT done6
+
+loop5:
+	FMOVS 0(R7), F3
+	WORD $0x4ea2d464 // FSUB v4, v3, v2
+	FMOVQ 272(R0), F3
+	WORD $0x4ea31c85 // ORR v5, v4, v3
+	WORD $0x6e231ca4 // EOR v4, v5, v3
+	FMOVS 0(R5), F3
+	FMOVQ 0(R0), F5
+	FMOVS 0(R6), F6
+	FMOVQ 0(R0), F7
+	WORD $0x6e24e4a8 // FCMGE v8, v5, v4
+	WORD $0x6e671cc8 // BSL v8, v6, v7
+	WORD $0x4e28d464 // FADD v4, v3, v8
+	FMOVS F4, 0(R5)
+	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop5
+
+done6:
+	SUB $1, R4
+	CMP $1, R4
 	BGE loop1
 
 done2:

@@ -2,6 +2,8 @@ package main
 
 import "math"
 
+const tapBlock = "dst, x, y []float32, dstStride, xStride, yStride, rows, cols int, tap float32"
+
 // functions are the routines that the graph's element-wise ops are made of.
 var functions = []routine{
 	{name: "fillWith", params: "dst []float32, value float32", copies: true, formula: func(m machine) { m.store("dst", m.scalar("value")) }},
@@ -15,16 +17,15 @@ var functions = []routine{
 	{name: "where", params: "dst, mask, x, y []float32", formula: func(m machine) {
 		m.store("dst", m.choose(magnitude(m, m.load("mask")), lessOrEqual, m.bits(0), m.load("y"), m.load("x")))
 	}},
-	{name: "maxRows", params: block1, copies: true, formula: func(m machine) {
+	{name: "compete", params: tapBlock, formula: func(m machine) {
 		// The choice keeps a NaN in x, as the maximum keeps one in dst.
-		x := m.load("x")
-		m.store("dst", m.do(maximum, x, m.choose(x, lessOrEqual, x, m.load("dst"), x)))
+		x, top := m.load("x"), m.load("dst")
+		m.store("y", m.choose(top, less, x, m.scalar("tap"), m.load("y")))
+		m.store("dst", m.do(maximum, x, m.choose(x, lessOrEqual, x, top, x)))
 	}},
-	{name: "claim", params: "dst, left, x, y []float32, dstStride, leftStride, xStride, yStride, rows, cols int", formula: func(m machine) {
-		left := m.load("left")
-		share := m.choose(m.load("x"), less, m.load("y"), m.bits(0), left)
-		m.store("dst", m.do(add, m.load("dst"), share))
-		m.store("left", m.do(sub, left, share))
+	{name: "claim", params: tapBlock, formula: func(m machine) {
+		miss := magnitude(m, m.do(sub, m.load("y"), m.scalar("tap")))
+		m.store("dst", m.do(add, m.load("dst"), m.choose(miss, lessOrEqual, m.bits(0), m.load("x"), m.bits(0))))
 	}},
 	{name: "abs", params: "dst, x []float32", copies: true, formula: func(m machine) { m.store("dst", magnitude(m, m.load("x"))) }},
 	{name: "sqrt", params: "dst, x []float32", formula: func(m machine) { m.store("dst", m.sqrt(m.load("x"))) }},
