@@ -58,7 +58,7 @@ func (f FineTuning) stack(network layers.Stack, target string) Network {
 	return Network{network[0].Visible, head, func(g *graph.Graph, x *graph.Node, drop bool, compare func(layers.Output) *graph.Node) *graph.Node {
 		for i, l := range body {
 			end := l.Scope(g)
-			if x = l.Mean(g, x); drop && (target != dataset.Input || i != narrowest(body)) {
+			if x = l.Mean(g, x); drop && !pooled(network, i) && (target != dataset.Input || i != narrowest(body)) {
 				x = g.Dropout(x, f.Dropout)
 			}
 			end()
@@ -118,6 +118,12 @@ func (f FineTuning) Stages(network layers.Stack, target string) ([]Stage, error)
 		Graph:    f.Stage(f.stack(layers.Stack{head}, target), target).Graph,
 	}
 	return []Stage{alone, whole}, nil
+}
+
+// pooled reports whether layer i is the finer side of a pooling. Dropout acts on the coarser side alone.
+func pooled(network layers.Stack, i int) bool {
+	l, next := network[i], network[i+1]
+	return l.Kind.Pools() && l.Widens() || next.Kind.Pools() && !next.Widens()
 }
 
 // narrowest returns the position of an autoencoder's code layer.

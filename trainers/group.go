@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/trainers/optimize"
 )
@@ -141,10 +142,17 @@ func (g *group) interruption(ctx context.Context) error {
 }
 
 // scan is [dataset.Scan] of this process's share of the rows.
-func (g *group) scan(source dataset.Source, fields []string, visit func(first int, b dataset.Batch) error) error {
+func (g *group) scan(source dataset.Source, program *graph.Program, visit func(first int, b dataset.Batch) error) error {
 	start, end := g.share(source.Len())
-	return dataset.Scan(stretch{source, start, end}, fields, 0, func(first int, b dataset.Batch) error { return visit(start+first, b) })
+	size, widths := program.BatchRows(), source.Widths()
+	for _, field := range program.Inputs() {
+		size = min(size, max(scanValues/max(widths[field], 1), 16))
+	}
+	return dataset.Scan(stretch{source, start, end}, program.Inputs(), size, func(first int, b dataset.Batch) error { return visit(start+first, b) })
 }
+
+// scanValues bounds a field of one batch of a scan.
+const scanValues = 1 << 20
 
 // stretch is the positions of a source from start up to end.
 type stretch struct {

@@ -48,7 +48,7 @@ func evaluate(ctx context.Context, program *graph.Program, source dataset.Source
 		return nil, errors.New("there are no rows to evaluate")
 	}
 	m, means := newMetrics(program.Metrics()), map[string]float64{}
-	err := g.scan(source, program.Inputs(), func(first int, b dataset.Batch) error {
+	err := g.scan(source, program, func(first int, b dataset.Batch) error {
 		if err := program.Check(b, first); err != nil {
 			return err
 		}

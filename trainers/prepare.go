@@ -62,7 +62,7 @@ func (t *Trainer) train(ctx context.Context, l *loop, data Data, earlier *Progre
 
 // checkRows refuses rows that are not finite, or not as the program expects.
 func checkRows(ctx context.Context, program *graph.Program, source dataset.Source, g *group) error {
-	err := g.scan(source, program.Inputs(), func(first int, b dataset.Batch) error {
+	err := g.scan(source, program, func(first int, b dataset.Batch) error {
 		return cmp.Or(program.Check(b, first), ctx.Err())
 	})
 	if errors.Is(err, ctx.Err()) {

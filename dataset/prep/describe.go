@@ -30,6 +30,8 @@ type Profile struct {
 	Documents bool
 	// Density is the share of the encoded but unscaled values that are not zero.
 	Density float64
+	// Shape is that of [Pipeline.ImageShape].
+	Shape [3]int
 	// Targets describes the columns that were named, in that order.
 	Targets []TargetProfile
 }
@@ -73,6 +75,11 @@ func Describe(t *dataset.Table, o Options, targets ...string) (Profile, error) {
 		}
 	}
 	p.Density = float64(nonzero) / float64(p.Rows) / float64(p.Width-aside)
+	if shape, err := s.shape(p.Width); err != nil {
+		return Profile{}, err
+	} else if shape != nil {
+		p.Shape = *shape
+	}
 	for _, at := range s.targets {
 		target, err := describeTarget(columnAt(s.table, at))
 		if err != nil {

@@ -107,11 +107,3 @@ func (p *Pipeline) EncodingNotes() []string {
 	}
 	return steps
 }
-
-// ImageShape returns the shape of the images that [Pipeline.Restore] gives, or zeros.
-func (p *Pipeline) ImageShape() (height, width, channels int) {
-	if b := p.plan.Block; b != nil && b.Shape != nil && len(b.Skipped) == 0 {
-		return b.Shape[0], b.Shape[1], b.Shape[2]
-	}
-	return 0, 0, 0
-}

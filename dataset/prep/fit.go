@@ -8,6 +8,7 @@
 package prep
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/strata/strata/dataset"
@@ -47,7 +48,7 @@ func Fit(training *dataset.Table, o Options, task Task) (p *Pipeline, notes []st
 	if err != nil {
 		return nil, nil, errorIn(training, "%w", err)
 	}
-	if err := f.fitTargets(task.Kind); err != nil {
+	if err := errors.Join(f.fitShape(), f.fitTargets(task.Kind)); err != nil {
 		return nil, nil, err
 	}
 	notes = append(f.notes, f.remarks.lines()...)

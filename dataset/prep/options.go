@@ -15,6 +15,7 @@ type Options struct {
 	Ignore     []string                 `yaml:"ignore,omitempty" json:"ignore,omitempty" doc:"Columns that are not inputs, by name or by number from 1."`
 	Vocabulary int                      `yaml:"vocabulary,omitempty" json:"vocabulary,omitempty" doc:"The number of most frequent words that documents are counted by; the default is 2000."`
 	Permute    bool                     `yaml:"permute,omitempty" json:"permute,omitempty" doc:"Shuffle the inputs by one fixed permutation, drawn from the seed."`
+	Shape      []int                    `yaml:"shape,omitempty" json:"shape,omitempty" range:"[1,)" otherwise:"what the file says, or the values suggest" doc:"The height, width and channels that a row's inputs are arranged in, with the channels of a pixel together; a sequence is [1, steps, channels]."`
 }
 
 // ColumnOptions override the decisions on one column.

@@ -30,6 +30,8 @@ type plan struct {
 	Inputs      []input    `json:"inputs,omitempty"`
 	Targets     []target   `json:"targets,omitempty"`
 	Permutation []int      `json:"permutation,omitempty"`
+	// Shape is that of the inputs as an image, where the block does not give it.
+	Shape *[3]int `json:"shape,omitempty"`
 }
 
 // input is one named column. Numbers and dates have a Step, categories and ids have
@@ -162,6 +164,9 @@ func (p *plan) check() error {
 	if name, found := naming.Repeated(names); found {
 		return fmt.Errorf("column %s is used twice", wording.Excerpt(name))
 	}
+	if s := p.Shape; s != nil && !fills(s, p.width()) {
+		return fmt.Errorf("it has %d inputs, but the shape %d", p.width(), *s)
+	}
 	if order := slices.Sorted(slices.Values(p.Permutation)); p.Permutation != nil && (len(order) != p.width() || order[0] != 0 || order[len(order)-1] != len(order)-1 || !ascending(order)) {
 		return fmt.Errorf("its permutation does not hold each of the %d inputs once", p.width())
 	}
@@ -175,7 +180,7 @@ func (b *blockPlan) check() error {
 	if n := len(b.Skipped); !ascending(b.Skipped) || n > 0 && (b.Skipped[0] < 0 || b.Skipped[n-1] >= b.Columns) {
 		return errors.New("its block skips columns that it does not have")
 	}
-	if s := b.Shape; s != nil && (slices.Min(s[:]) < 1 || float64(s[0])*float64(s[1])*float64(s[2]) != float64(b.Columns)) {
+	if s := b.Shape; s != nil && !fills(s, b.Columns) {
 		return fmt.Errorf("its block has %d columns, but the shape %d", b.Columns, *s)
 	}
 	for j := range b.Steps {

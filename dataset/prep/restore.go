@@ -108,7 +108,7 @@ func (p *Pipeline) restoreBlock(inputs dataset.Matrix) *dataset.Table {
 		}
 	}
 	t.Block = &dataset.Block{Values: values}
-	t.Block.Height, t.Block.Width, t.Block.Channels = p.ImageShape()
+	t.Block.Height, t.Block.Width, t.Block.Channels = b.imageShape()
 	return t
 }
 

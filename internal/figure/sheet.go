@@ -71,8 +71,9 @@ type Sheet struct {
 // Render draws the sheet. Small images are enlarged by a whole factor, so that
 // their pixels stay sharp in print.
 func (s Sheet) Render() (Files, error) {
-	const gap, longestSide = 3, 84
+	const longestSide = 84
 	longest := max(s.Shape.Width, s.Shape.Height)
+	gap := min(max(3, longestSide/2/longest), 14) // filters have large pixels, which would run into each other
 	size := s.Shape.scaled(max(longestSide/longest*longest, min(longest, 2*longestSide)))
 	corner := func(i int) image.Point {
 		row := i / s.Columns

@@ -89,7 +89,7 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 		j.runner.notef("%s", phrase.Lacking(j.Spec.Precision))
 	}
 	anchor(j.Spec)
-	if block := j.tables.Train.Block; block != nil { // whose scalings alone may not fit
+	if block := j.tables.Train.Block; block != nil && !j.Spec.Network.Slides() { // whose scalings alone may not fit
 		_, width := block.Values.Dims()
 		inputs := max(width-len(j.Spec.Data.Ignore)-len(j.Spec.Data.Target)-len(j.Spec.Data.Columns), 1)
 		if _, err := j.runner.planMemory(j.Spec, stackSize(j.Spec, translate.Shape{Inputs: inputs}), inputs, j.tables); err != nil {
@@ -168,10 +168,7 @@ func resolve(s *spec.Spec) (resolved *spec.Spec, start *models.Model, err error)
 
 // inherit takes the model's layers, which are pretrained again only if the spec names a method.
 func inherit(s *spec.Spec, start *models.Model) (*spec.Spec, error) {
-	var inherited []spec.Layer
-	for _, l := range start.Encoder {
-		inherited = append(inherited, spec.Layer{Size: l.Outputs(), Units: l.Hidden.Name()})
-	}
+	inherited := translate.Layers(start)
 	s = s.Clone()
 	if err := s.Inherit(translate.VisibleName(start), inherited); err != nil {
 		return nil, err

@@ -21,7 +21,9 @@ const (
 	activationCopies = 8
 	// A reconstruction is validated in batches of up to scanValues inputs, of which it holds scanCopies.
 	scanValues, scanCopies = 1 << 20, 12
-	mostCacheBytes         = 2 << 30
+	// appliedValues bounds what applying a convolutional network holds.
+	appliedValues  = 1 << 25
+	mostCacheBytes = 2 << 30
 )
 
 // memoryPlan is in bytes.
@@ -46,9 +48,10 @@ type networkSize struct {
 // stackSize needs no weights to be allocated.
 func stackSize(s *spec.Spec, data translate.Shape) networkSize {
 	below, units, weights, batch := float64(data.Inputs), float64(data.Inputs), 0.0, s.Finetune.Batch
-	for _, l := range s.Network.Layers {
-		size := float64(l.Size)
-		weights, units, below, batch = weights+(below+1)*size, units+size, size, max(batch, l.Pretrain.Batch)
+	extents, _ := translate.Extents(s, data) // building refuses a window that does not fit
+	for i, e := range extents {
+		l, size := s.Network.Layers[i], float64(e.Output.Height)*float64(e.Output.Width)*float64(e.Output.Channels)
+		weights, units, below, batch = weights+e.Weights+float64(l.Size), units+size, size, max(batch, l.Pretrain.Batch)
 	}
 	if models.Head(s.Network.Head) == models.Decoder {
 		weights, units = 2*weights, 2*units
@@ -90,6 +93,9 @@ func (r *Runner) planMemory(s *spec.Spec, size networkSize, inputs int, t tables
 	network := 4 * (size.weights*copies + size.perRow*float64(min(size.batch, t.Train.Len())))
 	if t.Validation != nil && !translate.Predicts(s) {
 		network += 4 * scanCopies * min(float64(max(t.Validation.Len(), 100))*float64(inputs), scanValues)
+	}
+	if s.Network.Slides() {
+		network += 4 * min(size.perRow/activationCopies*float64(t.Train.Len()), appliedValues)
 	}
 	rows, avoidable := t.Bytes(inputs)
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/strata/strata/graph"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/run/internal/stages"
 	"github.com/strata/strata/models/run/internal/translate"
@@ -48,9 +49,17 @@ func networkText(s *spec.Spec, m *models.Model) string {
 	} else if m.Head() == "" {
 		return fmt.Sprintf("%s, defined in Go, from %d inputs to %s", m.Network().Name, m.Preprocessing.Width(), cmp.Or(strings.Join(m.Outputs(), " and "), "its cost"))
 	}
-	sizes := []string{strconv.Itoa(m.Encoder[0].Inputs())}
+	text := func(units int, image graph.Image) string {
+		if image.Size() > 0 {
+			return image.String()
+		}
+		return strconv.Itoa(units)
+	}
+	input, _ := m.Encoder[0].Images()
+	sizes := []string{text(m.Encoder[0].Inputs(), input)}
 	for _, l := range m.Encoder {
-		sizes = append(sizes, strconv.Itoa(l.Outputs()))
+		_, output := l.Images()
+		sizes = append(sizes, text(l.Outputs(), output))
 	}
 	if len(m.Decoder()) == 0 {
 		sizes = append(sizes, strconv.Itoa(m.Top[0].Outputs()))
@@ -62,7 +71,8 @@ func networkText(s *spec.Spec, m *models.Model) string {
 func stageFacts(s *spec.Spec) (facts []Fact) {
 	for i, l := range s.Network.Layers {
 		if p := l.Pretrain; spec.Value(p.Epochs) > 0 {
-			facts = append(facts, Fact{stages.OfLayer(i + 1).Name, fmt.Sprintf("%d %s units, %s by %s", l.Size, l.Units, p.Method, scheduleText(p.Optimizer, p.Schedule))})
+			units := map[bool]string{false: "units", true: "filters"}[l.Kernel > 0]
+			facts = append(facts, Fact{stages.OfLayer(i + 1).Name, fmt.Sprintf("%d %s %s, %s by %s", l.Size, l.Units, units, p.Method, scheduleText(p.Optimizer, p.Schedule))})
 		}
 	}
 	if f := s.Finetune; spec.Value(f.Epochs) > 0 {

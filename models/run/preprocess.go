@@ -32,7 +32,7 @@ func (j *Job) fit(ctx context.Context, start *models.Model) (pipeline *prep.Pipe
 	case start == nil:
 		pipeline, notes, err = prep.Fit(training, options, task)
 	case fmt.Sprint(options) != fmt.Sprint(prep.Options{}):
-		err = s.Errorf("network.from", "the inputs are prepared as in %s, so data.scale, columns, ignore, vocabulary and permute have no use; remove them", s.Network.From)
+		err = s.Errorf("network.from", "the inputs are prepared as in %s, so data.scale, columns, ignore, vocabulary, permute and shape have no use; remove them", s.Network.From)
 	case start.Preprocessing == nil:
 		pipeline, notes, err = prep.Fit(training, prep.Options{Scale: "none"}, task)
 	default:

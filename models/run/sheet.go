@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/internal/durable"
 	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/run/internal/samples"
 	"github.com/strata/strata/models/tabular"
 	"github.com/strata/strata/rbmgraph"
 )
@@ -32,7 +32,7 @@ func WriteSheet(ctx context.Context, path string, m *models.Model, n int, sample
 	if err != nil {
 		return inputError(err)
 	}
-	images := dataset.Dense(t.Block.Values)
+	images := samples.Pixels(t)
 	black, white := figure.Levels(images.Data)
 	for i := range n {
 		sheet.Tiles = append(sheet.Tiles, figure.Tile{Values: images.Row(i), Black: black, White: white})

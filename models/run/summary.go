@@ -119,8 +119,8 @@ func (j *Job) parameters() (count int) {
 		}
 	}
 	for _, l := range j.Model.Layers() {
-		if count += (l.Inputs() + 1) * l.Outputs(); j.Model.Head() == models.NoHead {
-			count += l.Inputs()
+		if count += len(l.Weights.Value.Data) + len(l.Bias.Value.Data); j.Model.Head() == models.NoHead {
+			count += len(l.VisibleBias.Value.Data)
 		}
 	}
 	return count

@@ -85,6 +85,7 @@ var groups = map[string][]string{
 	"@rated":          catalog.Optimizers.Names(func(o catalog.Optimizer) bool { return !o.SearchesLines }),
 	"@kinds":          catalog.Kinds.Names(nil),
 	"@weighted":       catalog.Kinds.Names(func(k catalog.Kind) bool { return k.Weights }),
+	"@sliding":        catalog.Kinds.Names(func(k catalog.Kind) bool { return k.Slides }),
 	"@visible":        catalog.Units.Names(func(u catalog.Unit) bool { return u.NotVisible == "" }),
 	"@hidden":         catalog.Units.Names(func(u catalog.Unit) bool { return u.NotHidden == "" }),
 }

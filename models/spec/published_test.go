@@ -126,7 +126,7 @@ func TestTags(t *testing.T) {
 				t.Errorf("%s: the default %s is invalid, or needs a pointer: %v", path, c.value, d.err())
 			}
 			for _, word := range c.when {
-				if !slices.Contains(stageWords, word) && word != "general" {
+				if !slices.Contains(stageWords, word) && word != "general" && word != "convolutional" {
 					t.Errorf("%s: no stage is %s", path, word)
 				}
 			}

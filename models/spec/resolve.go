@@ -54,7 +54,7 @@ func (s *Spec) resolveLayers() {
 		l := &s.Network.Layers[i]
 		st := s.pretraining(*l)
 		st.fill(l, func(k key) bool { return !l.Frozen && k.allows("kinds", l.kind().Name) })
-		if l.kind().Linear {
+		if l.resolveWindow(); l.kind().Linear {
 			l.Units = cmp.Or(l.Units, "linear")
 		}
 		if l.Init == "normal" {
@@ -73,7 +73,9 @@ func (s *Spec) resolveLayers() {
 		if m := catalog.Methods.Named(p.Method); m.CD && m.Supervised {
 			p.SupervisedRate = cmp.Or(p.SupervisedRate, new(supervisedRate(p.Rate)))
 		}
-		below = l.Units
+		if !l.pools() {
+			below = l.Units
+		}
 	}
 }
 

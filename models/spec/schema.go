@@ -123,10 +123,12 @@ func (k key) defaults(block string) string {
 			last = c.value
 			break
 		}
-		words = append(words, c.value+" with "+strings.Replace(strings.Join(when, " and "), "general", "a general network", 1))
+		words = append(words, c.value+" with "+spelled.Replace(strings.Join(when, " and ")))
 	}
 	if len(words) > 0 {
 		last = "else " + last
 	}
 	return strings.Join(append(words, last), ", ")
 }
+
+var spelled = strings.NewReplacer("general", "a general network", "convolutional", "a convolutional one that has a head")

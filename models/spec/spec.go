@@ -76,13 +76,16 @@ type Layer struct {
 	Kind      string    `yaml:"kind" enum:"@kinds" otherwise:"dense" doc:"What the layer does to its inputs; the kinds are described above."`
 	Inputs    *[]string `yaml:"inputs" otherwise:"the layer before" doc:"The names of the earlier layers that it reads; input is the data."`
 	Columns   *[]string `yaml:"columns" doc:"The columns of the data that it reads, by name; they come after any inputs."`
-	Size      int       `yaml:"size" range:"[1,16777216]" kinds:"@weighted" doc:"The number of units."`
+	Size      int       `yaml:"size" range:"[1,16777216]" kinds:"@weighted" doc:"The number of units, or of a convolution's filters."`
+	Kernel    int       `yaml:"kernel" range:"[1,65536]" kinds:"@sliding" otherwise:"3; 2 for pooling" doc:"The side of the window, in pixels or in steps of a sequence."`
+	Stride    int       `yaml:"stride" range:"[1,65536]" kinds:"@sliding" otherwise:"1; the kernel for pooling" doc:"The distance between windows."`
+	Padding   Padding   `yaml:"padding" kinds:"@sliding" otherwise:"same; 0 for pooling" doc:"The pixels added on every side; same keeps the size, divided by the stride and rounded up."`
 	Norm      string    `yaml:"norm" enum:"layer,batch" doc:"Standardise the units' total input over each row, or over the batch, with a learned gain and bias."`
 	Add       string    `yaml:"add" doc:"An earlier layer whose values are added after the norm and before the units: a skip connection."`
 	Units     string    `yaml:"units" enum:"@hidden" otherwise:"binary for a layer that can be pretrained, else linear" doc:"The unit type or activation; linear is gaussian."`
 	Dropout   *float64  `yaml:"dropout" range:"[0,1)" otherwise:"finetune.dropout" doc:"The share of the layer's units that is dropped in each step of fine-tuning."`
 	Penalty   float64   `yaml:"penalty" range:"(0,)" doc:"In fine-tuning, this times the sum of the squares of the layer's values joins each row's cost."`
-	Init      string    `yaml:"init" enum:"normal,uniform,zero,glorot" kinds:"@weighted" default:"general=glorot autoassociator=uniform supervised=uniform normal" doc:"How the first weights are drawn; uniform is within 1/n of 0 for n inputs, and zero needs sample_statistics."`
+	Init      string    `yaml:"init" enum:"normal,uniform,zero,glorot" kinds:"@weighted" default:"general=glorot convolutional=glorot autoassociator=uniform supervised=uniform normal" doc:"How the first weights are drawn; uniform is within 1/n of 0 for n inputs, and zero needs sample_statistics."`
 	InitScale float64   `yaml:"init_scale" range:"(0,)" kinds:"@weighted" otherwise:"0.1" doc:"The standard deviation of the first weights, with init normal."`
 	Frozen    bool      `yaml:"frozen" doc:"Keep the weights that network.from gives, through every stage."`
 	Pretrain  Pretrain  `yaml:"pretrain" doc:"Overrides the top pretrain block for this layer."`
@@ -94,7 +97,7 @@ type Layer struct {
 // and the rest is in the layers. With Together it also holds the optimiser and
 // the schedule but for its rates, of which each layer has an equal copy.
 type Pretrain struct {
-	Method    string `yaml:"method" enum:"@methods,none" default:"general=none rbm" own:"true" doc:"The algorithm that trains a layer."`
+	Method    string `yaml:"method" enum:"@methods,none" default:"general=none convolutional=none rbm" own:"true" doc:"The algorithm that trains a layer."`
 	Optimizer string `yaml:"optimizer" enum:"@optimizers" default:"sgd" doc:"What turns directions into updates; cg needs a cost, which rbm and partially-supervised lack."`
 
 	Schedule `yaml:",inline"`

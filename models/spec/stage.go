@@ -16,17 +16,22 @@ type stage struct {
 	graph                   bool // a Go program defines the network
 	variational             bool
 	general                 string // the key that makes the layers a general network, if any
+	convolutional           bool   // some layer has a window, and there is a head
 }
 
 func (s *Spec) general() stage {
-	return stage{head: cmp.Or(s.Network.Head, "decoder"), graph: s.Network.Graph != "", general: s.Network.generalKey(), variational: s.Network.IsVariational()}
+	n := s.Network
+	return stage{
+		head: cmp.Or(n.Head, "decoder"), graph: n.Graph != "", general: n.generalKey(),
+		variational: n.IsVariational(), convolutional: n.Slides() && n.Head != "none",
+	}
 }
 
 // pretraining is the stage that trains l; that of the zero Layer is the top block's.
 func (s *Spec) pretraining(l Layer) stage {
 	st := s.general()
 	st.block, st.method, st.optimizer = "pretrain", cmp.Or(l.Pretrain.Method, s.Pretrain.Method), cmp.Or(l.Pretrain.Optimizer, s.Pretrain.Optimizer, "sgd")
-	if l.Frozen || st.graph || l.unpretrainable() != "" || st.method == "" && st.general != "" {
+	if l.Frozen || st.graph || l.unpretrainable() != "" || st.method == "" && (st.general != "" || st.convolutional) {
 		st.method = "none"
 	}
 	st.method = cmp.Or(st.method, catalog.RBM)
@@ -73,6 +78,8 @@ func (st stage) fill(block any, wanted func(key) bool) {
 	words := []string{st.block, st.method, st.optimizer}
 	if st.general != "" {
 		words = append(words, "general")
+	} else if st.convolutional {
+		words = append(words, "convolutional")
 	}
 	for k, v := range fields(reflect.ValueOf(block)) {
 		if !isUnset(v) || !wanted(k) {

@@ -9,16 +9,16 @@ import (
 	"github.com/strata/strata/models/internal/catalog"
 )
 
-// IsStack reports whether the network is a plain stack: dense layers of unit types, of which
-// each reads the one before, with no norm, and no dropout or penalty of their own. Any other list of
-// layers is a general network.
+// IsStack reports whether the network is a plain stack: dense, convolutional and pooling layers
+// of unit types, of which each reads the one before, with no norm, and no dropout or penalty of
+// their own. Any other list of layers is a general network.
 func (n Network) IsStack() bool { return n.Graph == "" && n.generalKey() == "" }
 
 // generalKey returns the first key that makes the layers a general network, or "".
 func (n Network) generalKey() string {
 	for i, l := range n.Layers {
 		switch {
-		case l.kind().Name != catalog.Dense:
+		case l.kind().Name != catalog.Dense && !l.kind().Slides:
 			return layerPath(i) + ".kind"
 		case l.Inputs != nil:
 			return layerPath(i) + ".inputs"
@@ -32,7 +32,7 @@ func (n Network) generalKey() string {
 			return layerPath(i) + ".dropout"
 		case l.Penalty != 0:
 			return layerPath(i) + ".penalty"
-		case catalog.Units.Named(l.Units).Function:
+		case catalog.Units.Named(l.Units).Function, l.pools() && l.Units != "" && unitType(l.Units) != "gaussian":
 			return layerPath(i) + ".units"
 		}
 	}

@@ -90,6 +90,8 @@ type Kind struct {
 	Pretrains bool
 	// Linear says that its units are linear unless the spec names others.
 	Linear bool
+	// Slides says that it slides a window over an image or a sequence.
+	Slides bool
 }
 
 // Dense is the kind of a layer that names none.
@@ -101,6 +103,9 @@ const Embedding, Sum = "embedding", "sum"
 // Kinds are those of layers.
 var Kinds = Table[Kind]{
 	{Name: Dense, Weights: true, Pretrains: true},
+	{Name: "conv", Weights: true, Pretrains: true, Slides: true},
+	{Name: "pool", Linear: true, Slides: true},
+	{Name: "average-pool", Linear: true, Slides: true},
 	{Name: "join", Linear: true},
 	{Name: "product", Linear: true},
 	{Name: Embedding, Weights: true, Linear: true},

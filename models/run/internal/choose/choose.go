@@ -44,6 +44,10 @@ func Complete(ctx context.Context, given *spec.Spec, source *tables.Source, code
 		c.chooseTableRBM()
 		return c.Spec, c.Reasons, nil
 	}
+	if c.convolves() {
+		c.chooseConvolutional()
+		return c.Spec, c.Reasons, nil
+	}
 	c.chooseNetwork()
 	c.choosePretraining()
 	c.chooseFineTuning()

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/models/run/internal/translate"
 	"github.com/strata/strata/models/spec"
 )
 
@@ -42,9 +43,7 @@ func (c *chooser) chooseNetwork() {
 func (c *chooser) inheritLayers() {
 	n := &c.Spec.Network
 	c.because("network.from", "gives the layers, and how the inputs are prepared")
-	for _, l := range c.start.Encoder {
-		n.Layers = append(n.Layers, spec.Layer{Size: l.Outputs(), Units: l.Hidden.Name()})
-	}
+	n.Layers = append(n.Layers, translate.Layers(c.start)...)
 	if c.code > 0 && c.code != n.Layers[len(n.Layers)-1].Size {
 		n.Layers = append(n.Layers, hidden(c.code, "linear"))
 	}
@@ -94,12 +93,21 @@ func (c *chooser) predictorLayers(size int) []spec.Layer {
 	return layers
 }
 
-func (c *chooser) encoderLayers(size int) []spec.Layer {
+func (c *chooser) codeSize() int {
 	root := int(math.Round(math.Sqrt(float64(c.data.Width))))
-	code, first := cmp.Or(c.code, min(max(root, min(c.data.Width-1, 4)), 32)), "rectified"
+	return cmp.Or(c.code, min(max(root, min(c.data.Width-1, 4)), 32))
+}
+
+// fewPhotographs reports whether an autoencoder has too few of them for more than one layer.
+func (c *chooser) fewPhotographs() bool {
 	const rowsPerCodeUnit = 50
-	few, n := c.data.Rows < min(rowsPerCodeUnit*code, c.data.Width), c.Spec.Network
-	if few && c.photographs() && n.Visible == "gaussian" && n.Head == "decoder" && c.Spec.Pretrain.Method == "" {
+	few := c.data.Rows < min(rowsPerCodeUnit*c.codeSize(), c.data.Width)
+	return few && c.photographs() && c.Spec.Network.Head == "decoder" && c.Spec.Pretrain.Method == ""
+}
+
+func (c *chooser) encoderLayers(size int) []spec.Layer {
+	code, first := c.codeSize(), "rectified"
+	if c.fewPhotographs() && c.Spec.Network.Visible == "gaussian" {
 		c.because("network.layers", "one linear layer, much as in PCA: deeper ones would learn so few photographs by heart")
 		return []spec.Layer{hidden(code, "linear")}
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/internal/spelling"
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models/internal/catalog"
@@ -32,9 +31,8 @@ func (n *Network) dataLayer() (*layer, error) {
 		n.amounts[len(n.amounts)-1].end++
 	}
 	l := &layer{Layer: spec.Layer{Name: n.spec.Network.NameOf(-1)}, value: value{shape: flat(width), units: units, part: width}, index: -1}
-	permuted := slices.ContainsFunc(n.data.Features(), func(f prep.Feature) bool { return f.Position != f.Column })
-	if height, width, channels := n.data.ImageShape(); height > 0 && !permuted {
-		l.shape = shape{height, width, channels}
+	if image := Image(n.data); image.Size() == width && width > 0 {
+		l.shape = shape{image.Height, image.Width, image.Channels}
 	}
 	return l, nil
 }

@@ -104,7 +104,7 @@ func (n *Network) dropoutOf(l *layer) float64 {
 }
 
 func (n *Network) sharesDropout(l *layer) bool {
-	return l.Dropout == nil && l.Size > 0 && (l != n.top() || !n.decodes())
+	return l.Dropout == nil && (l.Size > 0 || windows[l.Kind].Pools()) && !n.pooled(l) && (l != n.top() || !n.decodes())
 }
 
 func (p pass) dropout(l *layer, x *graph.Node) *graph.Node {

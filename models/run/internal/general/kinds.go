@@ -23,6 +23,8 @@ var kinds = map[string]func(site) (mapping, error){
 type site struct {
 	spec.Layer
 	inputs []value
+	// readsData says that no input is a layer, so that flat inputs have an order.
+	readsData bool
 	// hidden is the layer's unit type, or linear for an activation that is none.
 	hidden layers.Units
 	// decoder names the parameters of the way down, and is empty if none is needed.
@@ -67,8 +69,9 @@ func (s site) through(l *layers.Dense, result shape) mapping {
 	m.up = func(g *graph.Graph, inputs []*graph.Node) *graph.Node { return l.Output(g, s.join(g, inputs)).Input }
 	if s.decoder != "" {
 		down := l.Untied(s.decoder)
-		clear(down.Weights.Value.Data)
-		Init(s.Layer)(down.Weights.Value, graph.Noise(s.seed).Named(down.Weights.Name))
+		if clear(down.Weights.Value.Data); !l.Kind.Pools() {
+			Init(s.Layer)(down.Weights.Value, graph.Noise(s.seed).Named(down.Weights.Name))
+		}
 		m.down = func(g *graph.Graph, h *graph.Node) *graph.Node { return down.Output(g, h).Input }
 		m.mirror = func() { down.Mirror(l) }
 	}

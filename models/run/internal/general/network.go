@@ -107,6 +107,7 @@ func (n *Network) newLayer(i int) (l *layer, err error) {
 		return nil, n.errorf(l, "units", "%v", err)
 	}
 	site := site{Layer: l.Layer, inputs: l.inputValues(), hidden: l.units, seed: n.bank.Seed, bank: n.bank}
+	site.readsData = !slices.ContainsFunc(l.inputs, func(in *layer) bool { return in != n.input && in.span == nil })
 	if n.decodes() {
 		site.decoder = decoderName(l)
 	}

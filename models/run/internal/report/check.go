@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,16 +22,16 @@ func (s Samples) check() error {
 			same(what, got, want)
 		}
 	}
-	images := func(what string, m dataset.Matrix) {
+	images := func(what string, m dataset.Matrix, shape Shape) {
 		same("values in "+what, len(m.Data), m.Rows*m.Cols)
 		if m.Rows > 0 && s.Image.Size() > 0 {
-			same("columns of "+what, m.Cols, s.Image.Size())
+			same("columns of "+what, m.Cols, shape.Size())
 		}
 	}
-	images("Filters", s.Filters)
-	images("Originals", s.Originals)
-	images("Reconstructions", s.Reconstructions)
-	images("Generated", s.Generated)
+	images("Filters", s.Filters, cmp.Or(s.Window, s.Image))
+	images("Originals", s.Originals, s.Image)
+	images("Reconstructions", s.Reconstructions, s.Image)
+	images("Generated", s.Generated, s.Image)
 	optional("rows of Reconstructions", s.Reconstructions.Rows, s.Originals.Rows)
 
 	codes := s.Codes

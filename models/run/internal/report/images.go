@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -20,17 +21,21 @@ func imagesSection(s Samples) section {
 	if s.Image.Size() == 0 {
 		return images
 	}
-	add := func(name, caption string, tiles []figure.Tile, paired bool) {
+	add := func(name, caption string, shape Shape, tiles []figure.Tile, paired bool) {
 		if len(tiles) > 0 {
-			sheet := figure.Sheet{Shape: s.Image, Columns: sheetColumns, Tiles: tiles, Paired: paired}
+			sheet := figure.Sheet{Shape: shape, Columns: sheetColumns, Tiles: tiles, Paired: paired}
 			images.Pictures = append(images.Pictures, &picture{name: name, Caption: caption, figure: sheet})
 		}
 	}
 	add("reconstructions", fmt.Sprintf("%s, each above its reconstruction.", s.rows(min(s.Reconstructions.Rows, mostPairs))),
-		pairTiles(s.Originals, s.Reconstructions), true)
+		s.Image, pairTiles(s.Originals, s.Reconstructions), true)
+	units := phrase.Count(s.Filters.Rows, "unit")
+	if s.Window.Size() > 0 {
+		units = fmt.Sprintf("%s of %d × %d pixels", phrase.Count(s.Filters.Rows, "filter"), s.Window.Height, s.Window.Width)
+	}
 	add("filters", fmt.Sprintf("Weights of %d of the first layer's %s. White is positive, black negative, and each has its own scale.",
-		min(s.Filters.Rows, mostTiles), phrase.Count(s.Filters.Rows, "unit")), filterTiles(s.Filters), false)
-	add("generated", "Images that the model made up.", plainTiles(s.Generated), false)
+		min(s.Filters.Rows, mostTiles), units), cmp.Or(s.Window, s.Image), filterTiles(s.Filters), false)
+	add("generated", "Images that the model made up.", s.Image, plainTiles(s.Generated), false)
 	return images
 }
 

@@ -56,6 +56,8 @@ type Samples struct {
 	Image Shape
 	// Filters has the first layer's weights, a row for each hidden unit.
 	Filters dataset.Matrix
+	// Window is the shape of those rows, if they are a convolution's filters.
+	Window Shape
 	// Originals and Reconstructions match row for row. The first 30 are drawn.
 	Originals, Reconstructions dataset.Matrix
 	// Generated has rows that the model made up. The first 120 are drawn.

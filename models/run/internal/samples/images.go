@@ -1,10 +1,10 @@
 package samples
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/strata/strata/dataset"
-	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/models/run/internal/report"
 	"github.com/strata/strata/rbmgraph"
@@ -14,14 +14,7 @@ func (g *gatherer) images() error {
 	if g.Image.Height == 0 {
 		return nil
 	}
-	if weights := firstWeights(g.model.Model, g.pipeline.Width()); weights != nil {
-		g.Filters = dataset.NewMatrix(weights.Cols, weights.Rows)
-		for input, feature := range g.pipeline.Features() {
-			for unit, w := range weights.Row(input) {
-				g.Filters.Row(unit)[feature.Position] = w
-			}
-		}
-	}
+	g.filters()
 	if !g.does.Reconstructs {
 		return nil
 	}
@@ -38,20 +31,26 @@ func (g *gatherer) images() error {
 	return err
 }
 
-// firstWeights returns the parameter that the model uses first, if it has a row for each input.
-func firstWeights(m *models.Model, inputs int) *dataset.Matrix {
-	if params := m.Params(); len(params) > 0 && params[0].Value.Rows == inputs {
-		return &params[0].Value
-	}
-	return nil
-}
-
 func (g *gatherer) pixels(inputs dataset.Matrix) (dataset.Matrix, error) {
 	restored, err := g.pipeline.Restore(inputs)
-	if err != nil || restored.Block == nil {
+	if err != nil {
 		return inputs, err
 	}
-	return dataset.Dense(restored.Block.Values), nil
+	return Pixels(restored), nil
+}
+
+// Pixels returns the rows of restored images, which are a block or a column for each pixel.
+func Pixels(t *dataset.Table) dataset.Matrix {
+	if t.Block != nil {
+		return dataset.Dense(t.Block.Values)
+	}
+	images := dataset.NewMatrix(t.Len(), len(t.Columns))
+	for j, c := range t.Columns {
+		for i, x := range c.Numbers {
+			images.Row(i)[j] = float32(x)
+		}
+	}
+	return images
 }
 
 // generated draws the report's samples, where the model has any.
@@ -69,10 +68,11 @@ func (g *gatherer) generated(ctx context.Context) error {
 
 // setUpright turns a report's images where the file stores them sideways.
 func setUpright(s *report.Samples, t *dataset.Table) {
-	if t.Block == nil || !t.Block.Sideways || s.Image.Height == 0 {
+	if t.Block == nil || !t.Block.Sideways || s.Image != (report.Shape{Height: t.Block.Height, Width: t.Block.Width, Channels: 1}) {
 		return
 	}
-	for _, images := range []*dataset.Matrix{&s.Filters, &s.Originals, &s.Reconstructions, &s.Generated} {
+	s.Filters = dataset.Dense(transposedImages{s.Filters, cmp.Or(s.Window.Height, s.Image.Height)})
+	for _, images := range []*dataset.Matrix{&s.Originals, &s.Reconstructions, &s.Generated} {
 		*images = dataset.Dense(transposedImages{*images, s.Image.Height})
 	}
 	if s.Codes.Images != nil {

@@ -20,12 +20,13 @@ import (
 
 // How much of each thing a report shows.
 const (
-	shownRows    = 5000
-	activityRows = 1000
-	shownImages  = 30
-	shownWords   = 8
-	shownUnits   = 50
-	shownClasses = 30
+	shownRows      = 5000
+	activityRows   = 1000
+	activityValues = 1 << 22
+	shownImages    = 30
+	shownWords     = 8
+	shownUnits     = 50
+	shownClasses   = 30
 	// A confusion matrix grows with the square of its classes.
 	mostConfused = 2000
 	// With fewer validation rows than this, the training rows make the better map of codes.
@@ -100,12 +101,19 @@ func (g *gatherer) spaced(n int) dataset.Set {
 
 func (g *gatherer) activity() error {
 	for i, l := range g.model.Model.Encoder {
-		outputs, err := g.model.Model.Features(i+1, g.spaced(activityRows)[dataset.Input])
+		if l.Kind.Pools() {
+			continue
+		}
+		outputs, err := g.model.Model.Features(i+1, g.spaced(max(activityRows/l.Places(), min(activityValues/l.Outputs(), activityRows), 1))[dataset.Input])
 		if err != nil {
 			return err
 		}
+		// A filter counts as one unit, which each place of each image tries.
+		rows := outputs.Rows
+		outputs.Rows, outputs.Cols = rows*l.Places(), outputs.Cols/l.Places()
 		low, high := l.Hidden.Range()
 		g.Activity = append(g.Activity, report.Measure(i, low == 0 && high == 1, outputs))
+		g.Activity[len(g.Activity)-1].Rows = rows
 	}
 	return nil
 }
@@ -114,7 +122,7 @@ func (g *gatherer) codes() (err error) {
 	if g.does.Encodes {
 		g.Codes.Values, err = g.model.Model.Apply(task.Code, g.fields)
 		g.Codes.Classes, g.Codes.Labels = g.classes, g.labels
-		if g.table.Block != nil && g.Image.Height > 0 {
+		if g.table.Block != nil && g.table.Block.Height > 0 && g.Image.Height > 0 {
 			g.Codes.Images = g.table.Block.Values
 		}
 	}

@@ -24,7 +24,7 @@ type Shape struct {
 	Kind            prep.TargetKind
 	// Mixed is what `visible: mixed` stands for.
 	Mixed layers.Units
-	// Pipeline gives the inputs their columns and their shape. Only a general network needs it.
+	// Pipeline gives the inputs their columns and their shape. Only a general network and a window need it.
 	Pipeline *prep.Pipeline
 }
 
@@ -126,7 +126,10 @@ func refuseUseless(s *spec.Spec) error {
 }
 
 func architecture(s *spec.Spec, data Shape) (a models.Architecture, err error) {
-	a = models.Architecture{Inputs: data.Inputs, Head: models.Head(s.Network.Head), Seed: spec.Value(s.Seed)}
+	if _, err := Extents(s, data); err != nil {
+		return a, err
+	}
+	a = models.Architecture{Inputs: data.Inputs, Image: general.Image(data.Pipeline), Head: models.Head(s.Network.Head), Seed: spec.Value(s.Seed)}
 	if HeadKind(s) != prep.NoTarget {
 		a.Outputs = data.Targets
 	}
@@ -140,7 +143,14 @@ func architecture(s *spec.Spec, data Shape) (a models.Architecture, err error) {
 		if err != nil {
 			return a, err
 		}
-		a.Layers = append(a.Layers, models.Layer{Name: l.Name, Size: l.Size, Units: units, Init: general.Init(l)})
+		sizes := general.Sizes(l)
+		if sizes.Kind.Pools() {
+			units = nil
+		}
+		a.Layers = append(a.Layers, models.Layer{
+			Name: l.Name, Size: l.Size, Units: units, Init: general.Init(l),
+			Kind: sizes.Kind, Kernel: l.Kernel, Stride: l.Stride, Padding: sizes.Window.Padding,
+		})
 	}
 	return a, nil
 }
