@@ -192,3 +192,28 @@ func TestRunAllServesWhereTheTapeIsOutOfReach(t *testing.T) {
 	t.Run("values", TestNetworkAgreesWithStockGorgoniaInFloat64)
 	t.Run("errors", TestAnOpsPanicBecomesItsError)
 }
+
+func TestBatchNormUsedManyTimesMovesATenthOfTheWay(t *testing.T) {
+	mean, variance := graph.NewBias("mean", 1), graph.NewBias("variance", 1)
+	mean.Statistic, variance.Statistic, variance.Value.Data[0] = true, true, 20
+	batch := dataset.Batch{"x": {Rows: 3, Cols: 1, Data: []float32{0, 3, 6}}}
+	program := compile(t, func(g *graph.Graph) {
+		for step := range 25 { // the means 3 to 27, each with the variance 9
+			g.Report("y", g.Mean(g.BatchNorm(g.Shift(g.Input("x"), float64(step)), nil, nil, mean, variance)))
+		}
+	}, batch)
+	must(program.Run(batch, graph.Step{Update: func(p *graph.Param, _ int, d []float32) { p.Value.Data[0] -= d[0] }}))
+	expectClose(t, "the statistics", slices.Concat(mean.Value.Data, variance.Value.Data), []float32{0.1 * 15, 0.9*20 + 0.1*9}, 1e-5)
+}
+
+// Large steps agree with each other where the cost saturates, and across many kinks.
+func TestCheckGradientsIsNotMisledByLargeSteps(t *testing.T) {
+	for seed := range 10 {
+		w, batch := randomParam(fmt.Sprint("w", seed), 40, 40), dataset.Batch{"x": randomMatrix("x", 3, 40)}
+		if err := graph.CheckGradients(func(g *graph.Graph) {
+			g.Minimize(g.Mean(g.Mul(g.Input("x"), g.Tanh(g.Abs(g.Affine(g.Input("x"), g.Param(w), nil))))))
+		}, batch); err != nil {
+			t.Error(err)
+		}
+	}
+}

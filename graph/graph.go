@@ -38,6 +38,8 @@ type Graph struct {
 	scratch map[string]*Param // shared by all graphs of one program
 	trains  bool
 	exports bool // it is built for Translate
+	// mostValues bounds the buffers of a graph that came from a file, and is 0 for any other.
+	mostValues float64
 
 	inputs      map[string]*Node
 	substitutes map[string]*Node

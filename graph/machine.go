@@ -18,6 +18,7 @@ import (
 // which every op is an executable.
 type machine struct {
 	rows   int
+	values float64 // that its buffers hold once it has run
 	plan   *plan
 	order  []*instruction
 	leaves []*leaf
@@ -38,6 +39,11 @@ type leaf struct {
 
 func newMachine(p *plan, rows int) *machine {
 	m := &machine{rows: rows, plan: p, order: p.schedule()}
+	for _, ins := range m.order {
+		if _, isView := ins.op.form.(view); len(ins.in) > 0 && !isView {
+			m.values += float64(size(ins.shape))
+		}
+	}
 	for salt := 0; !m.assemble(salt); salt += len(m.order) {
 	}
 	return m

@@ -22,7 +22,8 @@ func (g *Graph) LayerNorm(x, gain, bias *Node) *Node {
 // BatchNorm is [Graph.LayerNorm] for each column (Ioffe and Szegedy 2015). Training uses
 // the batch's statistics, and moves the rows mean and variance a tenth of the way to them.
 // These should start at 0 and 1, and be marked as [Param.Statistic]. They are
-// used outside training, where they are frozen, and for a batch of one row.
+// used outside training, where they are frozen, and for a batch of one row. Several
+// uses in one graph move them towards the average of their batches' statistics.
 func (g *Graph) BatchNorm(x, gain, bias *Node, mean, variance *Param) *Node {
 	rows, cols := g.dims(x)
 	for _, p := range []*Param{mean, variance} {

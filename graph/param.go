@@ -19,7 +19,7 @@ type Param struct {
 	Frozen bool
 	// Statistic marks a running statistic, such as batch norm's mean. A step
 	// subtracts its direction as it is, whatever the optimiser and the rates.
-	// No cost's gradient reaches it.
+	// No cost's gradient reaches it, and several directions are averaged.
 	Statistic bool
 }
 

@@ -62,6 +62,9 @@ func newPlan(g *Graph, train bool, keep func(output string) bool, expands func(*
 		for _, p := range g.params {
 			if !p.Frozen && len(g.directions[p]) > 0 {
 				directions[p] = g.addAll(g.directions[p])
+				if uses := len(g.directions[p]); p.Statistic && uses > 1 { // their sum would overshoot
+					directions[p] = g.Scale(directions[p], 1/float64(uses))
+				}
 			}
 		}
 	}

@@ -31,6 +31,7 @@ type Program struct {
 	state, tables   []*Param
 	expected        []expectation
 	rowValues       int // that the buffers hold for each row
+	mostValues      float64
 	hasCost         bool
 	constraints     []func()
 	machines        []cachedMachine // the most recently used first
@@ -67,7 +68,7 @@ func Compile(define Definition, widths map[string]int, only ...string) (*Program
 	err := guarded(func() {
 		g, plan := p.build(anyRows, len(only) == 0)
 		p.params, p.state, p.constraints, p.expected = g.params, g.state, g.constraints, g.expected
-		p.hasCost = plan.exact
+		p.hasCost, p.mostValues = plan.exact, g.mostValues
 		for _, update := range slices.Backward(plan.updates) {
 			p.trained = append(p.trained, update.updates)
 			if _, sparse := update.op.form.(*sparseUpdate); sparse {
@@ -128,9 +129,12 @@ func (p *Program) plan(g *Graph, expands func(*Op) bool) *plan {
 func (p *Program) Inputs() []string { return slices.Clone(p.inputs) }
 
 // BatchRows returns the size of a batch that is fast to apply, and whose buffers stay near 64 MB.
-func (p *Program) BatchRows() int { return min(max(1<<24/p.rowValues, leastBatchRows), mostBatchRows) }
+// They may grow to 256 MB to let it have 16 rows.
+func (p *Program) BatchRows() int {
+	return min(max(1<<24/p.rowValues, min(1<<26/p.rowValues, 16), 1), mostBatchRows)
+}
 
-const leastBatchRows, mostBatchRows = 16, 1000
+const mostBatchRows = 1000
 
 // Metrics returns the names given to [Graph.Report], in order.
 func (p *Program) Metrics() []string { return slices.Clone(p.metrics) }
@@ -171,6 +175,11 @@ func (p *Program) Run(batch dataset.Batch, step Step) (Results, error) {
 	m, err := p.machine(batch[p.inputs[0]].Rows, step.Update != nil)
 	if err != nil {
 		return Results{}, err
+	}
+	if p.mostValues > 0 {
+		if err := checkProportion(m.values, p.mostValues*max(float64(m.rows)/mostBatchRows, 1)); err != nil {
+			return Results{}, err
+		}
 	}
 	if err := m.run(batch, step); err != nil {
 		return Results{}, err

@@ -49,6 +49,11 @@ func (r *recorder) record(define Definition, widths map[string]int, expands func
 		if err := guarded(func() { plans[k] = *program.plan(g, expands) }); err != nil && k == 0 {
 			return err
 		}
+		for _, e := range g.expected {
+			if e.bounded() && !slices.Contains(r.data.Ranges, e.traceRange) {
+				r.data.Ranges = append(r.data.Ranges, e.traceRange)
+			}
+		}
 	}
 	r.data.Widths, r.seen = widths, map[variants]int{}
 	results := func(of func(*plan) []namedInstruction) (list []traceResult) {

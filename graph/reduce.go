@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"math"
 
 	"gorgonia.org/tensor"
 
@@ -28,7 +29,7 @@ func (g *Graph) Weigh(x *Node) *Node {
 	if !g.Has(dataset.Weight) {
 		return x
 	}
-	g.Expect(g.Input(dataset.Weight), checkWeight)
+	g.ExpectWithin(g.Input(dataset.Weight), 0, math.Inf(1), checkWeight)
 	return g.ScaleRows(x, g.Input(dataset.Weight))
 }
 

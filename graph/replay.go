@@ -14,8 +14,9 @@ import (
 const (
 	mostTraceNodes = 20_000
 	mostScopeBytes = 1000
+	mostRanges     = 1000
 	mostFieldWidth = 1 << 26
-	// The ops of the smallest batch may take freeValues, and valuesPerWeight for each weight.
+	// The ops of a batch may take freeValues, and valuesPerWeight for each weight.
 	freeValues, valuesPerWeight = 1 << 27, 64
 )
 
@@ -38,21 +39,26 @@ func Unmarshal(text []byte, params []*Param) (define Definition, widths map[stri
 	return d.define, maps.Clone(d.Widths), guarded(func() { d.checkSizes(params) })
 }
 
-// checkSizes builds the graph, which allocates nothing. [Program.BatchRows] takes care of what grows with the rows.
+// checkSizes builds the graph, which allocates nothing, and refuses an op that is too large even
+// alone. What all take together depends on fusion and on the batch, so [Program.Run] checks that.
 func (d *trace) checkSizes(params []*Param) {
-	allowed, needed := float64(freeValues), 0.0
+	d.mostValues = freeValues
 	for _, p := range params {
-		allowed += valuesPerWeight * float64(len(p.Value.Data))
+		d.mostValues += valuesPerWeight * float64(len(p.Value.Data))
 	}
-	g := newGraph(leastBatchRows, d.Widths, nil, false)
 	large := d.build(newGraph(mostBatchRows, d.Widths, nil, false))
-	for i, n := range d.build(g) {
+	for i, n := range d.build(newGraph(anyRows, d.Widths, nil, false)) {
 		values := float64(size(n.Shape()))
-		needed += values + max(float64(size(large[i].Shape()))-values*mostBatchRows/leastBatchRows, 0)
+		beyondLinear := float64(size(large[i].Shape())) - values*mostBatchRows/anyRows
+		must(checkProportion(values+max(beyondLinear, 0), d.mostValues))
 	}
-	if needed > allowed {
-		g.failf("a batch would take %.3g GB, which is out of proportion to the weights", 4e-9*needed)
+}
+
+func checkProportion(values, most float64) error {
+	if values > most {
+		return fmt.Errorf("a batch would take %.3g GB, which is out of proportion to the weights", 4e-9*values)
 	}
+	return nil
 }
 
 // check finds the nodes' parameters, and makes sure that every position leads backward.
@@ -67,6 +73,9 @@ func (d *trace) check(params []*Param) error {
 		if width < 0 || width > mostFieldWidth {
 			return fmt.Errorf("the field %.40q has %d columns", field, width)
 		}
+	}
+	if len(d.Ranges) > mostRanges {
+		return fmt.Errorf("there are %d ranges; expected at most %d", len(d.Ranges), mostRanges)
 	}
 	if slices.ContainsFunc(d.Scopes, func(s [2]string) bool { return len(s[0]) > mostScopeBytes }) {
 		return fmt.Errorf("a scope's name has more than %d bytes", mostScopeBytes)
@@ -116,6 +125,10 @@ func (d *trace) build(g *Graph) []*Node {
 
 func (d *trace) define(g *Graph) {
 	nodes := d.build(g)
+	g.mostValues = d.mostValues
+	for _, r := range d.Ranges {
+		g.ExpectWithin(g.Input(r.Field), float64(r.Low), float64(r.High), r.checkRow)
+	}
 	for _, output := range d.Outputs {
 		g.Output(output.Name, nodes[output.Node])
 	}

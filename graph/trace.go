@@ -15,6 +15,16 @@ type trace struct {
 	Nodes   []*traceNode   `json:"nodes"`
 	Outputs []traceResult  `json:"outputs"`
 	Metrics []traceResult  `json:"metrics,omitempty"`
+	Ranges  []traceRange   `json:"ranges,omitempty"`
+
+	mostValues float64 // that its buffers may hold
+}
+
+// traceRange bounds the values of a field.
+type traceRange struct {
+	Field string  `json:"field"`
+	Low   float32 `json:"low"`
+	High  float32 `json:"high"`
 }
 
 type traceResult struct {

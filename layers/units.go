@@ -130,7 +130,8 @@ type rowChecker interface{ checkRow(x []float32) error }
 
 // expect has the training loop refuse data that the units cannot take.
 func expect(g *graph.Graph, u Units, x *graph.Node) {
-	g.Expect(x, func(row []float32) error { return checkRow(u, row) })
+	low, high := u.Range()
+	g.ExpectWithin(x, low, high, func(row []float32) error { return checkRow(u, row) })
 }
 
 func checkRow(u Units, row []float32) error {

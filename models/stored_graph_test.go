@@ -226,3 +226,43 @@ func TestGraphWithRandomTokens(t *testing.T) {
 		t.Error("no changed graph loaded, so nothing was run")
 	}
 }
+
+func TestAFilesGraphKeepsTheRangeOfItsUnits(t *testing.T) {
+	loaded := orPanic(models.Read(bytes.NewReader(fileOf(t, variational()))))
+	for value, want := range map[float32]string{255: "holds 255, but the network takes nothing above 1", -1: "nothing below 0"} {
+		x := unitRows(2, 3)
+		x.Data[4] = value
+		_, err := loaded.Encode(x)
+		expectFailure(t, err, want)
+		_, err = loaded.Evaluate(t.Context(), dataset.Set{dataset.Input: x})
+		expectFailure(t, err, "row 2 of the input: column 2")
+	}
+}
+
+// Convolutions over large images have few weights and many values, most of which fusion never stores.
+func TestAWideGraphWithFewWeightsLoads(t *testing.T) {
+	const width = 1 << 20
+	loaded := orPanic(models.Read(bytes.NewReader(fileOf(t, orPanic(models.Define(models.Network{
+		Name: "wide", Widths: map[string]int{dataset.Input: 1}, Graph: func(g *graph.Graph) {
+			rows, _ := graph.Dims(g.Input(dataset.Input))
+			h := g.Broadcast(g.Input(dataset.Input), rows, width)
+			for range 10 {
+				h = g.Shift(h, 1)
+			}
+			g.Report("total", g.Mean(h))
+		},
+	}))))))
+	metrics := orPanic(loaded.Evaluate(t.Context(), dataset.Set{dataset.Input: dataset.NewMatrix(140, 1)}))
+	expectNear(t, "the total", []float32{float32(metrics["total"])}, []float32{10 * width}, 1e-6)
+}
+
+func TestHostileGraphsAreRefusedAtTheSizeThatHurts(t *testing.T) {
+	_, with := graphOf(t, variational())
+	for rows, shape := range map[int]string{1000: `[[1,1],6e7]`, 1: `[[22000,-1],[22000,-1]]`} {
+		m := orPanic(models.Read(bytes.NewReader(with(`{"widths":{"input":3},"outputs":[{"name":"code","node":5}],"nodes":[
+			{"op":"Input","name":"input"},{"op":"Constant","attributes":[1]},{"op":"Expand","inputs":[1],"attributes":` + shape + `},
+			{"op":"Total","inputs":[2],"attributes":[1]},{"op":"Expand","inputs":[3],"attributes":[[1,1],3]},{"op":"Add","inputs":[0,4]}]}`))))
+		_, err := m.Encode(unitRows(rows, 3))
+		expectFailure(t, err, "out of proportion")
+	}
+}
