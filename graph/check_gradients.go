@@ -98,11 +98,9 @@ func (c *gradientCheck) param(p *Param, gradient []float32) error {
 func (c *gradientCheck) probe(p *Param, gradient, direction []float32, where string) error {
 	start := slices.Clone(p.Value.Data)
 	defer copy(p.Value.Data, start)
-	slope, doubt := 0.0, math.Inf(1)
-	// Coarse steps can agree with each other and all be wrong, as across many kinks or where
-	// the cost saturates. The finer ones put the slope between low and high, but for rounding.
-	low, high, finer := math.Inf(-1), math.Inf(1), math.NaN()
-	for h := 0x1p-13; h < 0x1p-2; h *= 4 {
+	type estimate struct{ slope, bend, rounding float64 }
+	var estimates []estimate
+	for h := 0x1p-3; h > 0x1p-14; h /= 4 {
 		var costs [2]float64
 		for side, step := range []float64{-h, h} {
 			kernel.AddScaled(p.Value.Data, start, float32(step), direction)
@@ -112,12 +110,18 @@ func (c *gradientCheck) probe(p *Param, gradient, direction []float32, where str
 			}
 		}
 		// The slopes of the two sides differ by the curvature, or by a kink.
-		central, bend := (costs[1]-costs[0])/(2*h), math.Abs(costs[1]+costs[0]-2*c.cost)/(2*h)
-		rounding := 0x1p-22 * math.Abs(c.cost) / h
-		if d := bend + rounding + max(low-central, central-high, 0) + math.Abs(central-finer); d < doubt {
-			slope, doubt = central, d
+		estimates = append(estimates, estimate{(costs[1] - costs[0]) / (2 * h), math.Abs(costs[1]+costs[0]-2*c.cost) / (2 * h), 0x1p-22 * math.Abs(c.cost) / h})
+	}
+	slope, doubt := 0.0, math.Inf(1)
+	for k, e := range estimates[1:] {
+		// Large steps can agree and all be wrong, across many kinks or where the cost saturates. Smaller ones show it.
+		gap := math.Abs(e.slope - estimates[k].slope)
+		for _, smaller := range estimates[k+2:] {
+			gap = max(gap, math.Abs(e.slope-smaller.slope)-smaller.rounding)
 		}
-		low, high, finer = max(low, central-rounding), min(high, central+rounding), central
+		if d := e.bend + e.rounding + gap; d < doubt {
+			slope, doubt = e.slope, d
+		}
 	}
 	c.conclusive = c.conclusive || doubt < 0.05*math.Abs(slope)
 	if claimed := kernel.Dot(gradient, direction); !(math.Abs(claimed-slope) <= 0.01*math.Abs(slope)+2*doubt+1e-7) {

@@ -10,8 +10,8 @@ import (
 )
 
 // A definition builds its graph for one batch size. Comparing those for three
-// shows which numbers go with the size, and whether anything else does.
-var traceRows = [...]int{2, 4, 1000}
+// shows which numbers go with the size, and whether anything else does. One is odd, to expose rounding.
+var traceRows = [...]int{2, 5, 1000}
 
 // variants is one value in the plans for traceRows. It has nil where a plan lacks it.
 type variants [len(traceRows)]*instruction
@@ -80,10 +80,14 @@ func (r *recorder) add(v variants) int {
 	n, general := r.generalise(v)
 	if !general {
 		n.Op, n.Name, n.Values = foreignNode, v[0].label()+", as it changes with the size of the batch", nil
-		n.Attributes = shapeOf(v)
+		n.Attributes, n.misshapen = shapeOf(v)
 	} else {
 		for i := range v[0].in {
 			n.Inputs = append(n.Inputs, r.add(variants{v[0].in[i], v[1].in[i], v[2].in[i]}))
+			if in := r.data.Nodes[n.Inputs[i]]; in.misshapen { // the op would refuse its shape, and with it the whole file
+				n.Op, n.Name = foreignNode, in.Name
+				n.Attributes, n.misshapen = shapeOf(v)
+			}
 		}
 	}
 	if s := v[0].scope; s != (scope{}) {
@@ -97,7 +101,8 @@ func (r *recorder) add(v variants) int {
 }
 
 // shapeOf returns the shape of a value that cannot be recorded, so that its readers still fit.
-func shapeOf(v variants) (shape []amount) {
+// It is misshapen where no amounts give the shape at every size.
+func shapeOf(v variants) (shape []amount, misshapen bool) {
 	var sizes [len(traceRows)][]float64
 	for k, ins := range v {
 		if ins != nil {
@@ -107,11 +112,11 @@ func shapeOf(v variants) (shape []amount) {
 	for i, size := range sizes[0] {
 		a, ok := fit(sizes, i)
 		if !ok {
-			a = amount{factor: size}
+			a, misshapen = amount{factor: size}, true
 		}
 		shape = append(shape, a)
 	}
-	return shape
+	return shape, misshapen
 }
 
 // generalise returns the node for every batch size, but for its inputs, if there is one.

@@ -50,10 +50,11 @@ type traceNode struct {
 	Key        uint64   `json:"key,omitempty,string"`
 	Scope      int      `json:"scope,omitempty"` // counted from 1
 
-	// These serve a Translator, and are not stored.
-	dims  []amount
-	param *Param
-	label any
+	// These serve the recorder and a Translator, and are not stored.
+	misshapen bool
+	dims      []amount
+	param     *Param
+	label     any
 }
 
 // amount is a number that may go with the size of the batch: factor · rows^power.

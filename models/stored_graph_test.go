@@ -31,6 +31,7 @@ func variational() *models.Model {
 		g.Output("drawn", drawn.Sample(g))
 		g.Output("centred", g.Sub(x, g.Repeat(g.Div(g.SumRows(x), g.Constant(float32(rows))), rows)))
 		g.Output("steps", g.Scale(x, math.Sqrt(float64(rows))))
+		g.Output("halved", g.Scale(x, float64(rows/2)))
 		own := graph.Op{Name: "mine", Rows: rows, Cols: 2, Run: func(out graph.Matrix, in []graph.Matrix, _ graph.Draws) { copy(out.Data, in[0].Data) }}
 		g.Output("own", g.Tanh(g.Apply(own, mean)))
 		own.Formula = func() *graph.Node { return mean }
@@ -65,7 +66,7 @@ func TestAFilesGraphNeedsNoDefinition(t *testing.T) {
 		}
 		got, want := orPanic(loaded.Evaluate(t.Context(), source)), orPanic(m.Evaluate(t.Context(), source))
 		expectNear(t, "the metric", []float32{float32(got["cross_entropy"])}, []float32{float32(want["cross_entropy"])}, 1e-6)
-		for output, want := range map[string]string{"own": `op "mine"`, "steps": "changes with the size of the batch"} {
+		for output, want := range map[string]string{"own": `op "mine"`, "steps": "changes with the size of the batch", "halved": "changes with the size"} {
 			_, err := loaded.Apply(output, source)
 			if expectFailure(t, err, want); !errors.Is(err, graph.ErrForeign) {
 				t.Errorf("%v is not ErrForeign", err)
@@ -265,4 +266,21 @@ func TestHostileGraphsAreRefusedAtTheSizeThatHurts(t *testing.T) {
 		_, err := m.Encode(unitRows(rows, 3))
 		expectFailure(t, err, "out of proportion")
 	}
+}
+
+// No attribute says rows², so the metric is only named. What reads it must not spoil the file.
+func TestAMetricOverAllPairsLeavesTheOutputsWorking(t *testing.T) {
+	m := orPanic(models.Define(models.Network{Name: "pairs", Widths: map[string]int{dataset.Input: 3}, Graph: func(g *graph.Graph) {
+		code := g.Tanh(g.Input(dataset.Input))
+		rows, _ := graph.Dims(code)
+		pairs := g.Reshape(g.Repeat(g.Reshape(code, 1, 3*rows), rows), rows*rows, 3)
+		g.Output("code", code)
+		g.Report("spread", g.Mean(g.LogSumExp(g.Reshape(g.SumColumns(g.Abs(pairs)), rows, rows))))
+	}}))
+	loaded, err := models.Read(bytes.NewReader(fileOf(t, m)))
+	expectSuccess(t, err)
+	x := unitRows(5, 3)
+	expectNear(t, "the code", orPanic(loaded.Encode(x)).Data, orPanic(m.Encode(x)).Data, 0)
+	_, err = loaded.Evaluate(t.Context(), dataset.Set{dataset.Input: x})
+	expectFailure(t, err, "changes with the size of the batch")
 }
