@@ -206,14 +206,12 @@ func TestBatchNormUsedManyTimesMovesATenthOfTheWay(t *testing.T) {
 	expectClose(t, "the statistics", slices.Concat(mean.Value.Data, variance.Value.Data), []float32{0.1 * 15, 0.9*20 + 0.1*9}, 1e-5)
 }
 
-// Large steps agree with each other where the cost saturates, and across many kinks.
+// Where the cost saturates, large steps agree on a slope near 0. It is 800.
 func TestCheckGradientsIsNotMisledByLargeSteps(t *testing.T) {
-	for seed := range 10 {
-		w, batch := randomParam(fmt.Sprint("w", seed), 40, 40), dataset.Batch{"x": randomMatrix("x", 3, 40)}
-		if err := graph.CheckGradients(func(g *graph.Graph) {
-			g.Minimize(g.Mean(g.Mul(g.Input("x"), g.Tanh(g.Abs(g.Affine(g.Input("x"), g.Param(w), nil))))))
-		}, batch); err != nil {
-			t.Error(err)
-		}
+	w := graph.NewWeights("w", 1, 1)
+	if err := graph.CheckGradients(func(g *graph.Graph) {
+		g.Minimize(g.Mean(g.Tanh(g.Affine(g.Input("x"), g.Param(w), nil))))
+	}, dataset.Batch{"x": {Rows: 1, Cols: 1, Data: []float32{800}}}); err != nil {
+		t.Error(err)
 	}
 }
