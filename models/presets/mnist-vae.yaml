@@ -1,4 +1,4 @@
-# A variational autoencoder of binarised MNIST, with 50 codes.
+# A variational autoencoder of binarised MNIST with 50 codes, by the importance-weighted bound.
 seed: 1
 data:
   source: mnist
@@ -11,9 +11,10 @@ network:
   head: decoder
 finetune:
   method: soap
+  samples: 5
   sample_input: true
-  epochs: 40
+  epochs: 42
   batch: 250
-  rate: 0.003
+  rate: 0.008
   beta1: 0.95
   decay: 0.03
