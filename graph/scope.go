@@ -13,11 +13,14 @@ type origin struct {
 
 // Scope puts the nodes built from now on in a named group, usually a layer,
 // until the returned function is called. Errors carry the name, and pictures
-// show it with the note.
+// show it with the note. A group that is entered again from within keeps its note.
 //
 //	defer g.Scope("trunk", "binary")()
 func (g *Graph) Scope(name, note string) (end func()) {
 	outer := g.scope
+	if name == outer.name && outer.note != "" {
+		note = outer.note
+	}
 	g.enter(scope{name, note})
 	return func() { g.enter(outer) }
 }
@@ -48,7 +51,8 @@ func (g *Graph) mark() {
 
 // onBehalf calls build with the origin and the title of the op that it works for.
 func (g *Graph) onBehalf(of origin, title string, build func() *Node) *Node {
-	defer g.Scope(of.scope.name, of.scope.note)()
+	defer g.enter(g.scope)
+	g.enter(of.scope)
 	outer, outerTitle := g.inGradient, g.partOf
 	g.inGradient, g.partOf = of.gradient, title
 	n := build()

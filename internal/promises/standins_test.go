@@ -29,6 +29,8 @@ func (r *reader) supply(words []string) error {
 		path := filepath.Join(r.dir, strings.ReplaceAll(word, "*", "1"))
 		switch {
 		case strings.HasPrefix(word, "testdata/"):
+		case word == "ratings.csv":
+			write(path, ratings())
 		case strings.HasSuffix(word, ".csv"):
 			write(path, read(root, "testdata/houses.csv"))
 		case strings.HasSuffix(word, ".npy"):
@@ -87,10 +89,19 @@ func (r *reader) reduce(args []string) []string {
 	switch run := valueOf("-run"); {
 	case args[0] == "eval" && exists(r.dir, run, "spec.yaml") && flattenYAML(read(r.dir, run, "spec.yaml"))["network.head"] == "none":
 		args = append(args, "-chains", "2", "-temperatures", "10")
-	case args[0] == "sample":
+	case args[0] == "sample" && !(exists(r.dir, run, "spec.yaml") && strings.Contains(read(r.dir, run, "spec.yaml"), "variational")):
 		args = append(args, "-steps", "4")
 	}
 	return args
+}
+
+// ratings has 7 rows for each of 60 users, and as many for each of 60 movies.
+func ratings() string {
+	text := "userId,movieId,rating\n"
+	for k := range 420 {
+		text += fmt.Sprintf("%d,%d,%d\n", k%60, (k+k/60*7)%60, 1+k*k%5)
+	}
+	return text
 }
 
 // images returns a folder of 50 pictures of MNIST's size, in ten classes.

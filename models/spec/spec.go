@@ -73,7 +73,7 @@ type Network struct {
 // Units, like the network's Visible, say gaussian and never linear.
 type Layer struct {
 	Name      string    `yaml:"name" otherwise:"layer1, layer2 and so on" doc:"What pictures, errors and the model file call the layer."`
-	Kind      string    `yaml:"kind" enum:"@kinds" otherwise:"dense" doc:"What the layer does to its inputs; the kinds are described above."`
+	Kind      string    `yaml:"kind" enum:"@kinds" otherwise:"dense" doc:"What the layer does to its inputs; docs/networks.md describes each kind."`
 	Inputs    *[]string `yaml:"inputs" otherwise:"the layer before" doc:"The names of the earlier layers that it reads; input is the data."`
 	Columns   *[]string `yaml:"columns" doc:"The columns of the data that it reads, by name; they come after any inputs."`
 	Size      int       `yaml:"size" range:"[1,16777216]" kinds:"@weighted" doc:"The number of units, or of a convolution's filters."`

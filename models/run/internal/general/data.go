@@ -17,7 +17,8 @@ type span struct{ first, end int }
 func (n *Network) dataLayer() (*layer, error) {
 	name := n.spec.Network.Visible
 	units, err := layers.Named(name)
-	if _, scaled := units.(layers.Scaled); err != nil || scaled {
+	_, constrained := units.(layers.Constrained)
+	if _, scaled := units.(layers.Scaled); err != nil || scaled || constrained {
 		return nil, n.spec.Errorf("network.visible", "%s units need a plain stack of layers; use gaussian or binary ones", name)
 	}
 	width := 0

@@ -132,7 +132,7 @@ func (p pass) down(code *graph.Node) layers.Output {
 			h = respond(l)
 			end()
 		}
-		end := g.Scope(decoderName(l), "")
+		end := g.Scope(decoderName(l), l.inputs[0].Units)
 		if l.add != nil {
 			send(l.add, h)
 		}

@@ -130,5 +130,8 @@ func activation(name string) (layers.Units, func(*graph.Graph, *graph.Node) *gra
 		return layers.Linear{}, f, nil
 	}
 	units, err := layers.Named(name)
+	if _, constrained := units.(layers.Constrained); constrained {
+		err = fmt.Errorf("%s units exist only for some inputs, and need a plain stack of layers; use softplus ones", name)
+	}
 	return units, func(g *graph.Graph, a *graph.Node) *graph.Node { return layers.Respond(g, units, a).Mean }, err
 }
