@@ -37,8 +37,9 @@ func (v Variational) Cost(g *graph.Graph, x, target *graph.Node) *graph.Node {
 	means := tile(g, mean, k)
 	noise := g.Normal(means)
 	z := g.Add(means, g.Mul(tile(g, g.Exp(g.Scale(logVariance, 0.5)), k), noise))
+	apart := g.Reshape(z, rows*k, codes)
 	end()
-	out := v.Decode(g.Reshape(z, rows*k, codes))
+	out := v.Decode(apart)
 
 	defer g.Scope("cost", "")()
 	cost := v.surprise(g, out, repeatRows(g, target, k))

@@ -11,14 +11,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/graph"
+	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/command"
+	"github.com/strata/strata/models/run"
 	"github.com/strata/strata/models/tabular"
 )
 
 // putSpec writes net.yaml, whose first layer stands on line 5.
-func putSpec(t *testing.T, head, rest string, layers ...string) {
+func putSpec(t *testing.T, head, rest string, list ...string) {
 	t.Helper()
-	put(t, "net.yaml", fmt.Sprintf("data: {source: rows.csv, target: kind}\nnetwork:\n  head: %s\n  layers:\n    - %s\n%s\n", head, strings.Join(layers, "\n    - "), rest))
+	put(t, "net.yaml", fmt.Sprintf("data: {source: rows.csv, target: kind}\nnetwork:\n  head: %s\n  layers:\n    - %s\n%s\n", head, strings.Join(list, "\n    - "), rest))
 }
 
 func TestAMiswiredSpecIsRefusedWithItsLine(t *testing.T) {
@@ -171,4 +176,36 @@ func TestAVariationalAutoencoderOfATable(t *testing.T) {
 	}
 	exported := exportGives(t, runExports, "-run vae -output score", records(t, content(t, "new.csv"))[1])
 	allNear(t, "the exported score", exported.Rows[0], 1e-3, number(t, scored["score"][0]))
+}
+
+func TestAVariationalAutoencoderFromGoLearnsThreePatternsOfBits(t *testing.T) {
+	t.Chdir(t.TempDir())
+	put(t, "bits.csv", "a,b,c,d,e,f\n"+strings.Repeat("1,1,0,0,0,0\n0,0,1,1,0,0\n0,0,0,0,1,1\n", 40))
+	vae := func(g *graph.Graph, net *layers.Bank) {
+		v := layers.Variational{
+			Samples: 8,
+			Encode: func(x *graph.Node) (mean, logVariance *graph.Node) {
+				return net.Affine(g, "mean", x, 2), net.Affine(g, "variance", x, 2)
+			},
+			Decode: func(z *graph.Node) layers.Output {
+				return net.Output(g, "bits", g.Tanh(net.Affine(g, "decoder", z, 16)), 6, layers.Binary{})
+			},
+		}
+		x := g.Input(dataset.Input)
+		v.Outputs(g, x)
+		g.Minimize(v.Cost(g, x, x))
+	}
+	var log strings.Builder
+	line := strings.Fields("-data bits.csv -set finetune.rate=0.05 -set finetune.epochs=100 -out vae")
+	if command.Execute(t.Context(), &run.Network{Name: "vae", Graph: vae}, line, &log, &log) != exitDone {
+		t.Fatal(&log)
+	}
+	out, _ := runLine(t, exitDone, "eval -run vae -in bits.csv -samples 300")
+	if got := fromJSON[tabular.Metrics](t, out).Overall["log_likelihood"]; got > -math.Log(3) || got < -math.Log(3)-0.2 {
+		t.Errorf("the log-likelihood is %g; want just under log 1/3", got)
+	}
+	out, _ = runLine(t, exitDone, "sample -run vae -n 300")
+	if count := strings.Count(out, "0,0,1,1,0,0"); count < 65 || count > 125 {
+		t.Errorf("one of the three patterns is drawn %d times in 300", count)
+	}
 }

@@ -33,6 +33,11 @@ func TestRatingsGetEmbeddingsWithNoSpec(t *testing.T) {
 		t.Errorf("the mean squared error is %g, and the baselines are %v", got, s.Baselines)
 	}
 
+	put(t, "more.csv", strings.Join(strings.Split(content(t, "ratings.csv"), "\n")[:60], "\n"))
+	if further := summaryOf(t, "-data more.csv -target rating -test ratings.csv -set network.from=stars -out further"); further.Test.Overall["mse"] > 0.2 {
+		t.Errorf("after 59 further rows the figures are %v", further.Test.Overall)
+	}
+
 	put(t, "new.csv", "movieId,userId\n100,4\n100,2\n100,stranger\n100,\n")
 	out, log := runLine(t, exitDone, "predict -run stars -in new.csv")
 	mentions(t, log, "fallback")

@@ -89,7 +89,7 @@ func (c *chooser) survey(ctx context.Context, source *tables.Source, stack bool)
 	if err != nil {
 		return nil, err
 	}
-	if c.start, err = translate.Start(s, stack); err != nil {
+	if c.start, err = translate.Start(s, stack && embeddingRun(s) == nil); err != nil {
 		return nil, err
 	}
 	targets := s.Data.Target

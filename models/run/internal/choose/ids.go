@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/strata/strata/internal/dates"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/internal/catalog"
+	"github.com/strata/strata/models/run/internal/general"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/spec"
 )
@@ -30,6 +33,13 @@ type idColumn struct {
 // chooseForIDs gives a table such as userId,movieId,rating a factorisation machine, and reports whether it is one.
 func (c *chooser) chooseForIDs(t *dataset.Table) bool {
 	s := c.Spec
+	if earlier := embeddingRun(s); earlier != nil {
+		s.Network.Layers, s.Network.Head = earlier.Network.Layers, cmp.Or(s.Network.Head, earlier.Network.Head)
+		c.because("network.from", "gives the layers, and how the inputs are prepared")
+		c.chooseValidation(fewestIDs)
+		c.chooseFactorsTraining()
+		return true
+	}
 	if len(c.data.Targets) == 0 || s.Network.Head != "" && !c.predicts() || c.start != nil || t.Block != nil ||
 		s.Pretrain.Method != "" || cmp.Or(s.Network.Visible, "gaussian") != "gaussian" {
 		return false
@@ -51,6 +61,19 @@ func (c *chooser) chooseForIDs(t *dataset.Table) bool {
 	c.chooseFactors(ids, amounts)
 	c.chooseFactorsTraining()
 	return true
+}
+
+// embeddingRun returns the spec of the run that network.from names, if that has embeddings.
+func embeddingRun(s *spec.Spec) *spec.Spec {
+	path := filepath.Join(s.Network.From, "spec.yaml")
+	text, err := os.ReadFile(path)
+	if s.Network.From == "" || err != nil {
+		return nil
+	}
+	if earlier, err := spec.Parse(path, text); err == nil && general.IDs(earlier) != nil {
+		return earlier
+	}
+	return nil
 }
 
 // findIDs also counts the other columns that may be inputs.
@@ -209,11 +232,14 @@ func (c *chooser) chooseFactorsTraining() {
 	f.Epochs = new(min(max(int(20*math.Sqrt(1e5/float64(c.data.Rows))), 5), 100))
 	c.because("finetune.epochs", "fewer as the rows grow")
 	c.because("finetune.batch", "about the square root of the rows' number")
-	v := c.Spec.Data.Validation
-	if v.None {
+	if c.start != nil {
+		f.Rate /= 10
+		c.because("finetune.rate", "low, so as not to undo what the model has learned")
+	}
+	if v := c.Spec.Data.Validation; v.None || v == (spec.Validation{}) {
 		return
 	}
-	if c.choosePatience(); c.data.Rows <= mostToRefit && c.Reasons["data.validation"] != "" {
+	if c.choosePatience(); c.start == nil && c.data.Rows <= mostToRefit && c.Reasons["data.validation"] != "" {
 		f.Refit = "epochs"
 		c.because("finetune.refit", "each id has few rows, so the validation rows are trained on in the end")
 	}

@@ -47,7 +47,7 @@ func (p pass) up(l *layer) *graph.Node {
 		if l.add != nil {
 			added = p.up(l.add)
 		}
-		end := p.g.Scope(l.Name, l.Units)
+		end := p.g.Scope(l.Name, l.note())
 		a := p.norm(l, l.Name, l.mapping.up(p.g, inputs))
 		if added != nil {
 			a = p.g.Add(a, added)
@@ -128,11 +128,11 @@ func (p pass) down(code *graph.Node) layers.Output {
 	for _, l := range slices.Backward(p.layers) {
 		h := code
 		if l != p.top() {
-			end := g.Scope(decoderName(p.layers[l.index+1]), l.Units)
+			end := g.Scope(decoderName(p.layers[l.index+1]), l.note())
 			h = respond(l)
 			end()
 		}
-		end := g.Scope(decoderName(l), l.inputs[0].Units)
+		end := g.Scope(decoderName(l), l.noteDown())
 		if l.add != nil {
 			send(l.add, h)
 		}

@@ -135,6 +135,22 @@ func (l *layer) inputValues() (values []value) {
 	return values
 }
 
+// note is what pictures say of the layer: its units, or its kind where those do nothing.
+func (l *layer) note() string {
+	if l.Units == "gaussian" && catalog.Kinds.Named(l.Kind).Linear {
+		return l.Kind
+	}
+	return l.Units
+}
+
+// noteDown names the units that the way down leads to. A pooling has a note of its own.
+func (l *layer) noteDown() string {
+	if windows[l.Kind].Pools() {
+		return ""
+	}
+	return l.inputs[0].note()
+}
+
 func decoderName(l *layer) string { return fmt.Sprint("decoder", l.index+1) }
 
 func (n *Network) addHead(units layers.Units) (err error) {
