@@ -71,12 +71,21 @@ func (l Loader) Read(r io.Reader) (*Model, error) {
 	if err := json.Unmarshal([]byte(f.Metadata[architectureKey]), &stored); err != nil {
 		return nil, fmt.Errorf("the architecture: %w", err)
 	}
+	detector, err := takeDetector(f)
+	if err != nil {
+		return nil, err
+	}
 	m, err := l.build(stored, f)
 	if errors.Is(err, errUndefined) && f.Metadata[graphKey] != "" {
 		m, err = fromGraph(stored, f)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if m.Detector = detector; detector != nil {
+		if err := m.checkDetector(); err != nil {
+			return nil, err
+		}
 	}
 	if err := m.readMetadata(f.Metadata); err != nil {
 		return nil, err

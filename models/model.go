@@ -81,6 +81,10 @@ type Model struct {
 	// Preprocessing, if set, turns tables into the network's inputs, and its
 	// outputs back. The methods that take [dataset.Rows] don't use it.
 	Preprocessing *prep.Pipeline
+	// Detector, if set, gives the anomaly score in place of the reconstruction error, and is
+	// saved with the model. It comes from [Define], and reads [dataset.Input] and perhaps
+	// [dataset.Missing]. Its outputs are "score", and for shares "score_parts", a column an input.
+	Detector *Model
 	// Metadata is saved and loaded with the model. Strata keeps entries of its
 	// own here too, which docs/model-files.md lists.
 	Metadata map[string]string

@@ -56,14 +56,8 @@ func (m *Model) Write(w io.Writer) error {
 		return err
 	}
 	f := safetensors.File{Metadata: map[string]string{}, Tensors: map[string]safetensors.Tensor{}}
-	for _, p := range m.Params() {
-		if _, taken := f.Tensors[p.Name]; taken {
-			return fmt.Errorf("two parameters are named %q", p.Name)
-		}
-		if err := checkFinite(p.Name, p.Value.Data); err != nil {
-			return err
-		}
-		f.Tensors[p.Name] = safetensors.Tensor{Shape: shapeOf(p), Values: p.Value.Data}
+	if err := errors.Join(m.writeTensors(f, ""), m.writeDetector(f)); err != nil {
+		return err
 	}
 	parts := map[string]any{}
 	if maps.Copy(f.Metadata, m.described); m.described == nil {
@@ -91,6 +85,19 @@ func (m *Model) Write(w io.Writer) error {
 		}
 	}
 	return modelFile.write(w, f)
+}
+
+func (m *Model) writeTensors(f safetensors.File, prefix string) error {
+	for _, p := range m.Params() {
+		if _, taken := f.Tensors[prefix+p.Name]; taken {
+			return fmt.Errorf("two parameters are named %q", p.Name)
+		}
+		if err := checkFinite(p.Name, p.Value.Data); err != nil {
+			return err
+		}
+		f.Tensors[prefix+p.Name] = safetensors.Tensor{Shape: shapeOf(p), Values: p.Value.Data}
+	}
+	return nil
 }
 
 // checkStorable refuses a model that would not load again, or would load as another.

@@ -9,7 +9,12 @@ import (
 // Missing returns rows in the shape of [Pipeline.Inputs], which are 1 where that
 // had to fill in a value and 0 elsewhere. A missing or unknown category marks all
 // the inputs of its column. An empty document or flag is not missing.
-func (p *Pipeline) Missing(t *dataset.Table) (dataset.Rows, error) {
+func (p *Pipeline) Missing(t *dataset.Table) (dataset.Rows, error) { return p.mask(t, true) }
+
+// Empty is [Pipeline.Missing] without the unknown categories.
+func (p *Pipeline) Empty(t *dataset.Table) (dataset.Rows, error) { return p.mask(t, false) }
+
+func (p *Pipeline) mask(t *dataset.Table, unknown bool) (dataset.Rows, error) {
 	m, err := p.match(t)
 	if err != nil {
 		return nil, err
@@ -42,7 +47,7 @@ func (p *Pipeline) Missing(t *dataset.Table) (dataset.Rows, error) {
 		first := 0
 		for j, c := range columns {
 			in := &p.plan.Inputs[j]
-			if first += in.width(); in.missing(c, i) {
+			if first += in.width(); in.missing(c, i) && (unknown || c.missing(i)) {
 				gaps.spans = append(gaps.spans, [2]int32{int32(first - in.width()), int32(first)})
 			}
 		}

@@ -75,7 +75,7 @@ func newSurvey(t *dataset.Table, o Options, task Task) (*survey, error) {
 	if s.table.Block != nil {
 		err = s.surveyBlock()
 	} else {
-		err = s.surveyColumns()
+		err = s.surveyColumns(task.Constants)
 	}
 	if err != nil {
 		return nil, err
@@ -154,7 +154,7 @@ func (s *survey) assignRoles(targets, exclude, ids []string) error {
 	return nil
 }
 
-func (s *survey) surveyColumns() error {
+func (s *survey) surveyColumns(constants bool) error {
 	s.columns = make([]surveyed, len(s.table.Columns))
 	for j := range s.columns {
 		c, setting := &s.columns[j], s.settings[j]
@@ -170,6 +170,11 @@ func (s *survey) surveyColumns() error {
 			c.kind = kindNumber
 		default:
 			c.guess = s.rules.guessKind(c.cells)
+		}
+		if constants && c.reason == constantReason && !identifierName.MatchString(c.Name) {
+			if _, isDate := c.days(0); c.fallback != "" || !isDate { // a date or a batch's number will change
+				c.guess = guess{kind: cmp.Or(c.fallback, kindCategory)}
+			}
 		}
 	}
 	if !s.has(kindNumber, kindDate, kindCategory, kindID, kindText) {

@@ -34,6 +34,8 @@ type Task struct {
 	Exclude []string
 	// IDs lists columns that have `kind: id` if they are inputs, and the options say nothing of them.
 	IDs []string
+	// Constants keeps constant columns as inputs, so that a change in one can be noticed.
+	Constants bool
 	// Seed draws the permutation of Options.Permute.
 	Seed uint64
 	// All, if set, yields all training rows in runs, for data too large to hold.

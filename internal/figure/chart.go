@@ -28,6 +28,18 @@ func (ch chart) Plot(c draw.Canvas, p *plot.Plot) {
 	ch.paint(c, func(u, v float64) vg.Point { return vg.Point{X: x(ch.x.position(u)), Y: y(ch.y.position(v))} })
 }
 
+func (ch chart) plot() *plot.Plot {
+	p := plot.New()
+	p.BackgroundColor = nil
+	ch.x.apply(&p.X)
+	ch.y.apply(&p.Y)
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{0xec}, color.Gray{0xec}
+	grid.Vertical.Width, grid.Horizontal.Width = 0.5, 0.5
+	p.Add(grid, ch)
+	return p
+}
+
 func (ch chart) render() (Files, error) {
 	room := ch.width - 2*margin
 	if !ch.x.seen || !ch.y.seen {
@@ -41,16 +53,7 @@ func (ch chart) render() (Files, error) {
 	ch.x.label = fit(ch.x.label, labelSize, room-50)
 	ch.y.label = fit(ch.y.label, labelSize, ch.height-55)
 
-	p := plot.New()
-	p.BackgroundColor = nil
-	ch.x.apply(&p.X)
-	ch.y.apply(&p.Y)
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{0xec}, color.Gray{0xec}
-	grid.Vertical.Width, grid.Horizontal.Width = 0.5, 0.5
-	p.Add(grid, ch)
-
-	below := ch.legend.height(room)
+	p, below := ch.plot(), ch.legend.height(room)
 	return vector(ch.width, ch.height+below, func(c draw.Canvas) {
 		var above vg.Length
 		if ch.title != "" {

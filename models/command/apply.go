@@ -66,7 +66,8 @@ var scoreCommand = subcommand{
 		var o tabular.ScoreOptions
 		f.BoolVar(&o.Shares, "shares", false, "add each column's share of the score")
 		f.BoolVar(&o.FreeEnergy, "free-energy", false, "score by an RBM's free energy, in place of the reconstruction error")
-		threshold := f.Float64("threshold", 0, "flag scores above `X`, in place of the score that 1% of the validation rows passed")
+		f.BoolVar(&o.Reconstruction, "reconstruction", false, "score by the squared reconstruction error, in place of the neighbours")
+		threshold := f.Float64("threshold", 0, "flag scores above `X`, in place of the run's own threshold")
 		return defineApplyFlags(f).applying(func(m tabular.Model, t *dataset.Table) (*dataset.Table, error) {
 			if given(f, "threshold") {
 				o.Threshold = threshold

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/strata/strata/dataset/files"
 	"github.com/strata/strata/dataset/known"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/series"
 	"github.com/strata/strata/models/run"
 	"github.com/strata/strata/models/spec"
 	"github.com/strata/strata/models/tabular"
@@ -24,7 +26,7 @@ import (
 const (
 	runUsage = "the `RUN`: its folder, or a model file"
 	// rowsAtOnce keeps memory constant, however long the file.
-	rowsAtOnce = 4000
+	rowsAtOnce, cellsAtOnce = 4000, 1 << 20
 )
 
 func loadModel(c *console, path string) (tabular.Model, error) {
@@ -99,14 +101,11 @@ func (f *inputFlags) each(ctx context.Context, c *console, m *models.Model, visi
 		return badInput(err)
 	}
 	defer func() { _ = reader.Close() }()
-	for {
-		t, err := reader.Next(rowsAtOnce)
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
+	for t, err := range f.parts(reader, tabular.Model{Model: m, Warn: c.warn}) {
+		if err != nil {
 			return badInput(err)
 		}
-		if err := visit(t); err != nil {
+		if err := cmp.Or(ctx.Err(), visit(t)); err != nil {
 			return err
 		}
 	}
@@ -114,6 +113,25 @@ func (f *inputFlags) each(ctx context.Context, c *console, m *models.Model, visi
 		c.note(note)
 	}
 	return nil
+}
+
+// parts reads a series whole, since the row before any may stand anywhere.
+func (f *inputFlags) parts(reader *files.Reader, m tabular.Model) iter.Seq2[*dataset.Table, error] {
+	return func(yield func(*dataset.Table, error) bool) {
+		if w, _ := series.Of(m.Model.Metadata); w != nil && !f.codes {
+			if t, err := reader.ReadAll(); err != nil {
+				yield(nil, err)
+			} else {
+				m.Parts(t, min(rowsAtOnce, max(cellsAtOnce/w.Length/len(w.Inputs), 16)))(yield)
+			}
+			return
+		}
+		for {
+			if t, err := reader.Next(rowsAtOnce); errors.Is(err, io.EOF) || !yield(t, err) {
+				return
+			}
+		}
+	}
 }
 
 func eachKnown(ctx context.Context, c *console, name string, visit func(*dataset.Table) error) error {

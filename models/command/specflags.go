@@ -87,7 +87,7 @@ func (f *specFlags) build(ctx context.Context, c *console, r *run.Runner) (run.C
 // guidesChoice tells the keys that a choice starts from, from those that apply on top of it.
 func guidesChoice(set string) bool {
 	key, _, _ := strings.Cut(set, "=")
-	return strings.HasPrefix(key, "data.") || slices.Contains([]string{"data", "seed", "memory", "network.head", "network.visible", "network.from"}, key)
+	return strings.HasPrefix(key, "data.") || key == "score.method" || slices.Contains([]string{"data", "seed", "memory", "network.head", "network.visible", "network.from"}, key)
 }
 
 func (f *specFlags) fromModel(c *console) (*spec.Spec, error) {

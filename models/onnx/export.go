@@ -47,13 +47,14 @@ func Export(w io.Writer, m *models.Model, part Part) (notes []string, err error)
 	if err != nil {
 		return nil, err
 	}
-	network := m.Network()
+	network := m.Giving(output).Network()
 	if part == Decoder {
 		if network, err = m.Decoding(); err != nil {
 			return nil, err
 		}
 	}
 	e := &exporter{Graph: newGraph(append(slices.Collect(maps.Keys(network.Widths)), output)...), model: m, metadata: map[string]string{"part": string(part)}, matrices: map[*graph.Param]Value{}}
+	e.detects = m.Giving(output) != m
 	value, width, err := graph.Translate(network.Graph, network.Widths, output, translator{e})
 	if errors.Is(err, graph.ErrForeign) {
 		err = fmt.Errorf("%w; to export it, give an op a Formula, or let a unit type implement onnx.Units and onnx.Scaled", err)
@@ -96,6 +97,8 @@ func (p Part) choose(m *models.Model) (Part, string, error) {
 	}
 	output, named := outputs[p]
 	switch {
+	case m.Giving(string(p)) != m:
+		return p, string(p), nil
 	case slices.Contains(names, output) && named:
 		return p, output, nil
 	case slices.Contains(names, string(p)):
@@ -112,4 +115,7 @@ type exporter struct {
 	metadata map[string]string
 	notes    []string
 	matrices map[*graph.Param]Value
+	// detects says that the output is a detector's, which takes the NaNs in the port raw as its mask.
+	detects bool
+	raw     Value
 }

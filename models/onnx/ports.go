@@ -9,6 +9,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/models/internal/series"
 )
 
 // layout describes the columns of an export's input or reconstruction, which are
@@ -36,18 +37,28 @@ func (e *exporter) declareInput(field string, width int) Value {
 	if p != nil && field == dataset.Target {
 		e.notes = append(e.notes, "the input target is taken as the network takes it: scaled, or with a column for each class")
 	}
+	if p != nil && field == dataset.Missing && e.detects && e.fits(p.Width(), width) {
+		return e.gather(e.cast(e.Op("IsNaN", e.rawInput()), boolType, float32Type), layoutOf(p).positions)
+	}
 	if p == nil || field != dataset.Input || !e.fits(p.Width(), width) {
 		return e.input(Value(field), float32Type, width)
 	}
 	l := layoutOf(p)
-	e.notes = append(e.notes, p.EncodingNotes()...)
 	for _, f := range p.Features() {
 		if f.IDs > 0 {
 			e.describe("ids."+f.Name, p.IDs(f))
 		}
 	}
+	encoding := p.EncodingNotes()
+	if w, _ := series.Of(e.model.Metadata); w != nil {
+		encoding = append(encoding[len(encoding)-len(encoding)/w.Length:], fmt.Sprintf("the input is a window of %d rows side by side, the earliest first", w.Length))
+	}
+	e.notes = append(e.notes, encoding...)
+	if e.detects && slices.ContainsFunc(p.Features(), func(f prep.Feature) bool { return f.Kind == "category" }) {
+		e.notes = append(e.notes, "for the score, all zeros stand for a label that is new, and NaN in all of its column's features for a missing one")
+	}
 	s := e.describeColumns("input", l.names, l.steps)
-	x := s.apply(e.Graph, e.input("input", s.original, p.Width()))
+	x := s.apply(e.Graph, e.rawInput())
 	low, high := p.Range()
 	if !math.IsInf(low, 0) {
 		x = e.Op("Max", x, e.Constant(float32(low)))
@@ -59,6 +70,14 @@ func (e *exporter) declareInput(field string, width int) Value {
 		e.notes = append(e.notes, fmt.Sprintf("unscaled values outside [%g, %g] are clipped, where Strata would refuse them", low, high))
 	}
 	return e.gather(x, l.positions)
+}
+
+// rawInput declares the port "input", once.
+func (e *exporter) rawInput() Value {
+	if p := e.model.Preprocessing; e.raw == "" {
+		e.raw = e.input("input", newScaling(layoutOf(p).steps).original, p.Width())
+	}
+	return e.raw
 }
 
 // declareOutput declares the output. A reconstruction or a prediction is in the original units.

@@ -102,6 +102,9 @@ func encodeNode(operator string, attributes []message, inputs []Value, result Va
 	for _, input := range inputs {
 		m = m.text(nodeInput, string(input))
 	}
+	if operator == "TopK" { // whose result for us is its second, the indices
+		m = m.text(nodeOutput, string(result)+"_values")
+	}
 	m = m.text(nodeOutput, string(result)).text(nodeName, string(result)).text(nodeOperator, operator)
 	for _, attribute := range attributes {
 		m = m.nested(nodeAttribute, attribute)

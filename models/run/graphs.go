@@ -25,6 +25,7 @@ import (
 
 const (
 	inferenceStage = "inference"
+	scoreStage     = "score"
 	profileTime    = time.Second
 )
 
@@ -111,7 +112,11 @@ func ReadGraphs(path string) (*Graphs, error) {
 	if len(m.Encoder) > 0 {
 		data.Mixed = m.Encoder[0].Visible
 	}
-	return graphsOf(s, data)
+	g, err := graphsOf(s, data)
+	if err == nil {
+		g.model.Detector = m.Detector
+	}
+	return g, err
 }
 
 // Stages lists the names that [Graphs.Describe] takes, in order.
@@ -119,6 +124,9 @@ func (g *Graphs) Stages() []string {
 	var names []string
 	for _, stage := range g.stages {
 		names = append(names, stage.Name)
+	}
+	if g.model.Detector != nil {
+		return append(names, inferenceStage, scoreStage)
 	}
 	return append(names, inferenceStage)
 }
@@ -174,6 +182,9 @@ func (g *Graphs) compile(name string) (program *graph.Program, rows int, err err
 		outputs = []string{"code", "reconstruction"}
 	}
 	network := g.model.Network()
+	if name == scoreStage {
+		network, outputs = g.model.Detector.Network(), []string{scoreStage}
+	}
 	program, err = graph.Compile(network.Graph, network.Widths, outputs...)
 	return program, 1000, err
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -38,6 +39,7 @@ type Job struct {
 	tables  tables.Tables
 	sources feed.Sources
 	memory  memoryPlan
+	linear  [][]float32 // the first weights, if they are PCA's
 
 	// A spec's layers have a recipe, and a network defined in Go has a stage and its digest.
 	recipe    models.Recipe
@@ -66,7 +68,7 @@ func (r *Runner) prepare(ctx context.Context, s *spec.Spec, rules int) (*Job, er
 	if err := j.prepare(ctx, s); err != nil {
 		return nil, inputError(err)
 	}
-	j.Tables = Tables{j.tables.Train, j.tables.Validation, j.tables.Test}
+	j.Tables = Tables{j.tables.AsRead(j.tables.Train), j.tables.AsRead(j.tables.Validation), j.tables.AsRead(j.tables.Test)}
 	return j, nil
 }
 
@@ -96,7 +98,8 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 			return err
 		}
 	}
-	pipeline, err := j.fit(ctx, start)
+	read := j.tables.Train
+	pipeline, window, err := j.fitWindows(ctx, start)
 	if err != nil {
 		return err
 	}
@@ -109,7 +112,9 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 		return err
 	}
 	j.Model.Preprocessing = pipeline
-	rememberReading(j.Model, j.Spec.Data, j.tables.Train)
+	if rememberReading(j.Model, j.Spec.Data, read); window != nil {
+		window.Store(j.Model.Metadata)
+	}
 	feeder := feed.Feeder{Spec: j.Spec, Model: j.Model, Note: j.runner.note, Warn: j.runner.warn}
 	if j.sources, err = feeder.Encode(ctx, &j.tables, j.refits()); err != nil {
 		return err
@@ -119,7 +124,7 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 			return err
 		}
 	}
-	if err := j.checkTest(); err != nil {
+	if err := cmp.Or(j.checkTest(), j.checkDetector(), j.startFromPCA(ctx)); err != nil {
 		return err
 	}
 	return j.checkStages()

@@ -26,6 +26,9 @@ func (j *Job) Plan() []Fact {
 	if t := j.tables.Test; t != nil {
 		rows += fmt.Sprintf(", %d to test", count(t))
 	}
+	if window := j.Spec.Data.Window; window > 0 {
+		rows += fmt.Sprintf(", each in a window of %d", window)
+	}
 	if j.tables.Streamed() {
 		rows += ", streamed from disk"
 	}
@@ -77,6 +80,9 @@ func stageFacts(s *spec.Spec) (facts []Fact) {
 	}
 	if f := s.Finetune; spec.Value(f.Epochs) > 0 {
 		facts = append(facts, Fact{stages.Whole(s).Name, scheduleText(f.Method, f.Schedule)})
+	}
+	if hasDetector(s) {
+		facts = append(facts, Fact{"score", fmt.Sprintf("by neighbours among the training rows, for %g%% of false alarms", 100*falseAlarms(s))})
 	}
 	return facts
 }

@@ -54,6 +54,7 @@ func taskOf(s *spec.Spec, training *dataset.Table) (prep.Task, error) {
 	task.Low, task.High = visible.Range()
 	_, task.Counts = visible.(layers.Counted)
 	task.Exclude, task.IDs = tables.NotInputs(s), general.IDs(s)
+	task.Constants = hasDetector(s)
 	if task.Kind != prep.NoTarget || !pretrainsWithTargets(s) {
 		return task, nil
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/strata/strata/graph/viz"
 	"github.com/strata/strata/internal/durable"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/series"
 	"github.com/strata/strata/models/run/internal/feed"
 	"github.com/strata/strata/models/run/internal/report"
 	"github.com/strata/strata/models/run/internal/samples"
@@ -75,7 +76,7 @@ func (r *Runner) jobToShow(ctx context.Context, s *spec.Spec, dir string, then o
 	case !finished:
 		return nil, errors.New("the run has not finished")
 	default: // the model's file stands for the program
-		j = &Job{Spec: s}
+		j = &Job{Spec: s, runner: quiet}
 		j.tables, err = quiet.load(ctx, s)
 	}
 	if err != nil {
@@ -88,6 +89,11 @@ func (r *Runner) jobToShow(ctx context.Context, s *spec.Spec, dir string, then o
 		return nil, err
 	} else if j.Model.Preprocessing == nil {
 		return nil, errors.New("the model was saved without preprocessing")
+	}
+	if w, _ := series.Of(j.Model.Metadata); w != nil && s.Network.Graph != "" { // a damaged one is reported where it is used
+		if err := j.addWindows(w); err != nil {
+			return nil, err
+		}
 	}
 	if s.Network.Graph != "" && !j.tables.Streamed() { // as in training, rows without a target are left out
 		_, j.tables.Train, err = feed.Labelled(tabular.Model{Model: j.Model}, j.tables.Train)
@@ -110,10 +116,13 @@ func (j *Job) drawReport(ctx context.Context, dir string, summary *Summary) erro
 		}
 	}
 	if summary != nil && summary.Diverged == "" {
+		page.Undone = j.Model.Metadata[keptKey] != ""
 		if page.Samples, err = samples.Gather(ctx, j.Model, j.tables, tables.Label(j.Spec, j.tables.Train)); ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
 			j.runner.warnf("the report has no samples: %v", err)
+		} else if page.Timeline, err = samples.Timeline(j.Model, j.Spec.Data, j.tables); err != nil {
+			j.runner.warnf("the report has no scores over time: %v", err)
 		}
 	}
 	for _, warning := range report.Warnings(page) {

@@ -9,16 +9,11 @@ import (
 
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/models"
-	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/models/run/internal/stages"
-	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/run/internal/tensorboard"
 	"github.com/strata/strata/models/spec"
 	"github.com/strata/strata/trainers"
 )
-
-// flaggedShare is the share of ordinary rows that the threshold for anomalies flags.
-const flaggedShare = 0.01
 
 // Train carries the job out into the folder dir, which must be new or empty.
 // The runner's [Network] also resumes a run there that was interrupted, if it had the same settings.
@@ -137,9 +132,14 @@ func (j *Job) remedy(name string) string {
 func (j *Job) finish(ctx context.Context, f *folder, results []trainers.Result, diverged error) (*Summary, error) {
 	if diverged != nil { // which cannot be resumed
 		ctx = context.WithoutCancel(ctx)
+	} else if err := j.keepBetter(); err != nil {
+		return nil, err
 	}
 	if err := j.fitThreshold(); err != nil && diverged == nil {
 		j.runner.warnf("the model has no threshold for anomalies: %v", err)
+	}
+	if err := j.fitDetector(ctx); err != nil && diverged == nil {
+		return nil, err
 	}
 	if err := j.Model.Save(f.path(models.FileName)); err != nil {
 		return nil, err
@@ -166,17 +166,6 @@ func (j *Job) finish(ctx context.Context, f *folder, results []trainers.Result, 
 		return summary, err
 	}
 	return summary, nil
-}
-
-func (j *Job) fitThreshold() error {
-	if !task.Of(j.Model).Scores() {
-		return nil
-	}
-	rows := j.tables.Validation
-	if rows == nil {
-		rows = tables.Sample(j.tables.Train, 10_000)
-	}
-	return j.tabular().FitThreshold(rows, flaggedShare)
 }
 
 // recordTimeLimits replaces each time budget by where it ended, so that the spec repeats the run.

@@ -31,6 +31,7 @@ type Spec struct {
 	Network      Network       `yaml:"network" doc:"The layers and the head."`
 	Pretrain     Pretrain      `yaml:"pretrain" doc:"How the layers are trained before fine-tuning."`
 	Finetune     Finetune      `yaml:"finetune" doc:"How the whole network is then trained."`
+	Score        Score         `yaml:"score" doc:"How rows get their anomaly scores."`
 
 	file    string
 	origins map[string]origin // by dotted key
@@ -49,8 +50,9 @@ type Data struct {
 	Target       Columns      `yaml:"target" doc:"The column or columns to predict, by name or by number from 1."`
 	Validation   Validation   `yaml:"validation" otherwise:"0.1 with patience or refit, else none" doc:"The rows that guide stopping: a fraction of the training rows, a number of them, or a file."`
 	TestFraction float64      `yaml:"test_fraction" range:"[0,1)" doc:"The share of the source that is held out for testing, when there is no test file."`
-	Group        string       `yaml:"group" doc:"A column whose equal values keep their rows on one side of each split."`
+	Group        string       `yaml:"group" doc:"A column whose equal values keep their rows on one side of each split. With time and window, it tells series apart, and each is split by time."`
 	Time         string       `yaml:"time" doc:"The column of dates or numbers that is the clock; each split then holds out the latest rows."`
+	Window       int          `yaml:"window" range:"[2,10000]" doc:"The network sees this many rows at once: each row and those before it, by time or else in the file's order, within its group and its split."`
 	Rows         int          `yaml:"rows" range:"[1,)" otherwise:"all" doc:"Train on only this many rows."`
 	Stream       *bool        `yaml:"stream" otherwise:"true if the rows take over a quarter of the memory" doc:"Read the rows from a cache on disk, in shuffled blocks, in place of holding them."`
 	Cache        string       `yaml:"cache" otherwise:"strata/streams in the user's cache folder" doc:"The folder for the cache of streamed rows."`
@@ -67,6 +69,14 @@ type Network struct {
 	Visible string  `yaml:"visible" enum:"@visible" otherwise:"binary; gaussian with an embedding" doc:"The unit type of the input; linear is gaussian, softmax is for word counts, and mixed gives each column of a table the type that suits it."`
 	Layers  []Layer `yaml:"layers" doc:"The hidden layers, from the input upward; the head reads the last."`
 	Head    string  `yaml:"head" enum:"decoder,classifier,regressor,none" default:"decoder" doc:"What stands on the top layer."`
+	Init    string  `yaml:"init" enum:"pca" doc:"Start an autoencoder as PCA, and go back to that unless training beats it on the validation rows. It needs gaussian visible units, a linear code, and under that only linear layers, or rectified ones of twice its size."`
+}
+
+// Score says how a model without a target finds anomalies.
+type Score struct {
+	Method      string  `yaml:"method" enum:"reconstruction,neighbours" heads:"decoder,none" otherwise:"reconstruction" doc:"The network's squared error, or the distance from the most similar of some training rows, which the model then holds."`
+	FalseAlarms float64 `yaml:"false_alarms" range:"(0,1)" heads:"decoder,none" otherwise:"0.01" doc:"The share of ordinary rows that the threshold flags."`
+	Memory      int     `yaml:"memory" range:"[10,1000000]" heads:"decoder,none" otherwise:"4096, or fewer beyond 256 inputs" doc:"The most rows that the method neighbours remembers."`
 }
 
 // Layer is one hidden layer. Once resolved, its Pretrain is complete, and its

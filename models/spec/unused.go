@@ -48,6 +48,8 @@ const (
 func (s *Spec) unusedKeys() unusedKeys {
 	var m unusedKeys
 	s.unusedInData(&m)
+	s.unusedInScore(&m)
+	s.unusedInit(&m)
 	if s.Network.Graph != "" {
 		s.unusedInGraph(&m)
 	} else {
@@ -79,7 +81,12 @@ func (s *Spec) unusedInData(m *unusedKeys) {
 	m.addIf(d.TestFraction > 0 && d.Test != "", "data.test_fraction", "data.test gives the test rows")
 	splits := d.TestFraction > 0 || d.Validation.Fraction > 0 || d.Validation.Rows > 0 ||
 		d.Validation == Validation{} && s.needsValidation() != ""
-	m.addIf(d.Group != "" && !splits, "data.group", "neither data.validation nor data.test_fraction splits the rows")
+	m.addIf(d.Group != "" && !splits && d.Window == 0, "data.group", "neither data.validation nor data.test_fraction splits the rows")
+}
+
+func (s *Spec) unusedInScore(m *unusedKeys) {
+	m.addEach(s.Score, "score", func(k key, _ reflect.Value) string { return s.general().excludes(k) })
+	m.addIf(s.Score.Memory > 0 && s.Score.Method != "neighbours", "score.memory", "it is for the method neighbours")
 }
 
 func (st stage) lacksCost() bool {

@@ -16,23 +16,13 @@ import (
 )
 
 // runs yields a table in parts, whose inputs and outputs take a few megabytes.
-func (m Model) runs(t *dataset.Table) iter.Seq[*dataset.Table] {
+func (m Model) runs(t *dataset.Table) iter.Seq2[*dataset.Table, error] {
 	const fewestRows, mostRows, mostValues = 16, 4000, 1 << 18
 	size := mostRows
 	if p := m.Model.Preprocessing; p != nil {
 		size = min(max(mostValues/max(p.Width(), p.TargetWidth(), 1), fewestRows), mostRows)
 	}
-	return func(yield func(*dataset.Table) bool) {
-		for first := 0; first < t.Len(); first += size {
-			indices := make([]int, min(size, t.Len()-first))
-			for i := range indices {
-				indices[i] = first + i
-			}
-			if !yield(t.Select(indices)) {
-				return
-			}
-		}
-	}
+	return m.Parts(t, size)
 }
 
 // briefly returns a model that keeps the warnings of many runs from filling the log.
@@ -88,7 +78,7 @@ func (m Model) NewEvaluation() *Evaluation {
 	if !m.isStack() || does.Reconstructs {
 		e.tallies = append(e.tallies, &reportedTally{optional: len(e.tallies) > 0})
 	}
-	if does.Scores() && does.Predicts == prep.NoTarget {
+	if (does.Scores() || m.Model.Detector != nil) && does.Predicts == prep.NoTarget {
 		e.tallies = append(e.tallies, &anomalyTally{})
 	}
 	return e
@@ -109,7 +99,10 @@ func (e *Evaluation) IncludeLikelihood(ais rbmgraph.AIS) error {
 
 // Add measures more rows. Those that lack a target are left out, with a warning.
 func (e *Evaluation) Add(ctx context.Context, t *dataset.Table) error {
-	for run := range e.model.runs(t) {
+	for run, err := range e.model.runs(t) {
+		if err != nil {
+			return err
+		}
 		for _, tally := range e.tallies {
 			if err := errors.Join(ctx.Err(), tally.add(ctx, e.model, run)); err != nil {
 				return err

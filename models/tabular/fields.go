@@ -38,6 +38,9 @@ func (m Model) fieldsFor(output string, t *dataset.Table) (dataset.Set, error) {
 
 // fields takes the named fields from a table, by the rules in the package's comment.
 func (m Model) fields(names []string, t *dataset.Table) (set dataset.Set, err error) {
+	if t, err = m.windowed(t); err != nil {
+		return nil, err
+	}
 	set, widths, p := dataset.Set{}, m.Model.Network().Widths, m.Model.Preprocessing
 	for _, name := range names {
 		columns := columnsOf(t, name, widths[name])

@@ -18,6 +18,7 @@ type Metrics struct {
 	//	mse, r2                         of a regressor, in the targets' units, averaged over them
 	//
 	// A reconstruction also has the auc of its score, where labels of 0 and 1 mark anomalies.
+	// A detector has flagged, the share of the other rows that lie above its threshold.
 	// A network from [models.Define] has those that its outputs give, and the other
 	// metrics that it reports.
 	Overall map[string]float64

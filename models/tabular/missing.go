@@ -24,6 +24,10 @@ func (m Model) Missing(t *dataset.Table) (dataset.Rows, error) {
 			return nil, nil
 		}
 	}
+	t, err := m.windowed(t)
+	if err != nil {
+		return nil, err
+	}
 	mask, err := m.Model.Preprocessing.Missing(t)
 	if sparse, ok := mask.(dataset.Sparse); err != nil || ok && len(sparse.Values) == 0 {
 		return nil, err
@@ -38,6 +42,10 @@ func (m Model) Impute(ctx context.Context, t *dataset.Table, sampler rbmgraph.Gi
 	p := m.Model.Preprocessing
 	if p == nil {
 		return nil, errors.New("the model was saved without preprocessing, so it has no first guess for an empty cell; use models.Model.Impute from Go")
+	}
+	t, err := m.windowed(t)
+	if err != nil {
+		return nil, err
 	}
 	inputs, err := m.Inputs(t)
 	if err != nil || t.Len() == 0 {
@@ -54,6 +62,9 @@ func (m Model) Impute(ctx context.Context, t *dataset.Table, sampler rbmgraph.Gi
 	filled, err := p.Fill(t, estimates)
 	if err != nil {
 		return nil, err
+	}
+	if w, _ := m.window(); w != nil {
+		filled = w.Plain(filled)
 	}
 	m = m.briefly()
 	for _, c := range filled.Columns {

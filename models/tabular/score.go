@@ -22,21 +22,31 @@ type ScoreOptions struct {
 	Shares bool
 	// FreeEnergy scores by the first RBM's free energy. Empty cells are filled in first.
 	FreeEnergy bool
+	// Reconstruction scores by the squared reconstruction error where the model has a detector.
+	Reconstruction bool
 }
 
 // Score returns the column "score", and where there is a threshold "anomaly", which
-// is 1 above it. The score is the sum of the network's output "score" if it has one,
-// and otherwise a row's squared reconstruction error in scaled units.
+// is 1 above it. The score is that of the model's detector, or else the sum of the network's
+// output "score", or else a row's squared reconstruction error in scaled units.
 func (m Model) Score(t *dataset.Table, o ScoreOptions) (*dataset.Table, error) {
 	if x := o.Threshold; x != nil && (math.IsNaN(*x) || *x < 0 && !o.FreeEnergy && !task.Of(m.Model).OwnScore) {
 		return nil, fmt.Errorf("the threshold is %g; expected a number, and for squared errors 0 or more", *x)
+	}
+	if o.Reconstruction && (o.FreeEnergy || task.Of(m.Model).OwnScore) {
+		return nil, errors.New("the reconstruction error cannot stand in for the free energy or for a network's own score; ask for one score")
 	}
 	if t.Check() != nil || t.Len() == 0 || o.FreeEnergy { // whose chains are seeded by the rows' places
 		return m.score(t, o)
 	}
 	var parts []*dataset.Table
-	m = m.briefly()
-	for run := range m.runs(t) {
+	if m = m.briefly(); m.detects(o) {
+		m = m.rewording()
+	}
+	for run, err := range m.runs(t) {
+		if err != nil {
+			return nil, err
+		}
 		part, err := m.score(run, o)
 		if err != nil {
 			return nil, err
@@ -53,7 +63,7 @@ func (m Model) score(t *dataset.Table, o ScoreOptions) (*dataset.Table, error) {
 	}
 	scores := rowSums(terms)
 	out := &dataset.Table{Columns: []dataset.Column{{Name: "score", Numbers: scores}}}
-	threshold, ok := m.threshold(o.thresholdKey())
+	threshold, ok := m.threshold(m.thresholdKey(o))
 	if o.Threshold != nil {
 		threshold, ok = *o.Threshold, true
 	}
@@ -74,6 +84,9 @@ func (m Model) score(t *dataset.Table, o ScoreOptions) (*dataset.Table, error) {
 
 // scoreTerms returns rows that add up to their scores.
 func (m Model) scoreTerms(t *dataset.Table, o ScoreOptions) (dataset.Matrix, error) {
+	if m.detects(o) {
+		return m.detect(t, o.Shares)
+	}
 	if does := task.Of(m.Model); !m.isStack() && !o.FreeEnergy {
 		switch {
 		case does.OwnScore && o.Shares:
@@ -112,8 +125,11 @@ func (m Model) shares(squares dataset.Matrix, scores []float64) []dataset.Column
 	}
 	if p := m.Model.Preprocessing; p != nil {
 		names = p.Columns()
-		for j, feature := range p.Features() {
-			owners[j] = feature.Column
+		if w, _ := m.window(); w != nil { // a column answers for its earlier values too
+			names = w.Inputs
+		}
+		for j, feature := range p.Features()[:min(len(owners), p.Width())] {
+			owners[j] = feature.Column % len(names)
 		}
 	}
 	shares := dataset.NewMatrix(squares.Rows, len(names))

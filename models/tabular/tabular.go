@@ -3,6 +3,7 @@
 //
 // Tables come from files (package files) or from memory ([dataset.FromText],
 // [dataset.FromNumbers]). Every result has one row for each row of its input.
+// A model with a window takes a table as a whole series: see [Model.Parts].
 //
 // A network from [models.Define] is applied through its outputs "code", "prediction",
 // "reconstruction" and "score". Its field [dataset.Input], or else the only one that
@@ -20,6 +21,7 @@ import (
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/series"
 	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/rbmgraph"
 )
@@ -38,9 +40,15 @@ func (m Model) Inputs(t *dataset.Table) (dataset.Rows, error) {
 	if m.Model.Preprocessing == nil {
 		return numbers(t)
 	}
+	t, err := m.windowed(t)
+	if err != nil {
+		return nil, err
+	}
 	rows, warnings, err := m.Model.Preprocessing.Inputs(t)
 	for _, warning := range warnings {
-		m.warn(warning)
+		if series.Depths(t) == nil || !ofEarlierRow.MatchString(warning) {
+			m.warn(warning)
+		}
 	}
 	return rows, err
 }
@@ -78,7 +86,13 @@ func codeTable(codes dataset.Matrix, err error) (*dataset.Table, error) {
 // Output returns any of [models.Model.Outputs] as the network gives it, in the
 // column NAME, or in NAME_1, NAME_2 and so on.
 func (m Model) Output(name string, t *dataset.Table) (*dataset.Table, error) {
-	values, err := m.apply(name, t)
+	var values dataset.Matrix
+	var err error
+	if m.Model.Giving(name) != m.Model && (name == task.Score || name == task.ScoreParts) {
+		values, err = m.detect(t, name == task.ScoreParts)
+	} else {
+		values, err = m.apply(name, t)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +147,11 @@ func (m Model) restore(inputs dataset.Matrix, err error) (*dataset.Table, error)
 	if m.Model.Preprocessing == nil {
 		return &dataset.Table{Block: &dataset.Block{Values: inputs}}, nil
 	}
-	return m.Model.Preprocessing.Restore(inputs)
+	t, err := m.Model.Preprocessing.Restore(inputs)
+	if w, _ := m.window(); w != nil && err == nil {
+		t.Columns = t.Columns[len(t.Columns)-len(w.Inputs):]
+	}
+	return t, err
 }
 
 // Predict returns the column "prediction": see [prep.Pipeline.Predictions].

@@ -10,6 +10,7 @@ import (
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/kernel"
+	"github.com/strata/strata/models/internal/task"
 )
 
 type classTally struct {
@@ -200,41 +201,41 @@ func (r *reportedTally) metrics(Model) Metrics {
 type anomalyTally struct {
 	ranks      ranking
 	unlabelled bool
+	// Of the ordinary rows, a detector flags some. Without labels, all count as ordinary.
+	ordinary, flagged int
 }
 
 func (a *anomalyTally) add(_ context.Context, m Model, t *dataset.Table) error {
-	labels := m.anomalyLabels(t)
-	if a.unlabelled = a.unlabelled || labels == nil; a.unlabelled {
-		a.ranks = ranking{}
+	labels := task.AnomalyLabels(m.Model, t)
+	if a.unlabelled = a.unlabelled || labels == nil; a.unlabelled && m.Model.Detector == nil {
 		return nil
 	}
 	terms, err := m.scoreTerms(t, ScoreOptions{})
 	if err != nil {
 		return err
 	}
+	threshold, counts := m.Threshold()
 	for i, score := range rowSums(terms) {
-		a.ranks.add(float32(score), labels[i] == 1, mostRanked)
+		odd := labels != nil && labels[i] == 1
+		if !a.unlabelled {
+			a.ranks.add(float32(score), odd, mostRanked)
+		}
+		if counts && !odd && m.Model.Detector != nil {
+			if a.ordinary++; score > threshold {
+				a.flagged++
+			}
+		}
 	}
 	return nil
 }
 
-// anomalyLabels returns the column that was kept out of the inputs, or that the
-// table marks as its label, if that holds only 0 and 1.
-func (m Model) anomalyLabels(t *dataset.Table) []float64 {
-	name := t.Target
-	if p := m.Model.Preprocessing; p != nil && len(p.TargetNames()) == 1 {
-		name = p.TargetNames()[0]
-	}
-	column, err := t.Column(name)
-	if name == "" || err != nil || slices.ContainsFunc(column.Numbers, func(x float64) bool { return x != 0 && x != 1 }) {
-		return nil
-	}
-	return column.Numbers
-}
-
 func (a *anomalyTally) metrics(Model) Metrics {
-	if area, ok := a.ranks.area(); ok {
-		return Metrics{Overall: map[string]float64{"auc": area}}
+	overall := map[string]float64{}
+	if area, ok := a.ranks.area(); ok && !a.unlabelled {
+		overall["auc"] = area
 	}
-	return Metrics{}
+	if a.ordinary > 0 {
+		overall["flagged"] = float64(a.flagged) / float64(a.ordinary)
+	}
+	return Metrics{Overall: overall}
 }

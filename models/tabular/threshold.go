@@ -7,20 +7,23 @@ import (
 	"strconv"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/models/internal/task"
 )
 
-// Where a model's metadata holds the threshold for anomalies, by each score.
-const thresholdKey, energyThresholdKey = "score_threshold", "free_energy_threshold"
-
-func (o ScoreOptions) thresholdKey() string {
-	if o.FreeEnergy {
-		return energyThresholdKey
+func (m Model) thresholdKey(o ScoreOptions) string {
+	switch {
+	case o.FreeEnergy:
+		return task.EnergyThreshold
+	case m.detects(o):
+		return task.DetectorThreshold
 	}
-	return thresholdKey
+	return task.OwnThreshold
 }
 
 // Threshold returns the score above which a row counts as an anomaly, if the model has one.
-func (m Model) Threshold() (threshold float64, ok bool) { return m.threshold(thresholdKey) }
+func (m Model) Threshold() (threshold float64, ok bool) {
+	return m.threshold(m.thresholdKey(ScoreOptions{}))
+}
 
 func (m Model) threshold(key string) (threshold float64, ok bool) {
 	threshold, err := strconv.ParseFloat(m.Model.Metadata[key], 64)
@@ -39,13 +42,21 @@ func (m Model) FitThreshold(t *dataset.Table, share float64) error {
 			return err
 		}
 	}
+	if m.Model.Detector != nil && !task.Of(m.Model).OwnScore {
+		if err := m.fitThreshold(t, share, ScoreOptions{Reconstruction: true}); err != nil {
+			return err
+		}
+	}
 	return m.fitThreshold(t, share, ScoreOptions{})
 }
 
 func (m Model) fitThreshold(t *dataset.Table, share float64, o ScoreOptions) error {
 	var scores []float64
 	m = m.briefly()
-	for run := range m.runs(t) {
+	for run, err := range m.runs(t) {
+		if err != nil {
+			return err
+		}
 		scored, err := m.Score(run, o)
 		if err != nil {
 			return err
@@ -54,6 +65,6 @@ func (m Model) fitThreshold(t *dataset.Table, share float64, o ScoreOptions) err
 	}
 	slices.Sort(scores)
 	threshold := scores[len(scores)-1-int(math.Floor(share*float64(len(scores))))]
-	m.Model.Metadata[o.thresholdKey()] = strconv.FormatFloat(threshold, 'g', -1, 64)
+	task.SetThreshold(m.Model, m.thresholdKey(o), threshold)
 	return nil
 }

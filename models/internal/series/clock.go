@@ -1,4 +1,4 @@
-// Package series puts a table's rows in the order of its clock.
+// Package series puts a table's rows in the order of its clock, and gives each the rows before it.
 package series
 
 import (
@@ -17,6 +17,15 @@ import (
 type Clock struct {
 	Times []float64
 	Dates bool
+}
+
+// Count returns the clock of rows that have only their order.
+func Count(rows int) Clock {
+	times := make([]float64, rows)
+	for i := range times {
+		times[i] = float64(i)
+	}
+	return Clock{Times: times}
 }
 
 // ReadClock reads a column, by name or by number from 1. Every row needs a time.

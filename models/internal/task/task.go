@@ -4,7 +4,9 @@ package task
 
 import (
 	"slices"
+	"strconv"
 
+	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/models"
 )
@@ -16,7 +18,19 @@ const (
 	Reconstruction = "reconstruction"
 	SquaredErrors  = "squared_errors"
 	Score          = "score"
+	ScoreParts     = "score_parts"
 )
+
+// Neighbours is the score.method of a model with a detector.
+const Neighbours = "neighbours"
+
+// Where a model's metadata holds the threshold for anomalies, by each score.
+const OwnThreshold, EnergyThreshold, DetectorThreshold = "score_threshold", "free_energy_threshold", "detector_threshold"
+
+// SetThreshold stores one of those.
+func SetThreshold(m *models.Model, key string, threshold float64) {
+	m.Metadata[key] = strconv.FormatFloat(threshold, 'g', -1, 64)
+}
 
 // Task is what a model can be asked for.
 type Task struct {
@@ -46,4 +60,18 @@ func Of(m *models.Model) Task {
 		t.Predicts = m.Preprocessing.TargetKind()
 	}
 	return t
+}
+
+// AnomalyLabels returns the column that was kept out of the inputs, or that the
+// table marks as its label, if that holds only 0 and 1.
+func AnomalyLabels(m *models.Model, t *dataset.Table) []float64 {
+	name := t.Target
+	if p := m.Preprocessing; p != nil && len(p.TargetNames()) == 1 {
+		name = p.TargetNames()[0]
+	}
+	column, err := t.Column(name)
+	if name == "" || err != nil || slices.ContainsFunc(column.Numbers, func(x float64) bool { return x != 0 && x != 1 }) {
+		return nil
+	}
+	return column.Numbers
 }

@@ -27,7 +27,7 @@ func Complete(ctx context.Context, given *spec.Spec, source *tables.Source, code
 	if err != nil {
 		return nil, nil, err
 	}
-	if g != nil {
+	if c.suggestWindow(table); g != nil {
 		err = c.chooseForGraph(*g, table)
 		c.noteRareClass()
 		return c.Spec, c.Reasons, err
@@ -39,7 +39,7 @@ func Complete(ctx context.Context, given *spec.Spec, source *tables.Source, code
 	c.noteRareClass()
 	// A predictor gains more from a few rows by training on them, and a classifier's
 	// cross-entropy on a few stops it too soon. An autoencoder needs them for its threshold.
-	c.chooseValidation(map[prep.TargetKind]int{prep.NoTarget: 50, prep.Numbers: 500, prep.Classes: 5000}[translate.HeadKind(c.Spec)])
+	c.chooseValidation(map[prep.TargetKind]int{prep.NoTarget: fewestToValidate, prep.Numbers: 500, prep.Classes: 5000}[translate.HeadKind(c.Spec)])
 	if c.modelsTable() {
 		c.chooseTableRBM()
 		return c.Spec, c.Reasons, nil
@@ -48,7 +48,9 @@ func Complete(ctx context.Context, given *spec.Spec, source *tables.Source, code
 		c.chooseConvolutional()
 		return c.Spec, c.Reasons, nil
 	}
+	c.chooseScore()
 	c.chooseNetwork()
+	c.chooseLinearStart()
 	c.choosePretraining()
 	c.chooseFineTuning()
 	return c.Spec, c.Reasons, nil
@@ -106,6 +108,7 @@ func (c *chooser) describe(table *dataset.Table, targets []string) (err error) {
 	if c.data, err = prep.Describe(table, options, targets...); err != nil {
 		return err
 	}
+	c.data.Width *= max(c.Spec.Data.Window, 1)
 	if c.data.Rows = rows; c.start != nil {
 		c.data.Width = cmp.Or(c.start.Network().Widths[dataset.Input], c.data.Width)
 	}

@@ -10,10 +10,9 @@ import (
 	"github.com/strata/strata/models/spec"
 )
 
-// scores tells a table's autoencoder that must also find anomalies from one
-// that was asked for codes of a certain size.
+// scores reports whether a table's autoencoder was asked to find anomalies by its own error.
 func (c *chooser) scores() bool {
-	return c.Spec.Network.Head == "decoder" && c.code == 0 && c.measurements()
+	return c.Spec.Network.Head == "decoder" && c.code == 0 && c.measurements() && c.Spec.Score.Method == "reconstruction"
 }
 
 // photographs tells images of shades from those that are mostly black.
@@ -63,6 +62,8 @@ func (c *chooser) chooseVisible() {
 		c.because("data.scale", "centres the pixels; a bright background would turn most rectified units off")
 	case c.data.Values == prep.Pixels:
 		n.Visible, reason = "binary", "the pixels lie between black and white"
+	case c.data.Values == prep.Binary && n.Head == "decoder" && c.isTable() && c.data.Rows < 2*c.data.Width:
+		reason = "with so few rows for their width, the network needs PCA to start from"
 	case c.data.Values == prep.Binary:
 		n.Visible, reason = "binary", "every input is 0 or 1"
 	case c.data.Values == prep.Counts && c.data.Documents:
@@ -112,11 +113,15 @@ func (c *chooser) encoderLayers(size int) []spec.Layer {
 		return []spec.Layer{hidden(code, "linear")}
 	}
 	c.because("network.layers.0.units", "rectified units learn fastest")
-	if c.measurements() {
+	if c.measurements() && !c.startsLinear() {
 		first = "binary"
 		c.because("network.layers.0.units", "bounded units cannot copy a row that is unlike all others, so its score is high")
 	}
-	layers := []spec.Layer{hidden(max(size, 2*code), first), hidden(max(size/2, code), "rectified"), hidden(code, "linear")}
+	least := code
+	if c.startsLinear() { // two units carry each component
+		least = 3 * code
+	}
+	layers := []spec.Layer{hidden(max(size, code+least), first), hidden(max(size/2, least), "rectified"), hidden(code, "linear")}
 	if c.code == 0 {
 		c.because(fmt.Sprintf("network.layers.%d.size", len(layers)-1), "the code: about the square root of the inputs' number; -code sets it")
 	}

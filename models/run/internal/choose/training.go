@@ -121,6 +121,7 @@ func (c *chooser) regulariseAutoencoder() {
 	f := &c.Spec.Finetune
 	f.Decay = new(0.05)
 	switch {
+	case c.Spec.Network.Init != "":
 	case c.scores():
 		f.InputDropout = new(0.25)
 		c.because("finetune.input_dropout", "filling in hidden cells teaches how the columns depend on each other")

@@ -83,5 +83,8 @@ func scoresSection(s Samples) section {
 		caption += fmt.Sprintf(" The threshold of %s flags %s.", number(s.Scores.Threshold), phrase.Count(above, "row"))
 	}
 	scores.Pictures = []*picture{{name: "scores", Caption: caption, figure: chart}}
+	if len(s.Timeline.Parts) > 0 {
+		scores.Pictures = append([]*picture{timelinePicture(s.Timeline, s.Scores.Threshold)}, scores.Pictures...)
+	}
 	return scores
 }

@@ -33,6 +33,7 @@ var knownMetrics = []metric{
 	{"free_energy", "Free energy", "nats a row", "Only the gap between the curves matters: it grows with overfitting.", 0},
 	{"r2", "Share of variance explained", "R²", "Higher is better.", +1},
 	{"auc", "Area under the ROC curve", "", "Higher is better.", +1},
+	{"flagged", "Share of ordinary rows flagged", "%", "Without labels, all rows count as ordinary.", 0},
 	{"seconds", "Time", "seconds", "", 0},
 }
 

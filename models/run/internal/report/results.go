@@ -42,9 +42,13 @@ func (r Run) result(baseline string, m measure) (value float64, ok bool) {
 }
 
 // mainResult returns the model's most telling figure, and the baselines' beside it.
-// One that a baseline has too tells more than any other.
+// One that a baseline has too tells more than any other, and a score that labels can judge goes by those.
 func (r Run) mainResult() (own Result, baselines []Result, ok bool) {
-	for _, m := range measuresOf(r.Results) {
+	measures := measuresOf(r.Results)
+	if i := slices.IndexFunc(r.Results, func(b Result) bool { return b.Baseline != "" && b.Metric == "auc" }); i >= 0 {
+		measures = slices.Insert(measures, 0, measure{r.Results[i].Split, "auc"})
+	}
+	for _, m := range measures {
 		value, measured := r.result("", m)
 		if !measured || m.split == "" {
 			continue
@@ -80,6 +84,11 @@ func (r Run) headline() string {
 	}
 	if own.Split == "train" {
 		sentence += ". No rows were held back, so new data may fare worse"
+	}
+	if share, ok := r.result("", measure{own.Split, "flagged"}); ok && own.Metric == "auc" {
+		sentence += fmt.Sprintf(". The threshold flags %s of the ordinary rows", metricOf("flagged").phrase(share))
+	} else if ok {
+		return fmt.Sprintf("The score flags %s of the %s rows. For the codes, t%s.", metricOf("flagged").phrase(share), own.Split, sentence[1:])
 	}
 	return sentence + "."
 }

@@ -14,6 +14,7 @@ type Run struct {
 	Name       string
 	InProgress bool
 	Diverged   string   // why the run failed and what to do, if it did
+	Undone     bool     // the model went back to its first weights, so its curves tell nothing of it
 	Facts      []Fact   // what was trained and on what, in the order to show
 	Spec       string   // the spec's text
 	Results    []Result // the model's and its baselines'
@@ -68,6 +69,7 @@ type Samples struct {
 	Confusion Confusion
 	Targets   []Target
 	Scores    Scores
+	Timeline  Timeline
 	Activity  []Activity // for each hidden layer
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/internal/phrase"
 	"github.com/strata/strata/models/internal/catalog"
+	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/models/run/internal/stages"
 )
 
@@ -21,6 +22,12 @@ type Warning struct{ Problem, Remedy string }
 func Warnings(r Run) (warnings []Warning) {
 	if r.Diverged != "" { // all else that is wrong follows from this
 		return []Warning{{"This run failed, and has no results.", r.Diverged}}
+	}
+	if r.Undone {
+		r.Epochs = nil
+	}
+	if r.Settings["network.init"] != "" { // where PCA does most of the work, the units that are not needed fall silent
+		r.Activity = nil
 	}
 	all := stagesOf(r.Epochs)
 	for i, s := range all {
@@ -244,10 +251,17 @@ func beaten(r Run) *Warning {
 		if m.key == "error_rate" {
 			plainly = own.Value > 1.5*b.Value && own.Value > b.Value+0.05
 		}
-		if m.better < 0 && plainly && !r.InProgress {
+		remedy := r.catchUp()
+		if m.key == "auc" {
+			plainly, remedy = 1-own.Value > 1.5*(1-b.Value) && own.Value < b.Value-0.05, "Set score.method to neighbours."
+			if r.Settings["score.method"] == task.Neighbours {
+				remedy = "Leave out the columns that say nothing of these anomalies, or train a classifier on the labels."
+			}
+		}
+		if (m.better < 0 || m.key == "auc") && plainly && !r.InProgress {
 			return &Warning{
 				fmt.Sprintf("A baseline does better: the %s %s is %s, against %s (%s).", own.Split, m.noun(), m.phrase(own.Value), m.phrase(b.Value), b.Baseline),
-				r.catchUp(),
+				remedy,
 			}
 		}
 	}

@@ -11,6 +11,12 @@ func (t Tables) Bytes(inputs int) (needed, avoidable float64) {
 	if t.Streamed() {
 		return streamBytes, 0
 	}
+	if t.read != nil { // windows are dense, and never streamed
+		for _, table := range t.ByName() {
+			needed += 2*storedBytes(t.AsRead(table)) + 4*float64(table.Len())*float64(inputs)
+		}
+		return needed + t.Added, 0
+	}
 	needed = tableBytes(t.Train, inputs) + tableBytes(t.Validation, inputs) + tableBytes(t.Test, inputs)
 	if t.Whole != nil {
 		needed += columnBytes(t.Whole)

@@ -50,13 +50,15 @@ func Open(ctx context.Context, s *spec.Spec, o Options, last *Source) (*Source, 
 		return nil, s.Errorf("data.source", "there is no data; name a file with -data or data.source")
 	case isKnown && d.Test == "" && d.Validation.File == "" && fmt.Sprint(d.ReadOptions) != fmt.Sprint(files.Options{}):
 		return nil, s.Errorf("data.source", "%s is a known data set, so the keys that say how to read a file have no use; remove them", d.Source)
+	case d.Window > 0 && spec.Value(d.Stream):
+		return nil, s.Errorf("data.stream", "rows with windows are held in memory; remove data.stream, or data.window")
 	case isKnown && spec.Value(d.Stream):
 		return nil, s.Errorf("data.stream", "%s is a known data set, which is held in memory; remove data.stream", d.Source)
 	}
 	if o.LimitMemory != nil {
 		o.LimitMemory(o.Memory)
 	}
-	source := &Source{options: o, stamp: Stamp(d.Source, d.ReadOptions, d.Stream, d.Cache, o.Memory), files: map[string]file{}, streamed: streamed{}}
+	source := &Source{options: o, stamp: Stamp(d.Source, d.ReadOptions, d.Stream, d.Window > 0, d.Cache, o.Memory), files: map[string]file{}, streamed: streamed{}}
 	if last != nil && last.stamp == source.stamp {
 		return last, nil
 	}

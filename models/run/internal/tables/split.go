@@ -71,7 +71,7 @@ func (src *Source) WithoutTest(ctx context.Context, s *spec.Spec) (rows *dataset
 // holdOut spreads the rows of one class evenly over both parts, unless a group
 // column or a clock says otherwise. Key is the spec's name for the part that is held.
 func (src *Source) holdOut(ctx context.Context, s *spec.Spec, key string, t *dataset.Table, fraction float64) (keep, held *dataset.Table, err error) {
-	if s.Data.Time != "" {
+	if s.Data.Time != "" || s.Data.Window > 0 && s.Data.Group == "" {
 		return src.holdOutLatest(ctx, s, key, t, fraction)
 	}
 	seed, by := graph.Noise(spec.Value(s.Seed)).Named(key).Bits(0), prep.SplitBy{Group: s.Data.Group}

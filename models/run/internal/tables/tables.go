@@ -3,6 +3,7 @@
 package tables
 
 import (
+	"cmp"
 	"context"
 	"iter"
 
@@ -15,8 +16,11 @@ import (
 type Tables struct {
 	Train, Validation, Test *dataset.Table
 	// Whole is Train with the validation rows that were taken out of it, where the spec refits.
-	Whole    *dataset.Table
+	Whole *dataset.Table
+	// Added is the bytes that [Tables.Change] has cost.
+	Added    float64
 	streamed streamed
+	read     map[*dataset.Table]*dataset.Table // what the changed tables were
 }
 
 // Streamed reports whether the tables are samples of rows on disk.
@@ -53,8 +57,28 @@ func (t Tables) Digest(table *dataset.Table) string {
 	if rows := t.streamed[table]; rows != nil {
 		return rows.Digest()
 	}
-	return table.Digest()
+	return t.AsRead(table).Digest()
 }
+
+// Change replaces each of the tables, which are in memory.
+func (t *Tables) Change(change func(*dataset.Table) (*dataset.Table, error)) error {
+	read := map[*dataset.Table]*dataset.Table{}
+	for _, table := range []**dataset.Table{&t.Train, &t.Validation, &t.Test, &t.Whole} {
+		if *table == nil {
+			continue
+		}
+		changed, err := change(*table)
+		if err != nil {
+			return err
+		}
+		read[changed], *table = t.AsRead(*table), changed
+	}
+	t.read = read
+	return nil
+}
+
+// AsRead returns what one of the tables was before any change.
+func (t Tables) AsRead(table *dataset.Table) *dataset.Table { return cmp.Or(t.read[table], table) }
 
 // OnDisk yields those rows in runs. It is nil for a table that is no sample.
 func (t Tables) OnDisk(ctx context.Context, table *dataset.Table) iter.Seq2[*dataset.Table, error] {
