@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -115,19 +116,29 @@ func (f *inputFlags) each(ctx context.Context, c *console, m *models.Model, visi
 	return nil
 }
 
-// parts reads a series whole, since the row before any may stand anywhere.
+// parts reads a series whole, since the row before any may stand anywhere, unless it comes through a pipe.
 func (f *inputFlags) parts(reader *files.Reader, m tabular.Model) iter.Seq2[*dataset.Table, error] {
 	return func(yield func(*dataset.Table, error) bool) {
-		if w, _ := series.Of(m.Model.Metadata); w != nil && !f.codes {
+		w, _ := series.Of(m.Model.Metadata) // a damaged one is reported where it is used
+		rows, stream := rowsAtOnce, series.Stream{Window: w}
+		windows := w != nil && !f.codes
+		if windows {
+			rows = min(rows, max(cellsAtOnce/w.Length/len(w.Inputs), 16))
+		}
+		if info, err := os.Stat(f.in); windows && f.in != "-" && (err != nil || info.Mode()&fs.ModeNamedPipe == 0) {
 			if t, err := reader.ReadAll(); err != nil {
 				yield(nil, err)
 			} else {
-				m.Parts(t, min(rowsAtOnce, max(cellsAtOnce/w.Length/len(w.Inputs), 16)))(yield)
+				m.Parts(t, rows)(yield)
 			}
 			return
 		}
 		for {
-			if t, err := reader.Next(rowsAtOnce); errors.Is(err, io.EOF) || !yield(t, err) {
+			t, err := reader.Next(rows)
+			if err == nil && windows {
+				t, err = stream.Next(t)
+			}
+			if errors.Is(err, io.EOF) || !yield(t, err) {
 				return
 			}
 		}
