@@ -124,7 +124,7 @@ func TestPublicDocumentsAndFaces(t *testing.T) {
 	for file, flags := range map[string]string{"20newsgroups/20news-bydate.tar.gz": "-set data.rows=2500", "olivetti/olivettifaces.mat:faces": "-set data.transpose=true"} {
 		t.Run(filepath.Dir(file), func(t *testing.T) {
 			s := summaryOf(t, flags+" -data", publicData(t, file))
-			if got, pca := s.Validation.Overall["squared_error"], s.Baselines[0]; got <= 0 || got > 1.25*pca.Value {
+			if got, pca := s.Validation.Overall["squared_error"], s.Baselines[0]; got <= 0 || got > map[bool]float64{true: 1.001, false: 1.25}[strings.HasPrefix(file, "olivetti")]*pca.Value {
 				t.Errorf("the validation error is %v, against %v", got, pca)
 			}
 		})

@@ -31,6 +31,12 @@ func (r *reader) supply(words []string) error {
 		case strings.HasPrefix(word, "testdata/"):
 		case word == "ratings.csv":
 			write(path, ratings())
+		case strings.HasPrefix(word, "pump") && strings.HasSuffix(word, ".csv"):
+			rows := "time,flow\n"
+			for i := range 100 {
+				rows += fmt.Sprintf("%d,%d.5\n", i, i*i%17)
+			}
+			write(path, rows)
 		case strings.HasSuffix(word, ".csv"):
 			write(path, read(root, "testdata/houses.csv"))
 		case strings.HasSuffix(word, ".npy"):

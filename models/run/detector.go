@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/models/internal/neighbours"
 	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/models/run/internal/tables"
@@ -23,6 +24,9 @@ func hasDetector(s *spec.Spec) bool { return s.Score.Method == task.Neighbours }
 func (j *Job) checkDetector() error {
 	if rows := j.tables.Train.Len(); hasDetector(j.Spec) && rows < neighbours.FewestRows {
 		return j.Spec.Errorf("score.method", "a score by neighbours needs %d training rows, but there are %d; use `method: reconstruction`", neighbours.FewestRows, rows)
+	}
+	if hasDetector(j.Spec) && slices.ContainsFunc(j.Model.Preprocessing.Features(), func(f prep.Feature) bool { return f.IDs > 0 }) {
+		return j.Spec.Errorf("score.method", "ids have no distance from each other; give their columns `kind: category`, or use `method: reconstruction`")
 	}
 	return nil
 }

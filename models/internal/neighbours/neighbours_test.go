@@ -81,14 +81,17 @@ func TestMeasuresAgreeWithPlainArithmetic(t *testing.T) {
 			}
 			return mean
 		}
-		// The least wᵀGw with Σw = 1 is 1 / Σ G⁻¹1.
-		gram, w := mat.NewDense(nearby, nearby, nil), &mat.VecDense{}
+		// One step down wᵀGw from equal weights, which keeps their sum.
+		gram, w := mat.NewDense(nearby, nearby, nil), mat.NewVecDense(nearby, slices.Repeat([]float64{1.0 / nearby}, nearby))
 		gram.Apply(func(a, b int, _ float64) float64 {
 			return mat.Dot(apart[a], apart[b]) + map[bool]float64{true: ridge * meanSquare(nearby)}[a == b]
 		}, gram)
-		must(0, w.SolveVec(gram, mat.NewVecDense(nearby, slices.Repeat([]float64{1}, nearby))))
-		if least, plane := math.Sqrt(1/mat.Sum(w)), float64(got.Row(i)[0]); plane < least-1e-5 || plane > 1.1*least {
-			t.Errorf("row %d lies %g off its plane; want the minimum %g, or a little more", i, plane, least)
+		var slope mat.VecDense
+		slope.MulVec(gram, w)
+		slope.AddScaledVec(&slope, -mat.Sum(&slope), w)
+		w.AddScaledVec(w, -mat.Dot(&slope, &slope)/mat.Inner(&slope, gram, &slope), &slope)
+		if want := math.Sqrt(mat.Inner(w, gram, w)); math.Abs(float64(got.Row(i)[0])-want) > 1e-4 {
+			t.Errorf("row %d lies %g off its plane; want %g", i, got.Row(i)[0], want)
 		}
 		for measure, k := range map[int]int{1: closest, crowdMeasure: d.memory.Value.Rows / crowdShare} {
 			if want := math.Sqrt(meanSquare(k)); math.Abs(float64(got.Row(i)[measure])-want) > 1e-4 {

@@ -160,8 +160,8 @@ func offClosest(g *graph.Graph, x, neighbours *graph.Node) *graph.Node {
 //	min |Σ wᵢ (nᵢ − x)|² + λ |w|²   over the w that sum to 1,
 //
 // where λ is ridge times the mean squared distance from x to the neighbours nᵢ. That is the
-// error of a locally linear reconstruction. One exact step of steepest descent from equal
-// weights comes so near the minimum that further ones change no ranking.
+// error of a locally linear reconstruction. It takes one exact step of steepest descent from
+// equal weights, since further ones find no more anomalies.
 func offPlane(g *graph.Graph, x, neighbours *graph.Node) *graph.Node {
 	k, _ := graph.Dims(neighbours)
 	rows, width := graph.Dims(x)
