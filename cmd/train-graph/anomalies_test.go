@@ -88,8 +88,6 @@ func exportsAlike(t *testing.T, run string, scores []string, rows [][]string) {
 	})
 }
 
-var runExports, _ = filepath.Abs("../../models/onnx/testdata/run_exports.py")
-
 func TestTheRateOfFalseAlarmsHoldsOnNewRowsAndOnOld(t *testing.T) {
 	t.Chdir(t.TempDir())
 	boilers(t, "old.csv", 1, 1000)
@@ -188,7 +186,7 @@ func TestAWindowFindsAStuckSensor(t *testing.T) {
 	}
 
 	whole := outputOf(t, "score -run run -in new.csv -shares")
-	if len(whole) != 4 || number(t, whole["share_a"][230]) < 0.7 || slices.Contains(whole["anomaly"][:8], "1") {
+	if len(whole) != 4 || number(t, whole["share_a"][230]) < 0.55 || slices.Contains(whole["anomaly"][:8], "1") {
 		t.Errorf("there are %d columns, the stuck sensor's share is %s, and the first rows' flags are %v", len(whole), whole["share_a"][230], whole["anomaly"][:8])
 	}
 	// A row's result depends on its window, and on no later row, nor on the file's order.

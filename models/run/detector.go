@@ -51,9 +51,9 @@ func (j *Job) fitDetector(ctx context.Context) error {
 	if !hasDetector(j.Spec) {
 		return nil
 	}
-	const mostValues = 1 << 23
+	const mostValues = 1 << 22
 	s, p, m := j.Spec, j.Model.Preprocessing, tabular.Model{Model: j.Model}
-	most := max(s.Score.Memory, min(max(8192, int(min(20/falseAlarms(s), 2e5))), max(mostValues/p.Width(), 2000)))
+	most := max(s.Score.Memory, min(max(8192, int(min(20/falseAlarms(s), 2e5))), max(mostValues/p.Width(), 1000)))
 	pool, validation := tables.Sample(j.tables.Train, most), j.tables.Validation
 	ordered := s.Data.Time != "" || s.Data.Group != "" || s.Data.Window > 0
 	// No row is its own neighbour, so rows that were held out at random are as fair in the memory as outside.

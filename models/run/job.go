@@ -39,7 +39,7 @@ type Job struct {
 	tables  tables.Tables
 	sources feed.Sources
 	memory  memoryPlan
-	linear  [][]float32 // the first weights, if they are PCA's
+	linear  *linearStart // nil without network.init
 
 	// A spec's layers have a recipe, and a network defined in Go has a stage and its digest.
 	recipe    models.Recipe

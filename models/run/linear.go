@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -15,7 +14,13 @@ import (
 	"github.com/strata/strata/models/tabular"
 )
 
-// startFromPCA carries out `network.init: pca`, and keeps a copy of the weights.
+// linearStart is the PCA that a model started as, with the errors that training has to beat.
+type linearStart struct {
+	pca    *baseline.PCA
+	errors []float64
+}
+
+// startFromPCA carries out `network.init: pca`.
 func (j *Job) startFromPCA(ctx context.Context) error {
 	if j.Spec.Network.Init == "" {
 		return nil
@@ -30,10 +35,19 @@ func (j *Job) startFromPCA(ctx context.Context) error {
 		return err
 	}
 	embed(pca, stack)
-	for _, p := range j.Model.Params() {
-		j.linear = append(j.linear, slices.Clone(p.Value.Data))
+	j.linear = &linearStart{pca: pca}
+	j.linear.errors, err = j.squaredErrors()
+	return err
+}
+
+// squaredErrors judges the weights as they are, by the validation rows if there are any.
+func (j *Job) squaredErrors() ([]float64, error) {
+	rows := tables.Sample(cmp.Or(j.tables.Validation, j.tables.Train), 10_000)
+	scored, err := tabular.Model{Model: j.Model}.Score(rows, tabular.ScoreOptions{Reconstruction: true})
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	return scored.Columns[0].Numbers, nil
 }
 
 // embed makes an autoencoder compute what PCA does. The first units of each hidden layer carry
@@ -50,7 +64,7 @@ func embed(pca *baseline.PCA, stack layers.Stack) {
 	for i, l := range stack {
 		weights, bias, out := l.Weights.Value, l.Bias.Value.Data, signs(l)
 		cleared := len(out) * k
-		if i == len(stack)-1 {
+		if clear(bias[:min(cleared, len(bias))]); i == len(stack)-1 {
 			cleared = copy(bias, pca.Mean)
 		}
 		for row := range weights.Rows {
@@ -83,38 +97,24 @@ func embed(pca *baseline.PCA, stack layers.Stack) {
 	}
 }
 
-// keepBetter goes back to PCA unless training has beaten it by more than chance, on the validation rows if there are any.
+// keepBetter goes back to PCA unless training has beaten it by more than chance.
 func (j *Job) keepBetter() error {
 	const standardErrors = 2.5 // more than the usual two, as these rows may have chosen the epoch
 	if j.linear == nil {
 		return nil
 	}
-	rows := tables.Sample(cmp.Or(j.tables.Validation, j.tables.Train), 10_000)
-	var errors [2][]float64
-	for i := range errors { // the trained weights' and PCA's
-		scored, err := tabular.Model{Model: j.Model}.Score(rows, tabular.ScoreOptions{Reconstruction: true})
-		if err != nil {
-			return err
-		}
-		errors[i] = scored.Columns[0].Numbers
-		j.swapWeights()
+	gains, err := j.squaredErrors()
+	if err != nil {
+		return err
 	}
-	floats.Sub(errors[1], errors[0])
-	if gain, spread := stat.MeanStdDev(errors[1], nil); gain > standardErrors*stat.StdErr(spread, float64(rows.Len())) {
+	floats.SubTo(gains, j.linear.errors, gains)
+	if gain, spread := stat.MeanStdDev(gains, nil); gain > standardErrors*stat.StdErr(spread, float64(len(gains))) {
 		return nil
 	}
-	j.swapWeights()
-	j.runner.notef("training did not clearly improve on PCA, so the model keeps the weights that it started from")
+	embed(j.linear.pca, j.Model.Layers())
+	j.runner.notef("training did not clearly improve on PCA, so the model goes back to that")
 	j.Model.Metadata[keptKey] = j.Spec.Network.Init
 	return nil
-}
-
-func (j *Job) swapWeights() {
-	for i, p := range j.Model.Params() {
-		was := slices.Clone(p.Value.Data)
-		copy(p.Value.Data, j.linear[i])
-		j.linear[i] = was
-	}
 }
 
 // keptKey marks in its metadata a model whose training was undone.

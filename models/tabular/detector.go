@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -49,11 +50,11 @@ func (m Model) detect(t *dataset.Table, inParts bool) (dataset.Matrix, error) {
 	case err != nil:
 		return dataset.Matrix{}, err
 	case !inParts:
-		return m.Model.Detector.Apply(task.Score, set)
+		return task.Detect(context.Background(), m.Model.Detector, task.Score, set)
 	case !slices.Contains(m.Model.Detector.Outputs(), task.ScoreParts):
 		return dataset.Matrix{}, errors.New("the detector has no output score_parts, so the columns have no shares in its score")
 	}
-	parts, err := m.Model.Detector.Apply(task.ScoreParts, set)
+	parts, err := task.Detect(context.Background(), m.Model.Detector, task.ScoreParts, set)
 	if err == nil && parts.Cols > set.Widths()[dataset.Input] {
 		err = errors.New("the detector's score has more parts than there are inputs")
 	}

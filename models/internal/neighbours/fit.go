@@ -16,10 +16,11 @@ import (
 	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/baseline"
+	"github.com/strata/strata/models/internal/task"
 )
 
 // FewestRows is what a detector needs.
-const FewestRows = 10
+const FewestRows = 5
 
 const (
 	// Unless told otherwise, a detector remembers at most so many rows and values.
@@ -54,14 +55,14 @@ func Fit(ctx context.Context, rows dataset.Set, o Options) (m *models.Model, hel
 	if o.Ordered {
 		slices.Sort(order)
 	}
-	d, err := f.fit(pick(rows, order), nil)
+	d, err := f.fit(pick(rows, order))
 	if err != nil {
 		return nil, nil, err
 	}
 	var both dataset.Matrix // each row's distance and novelty
 	for fold := range folds {
 		first, end := fold*n/folds, (fold+1)*n/folds
-		other, err := f.fit(pick(rows, slices.Concat(order[:first], order[end:])), d.weights)
+		other, err := f.fit(pick(rows, slices.Concat(order[:first], order[end:])))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -85,12 +86,12 @@ func Fit(ctx context.Context, rows dataset.Set, o Options) (m *models.Model, hel
 type fitter struct {
 	ctx context.Context
 	Options
-	// rows counts all, so that a fold's detector is whitened as much as the final one, and has its scale.
+	// rows counts all, so that a fold's detector is whitened as much as the final one.
 	rows int
 }
 
-// fit returns a detector without its alarm. It works out the weights if they are nil.
-func (f fitter) fit(rows dataset.Set, weights *graph.Param) (*detector, error) {
+// fit returns a detector without its alarm.
+func (f fitter) fit(rows dataset.Set) (*detector, error) {
 	d := &detector{window: window{length: max(f.Window, 1), width: len(f.Features)}}
 	d.weights = rowOf("weights", views*measures, func(int) float64 { return 1 })
 	if err := f.fitScales(d, rows); err != nil {
@@ -101,11 +102,10 @@ func (f fitter) fit(rows dataset.Set, weights *graph.Param) (*detector, error) {
 		return nil, err
 	}
 	kept, err := f.trim(d, rows)
-	if err != nil || weights != nil {
-		d.weights = weights
-		return d, err
+	if err != nil {
+		return nil, err
 	}
-	const enough = 1000
+	enough := min(max(1<<17/d.centre.Value.Cols, 100), 1000) // the more features, the less distances differ
 	found, err := f.apply(pick(rows, kept[:min(enough, len(kept))]), func(g *graph.Graph) *graph.Node { return d.search(g).measures })
 	if err != nil {
 		return nil, err
@@ -210,6 +210,18 @@ func (f fitter) remember(d *detector, rows dataset.Set) error {
 	for i, variance := range pca.Variances {
 		kernel.Scale(d.stretch.Value.Row(i), float32(gain(variance)-rest), pca.Components.Row(i))
 	}
+	return f.look(d)
+}
+
+// look works out the memory's other views.
+func (f fitter) look(d *detector) error {
+	for view, name := range map[int]string{compressedView: "compressed_memory", whitenedView: "whitened_memory"} {
+		seen, err := f.apply(dataset.Set{dataset.Input: d.memory.Value}, func(g *graph.Graph) *graph.Node { return d.view(g, view, g.Input(dataset.Input)) })
+		if err != nil {
+			return err
+		}
+		d.seen[view] = &graph.Param{Name: name, Value: seen}
+	}
 	return nil
 }
 
@@ -247,7 +259,7 @@ func (f fitter) trim(d *detector, rows dataset.Set) (kept []int, err error) {
 			d.memory.Value.Rows++
 		}
 	}
-	return kept, nil
+	return kept, f.look(d)
 }
 
 // apply returns a node's value for all rows.
@@ -257,7 +269,7 @@ func (f fitter) apply(rows dataset.Set, build func(g *graph.Graph) *graph.Node) 
 	if err != nil {
 		return dataset.Matrix{}, err
 	}
-	return m.ApplyContext(f.ctx, output, rows)
+	return task.Detect(f.ctx, m, output, rows)
 }
 
 // applyMasked gives NaN for the values that are not present.

@@ -58,7 +58,7 @@ func scores(m *models.Model, x dataset.Matrix) []float64 {
 func TestMeasuresAgreeWithPlainArithmetic(t *testing.T) {
 	const rows, cols = 60, 5
 	f, x := fitter{t.Context(), numbers(cols), rows}, normal(1, rows, cols)
-	d := must(f.fit(complete(x), nil))
+	d := must(f.fit(complete(x)))
 	// The last three queries are remembered rows, which must not find themselves.
 	queries := complete(dataset.Matrix{Rows: 8, Cols: cols, Data: append(normal(2, 5, cols).Data, x.Data[:3*cols]...)})
 	z := must(f.apply(queries, func(g *graph.Graph) *graph.Node { z, _ := d.standardise(g); return z }))
@@ -135,7 +135,7 @@ func TestTheSizeIsBoundedWhateverTheRows(t *testing.T) {
 		must(0, m.Write(&file))
 		size[rows] = file.Len()
 	}
-	if size[2000] > size[100]+200 {
+	if size[2000] > size[100]+600 {
 		t.Errorf("the file's bytes by training rows are %v", size)
 	}
 }

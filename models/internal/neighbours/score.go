@@ -49,6 +49,8 @@ type detector struct {
 	median, narrow *graph.Param
 	// The whitened view is compressed · (rest + axesᵀ · stretch).
 	axes, stretch, rest *graph.Param
+	// seen has the memory in the other two views, which would take long to work out for each batch.
+	seen [views]*graph.Param
 	// weights has each measure's factor, and alarm is the score of what was never seen.
 	weights, alarm *graph.Param
 }
@@ -110,11 +112,13 @@ func (d *detector) search(g *graph.Graph) (found findings) {
 	var self *graph.Node
 	for view := range views {
 		end := g.Scope(viewNames[view], "")
-		x, rows := d.view(g, view, z), d.view(g, view, memory)
-		var closeness *graph.Node // |x|² − |x − row|²
+		x := d.view(g, view, z)
+		var rows, closeness *graph.Node // |x|² − |x − row|²
 		if view == standardView {
+			rows = d.view(g, view, memory)
 			closeness = g.Sub(g.AffineTransposed(g.Scale(x, 2), rows, nil), g.AffineTransposed(present, g.Mul(rows, rows), nil))
 		} else {
+			rows = g.Param(d.seen[view])
 			closeness = g.AffineTransposed(g.Scale(x, 2), rows, g.Reshape(g.Scale(g.SumColumns(g.Mul(rows, rows)), -1), 1, remembered))
 		}
 		length := g.SumColumns(g.Mul(x, x))

@@ -20,12 +20,14 @@ func (c *chooser) isTable() bool { return c.data.Values != prep.Pixels && !c.dat
 
 // chooseScore gives a table's autoencoder a detector, unless its memory could hold only a few rows.
 func (c *chooser) chooseScore() {
-	const widest = 4096
-	if s := &c.Spec.Score; c.Spec.Network.Head == "decoder" && s.Method == "" && c.isTable() && c.data.Width <= widest*max(c.Spec.Data.Window, 1) && c.data.Rows >= 2*neighbours.FewestRows {
+	const widest = 2048
+	if s := &c.Spec.Score; c.Spec.Network.Head == "decoder" && s.Method == "" && c.isTable() && c.data.Width <= widest*max(c.Spec.Data.Window, 1) && !c.tooFewToRemember() {
 		s.Method = task.Neighbours
 		c.because("score.method", "rows are judged by the training rows that are most like them; reconstruction takes the network's error")
 	}
 }
+
+func (c *chooser) tooFewToRemember() bool { return c.data.Rows < 2*neighbours.FewestRows }
 
 // startsLinear reports whether an autoencoder can start from PCA, and its error need not find anomalies.
 func (c *chooser) startsLinear() bool {

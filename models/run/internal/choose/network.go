@@ -10,9 +10,9 @@ import (
 	"github.com/strata/strata/models/spec"
 )
 
-// scores reports whether a table's autoencoder was asked to find anomalies by its own error.
+// scores reports whether a table's autoencoder must find anomalies by its own error.
 func (c *chooser) scores() bool {
-	return c.Spec.Network.Head == "decoder" && c.code == 0 && c.measurements() && c.Spec.Score.Method == "reconstruction"
+	return c.Spec.Network.Head == "decoder" && c.code == 0 && c.measurements() && (c.Spec.Score.Method == "reconstruction" || c.tooFewToRemember())
 }
 
 // photographs tells images of shades from those that are mostly black.
