@@ -18,7 +18,7 @@ func TestThePeakStaysUnderTheMemoryKey(t *testing.T) {
 		"many classes":    {8000, 3, 1000, 100, "-target c"},
 		"many categories": {6000, 3, 4000, 180, "-set data.columns.c.kind=category"},
 		"many columns":    {300, 5000, 3, 175, ""},
-		"a detector":      {5000, 40, 3, 110, ""},
+		"a detector":      {5000, 40, 3, 150, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())

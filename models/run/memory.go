@@ -15,7 +15,8 @@ import (
 
 const (
 	// programBytes covers the program itself, and the batches of evaluation.
-	programBytes = 60e6
+	programBytes  = 60e6
+	detectorBytes = 60e6
 	// activationCopies counts a layer's input, mean and their gradients, for the
 	// usual batch and for the last of an epoch.
 	activationCopies = 8
@@ -96,6 +97,9 @@ func (r *Runner) planMemory(s *spec.Spec, size networkSize, inputs int, t tables
 	}
 	if s.Network.Slides() {
 		network += 4 * min(size.perRow/activationCopies*float64(t.Train.Len()), appliedValues)
+	}
+	if hasDetector(s) {
+		network = max(network, detectorBytes) // which comes after training
 	}
 	rows, avoidable := t.Bytes(inputs)
 

@@ -18,11 +18,17 @@ const fewestToValidate = 50
 // isTable tells columns that each mean something from pixels and words.
 func (c *chooser) isTable() bool { return c.data.Values != prep.Pixels && !c.data.Documents }
 
-// chooseScore gives a table's autoencoder a detector, unless its memory could hold only a few rows.
+// chooseScore gives a table's autoencoder a detector.
 func (c *chooser) chooseScore() {
-	const widest = 2048
-	if s := &c.Spec.Score; c.Spec.Network.Head == "decoder" && s.Method == "" && c.isTable() && c.data.Width <= widest*max(c.Spec.Data.Window, 1) && !c.tooFewToRemember() {
-		s.Method = task.Neighbours
+	const widest, leastMemory = 2048, 150e6
+	switch s := c.Spec; {
+	case s.Network.Head != "decoder", s.Score.Method != "", !c.isTable(), c.tooFewToRemember():
+	case c.data.Width > widest*max(s.Data.Window, 1):
+		c.notef("with over %d inputs, anomalies are scored by the reconstruction error; -set score.method=neighbours takes longer", widest)
+	case s.Memory > 0 && s.Memory < leastMemory:
+		c.notef("with so little memory, anomalies are scored by the reconstruction error")
+	default:
+		s.Score.Method = task.Neighbours
 		c.because("score.method", "rows are judged by the training rows that are most like them; reconstruction takes the network's error")
 	}
 }

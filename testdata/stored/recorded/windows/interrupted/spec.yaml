@@ -1,0 +1,36 @@
+seed: 1
+checkpoint: 1m
+data:
+  source: data/trees.csv
+  validation: none
+  time: height
+  window: 3
+  ignore: [plot, colour, tree]
+network:
+  visible: gaussian
+  layers:
+    - size: 2
+      units: gaussian
+      init: normal
+      init_scale: 0.1
+      pretrain: {method: none}
+  head: decoder
+pretrain:
+  method: none
+finetune:
+  method: adam
+  epochs: 3
+  batch: 10
+  shuffle: true
+  rate: 0.001
+  decay: 0
+  beta1: 0.9
+  beta2: 0.999
+  schedule: linear
+  warmup: 0.05
+  cost: cross_entropy
+  dropout: 0
+  input_dropout: 0
+  refit: none
+score:
+  method: neighbours
