@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models/baseline"
-	"github.com/strata/strata/models/run/internal/baselines"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/tabular"
 )
@@ -25,7 +25,16 @@ func (j *Job) startFromPCA(ctx context.Context) error {
 	if j.Spec.Network.Init == "" {
 		return nil
 	}
-	rows, err := j.tabular().Inputs(baselines.Sample(j.Model, j.tables.Train, j.memory.spare))
+	// Unlike the baseline's, the sample ignores the memory, which must not change the weights.
+	const mostValues, fewestRows = 50_000_000, 1000
+	sample := tables.Sample(j.tables.Train, max(mostValues/j.Model.Preprocessing.Width(), fewestRows))
+	var rows dataset.Rows
+	var err error
+	if encoded, ok := j.sources.Train.(dataset.Set); ok && sample == j.tables.Train {
+		rows = encoded[dataset.Input]
+	} else {
+		rows, err = j.tabular().Inputs(sample)
+	}
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,8 @@ const (
 // figures that were found before it.
 func Fit(ctx context.Context, m *models.Model, t tables.Tables, spare float64) ([]Figure, error) {
 	split, judged := t.Fairest()
-	fitted := Sample(m, t.Train, spare)
+	values := int(min(mostValues, spare/16)) // half of the memory, for two copies
+	fitted := tables.Sample(t.Train, max(values/max(m.Preprocessing.Width(), m.Preprocessing.TargetWidth()), 1000))
 	suffix := ""
 	if fitted.Len() < t.Count(t.Train) {
 		suffix = fmt.Sprintf(", on %d rows", fitted.Len())
@@ -72,12 +73,6 @@ func Fit(ctx context.Context, m *models.Model, t tables.Tables, spare float64) (
 		found = append(found, more...)
 	}
 	return found, err
-}
-
-// Sample returns the rows that a baseline is fitted on.
-func Sample(m *models.Model, train *dataset.Table, spare float64) *dataset.Table {
-	values := int(min(mostValues, spare/16)) // half of the memory, for two copies
-	return tables.Sample(train, max(values/max(m.Preprocessing.Width(), m.Preprocessing.TargetWidth()), 1000))
 }
 
 // checkRoom goes by the solvers' copies of so many vectors.
