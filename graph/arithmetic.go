@@ -45,18 +45,18 @@ func passGradient(_ call, _, grad *Node) *Node { return grad }
 
 func init() {
 	register(&operator{
-		name: "Add", arity: 2,
+		name: "Add", sign: "+", arity: 2,
 		each:      func(out, x, y, _ []float32, _ []float64) { kernel.AddScaled(out, x, 1, y) },
 		form:      func(call) any { return sum{} },
 		gradients: []gradient{passGradient, passGradient},
 	}, &operator{
-		name: "Mul", label: labelled("multiply"), arity: 2, each: paired(kernel.Mul),
+		name: "Mul", label: labelled("multiply"), sign: "×", arity: 2, each: paired(kernel.Mul),
 		gradients: []gradient{
 			func(c call, _, grad *Node) *Node { return c.Mul(grad, c.in[1]) },
 			func(c call, _, grad *Node) *Node { return c.Mul(grad, c.in[0]) },
 		},
 	}, &operator{
-		name: "Div", label: labelled("divide"), arity: 2, each: paired(kernel.Div),
+		name: "Div", label: labelled("divide"), sign: "/", arity: 2, each: paired(kernel.Div),
 		gradients: []gradient{
 			func(c call, _, grad *Node) *Node { return c.Div(grad, c.in[1]) },
 			func(c call, out, grad *Node) *Node { return c.Scale(c.Div(c.Mul(grad, out), c.in[1]), -1) },

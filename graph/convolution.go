@@ -92,6 +92,7 @@ func init() {
 	entry := func(name, label string, form convolution, ofInput, ofWeights gradient) *operator {
 		return &operator{
 			name: name, label: windowLabel(label), arity: 3, optional: 1, example: example,
+			slides: map[string]direction{"Conv": toWindows, "ConvTranspose": toPixels}[name],
 			shape: func(c call) tensor.Shape {
 				shape, channels := c.responses(c.filters()), c.filters()
 				if form.way == toImages {

@@ -31,6 +31,8 @@ type NodeInfo struct {
 	// Name is a field's or a parameter's name, or what an op computes. In a
 	// product, the letters A, B, C... stand for the inputs in order.
 	Name string
+	// Formula, if set, writes out a pass of elementwise ops in the same letters, as in "A + exp(0.5 B) × C".
+	Formula string
 	// Steps lists what happens inside a compound op, such as a Gibbs chain.
 	Steps []string
 	// Group and Note come from [Graph.Scope].
@@ -39,6 +41,8 @@ type NodeInfo struct {
 	Inputs []int
 	// Shape is empty for a scalar.
 	Shape []int
+	// Image is the shape of each row, where a convolution or pooling takes it for an image.
+	Image Image
 	// Gradient marks the nodes that exist only to train.
 	Gradient bool
 	// Updates names the parameter that a node of [KindUpdate] changes.
@@ -63,7 +67,7 @@ func (p *Program) Describe(rows int) (Description, error) {
 		position[ins] = i
 		nodes[i] = NodeInfo{
 			Kind: ins.kind(), Name: ins.label(), Steps: slices.Clone(ins.op.Steps), Shape: slices.Clone(ins.shape),
-			Group: ins.scope.name, Note: ins.scope.note, Gradient: ins.gradient,
+			Group: ins.scope.name, Note: ins.scope.note, Gradient: ins.gradient, Formula: ins.formula, Image: ins.image,
 		}
 		for _, operand := range ins.in {
 			nodes[i].Inputs = append(nodes[i].Inputs, position[operand])

@@ -27,10 +27,14 @@ func (p *plan) fuseProducts() {
 		if len(ins.in) == 0 {
 			continue
 		}
+		first := ins.in[0]
 		if form, ok := private(ins.in[0]); ok {
 			ins.absorb(form, private)
 		} else if readers[ins.in[0]] == 1 && ins.updates == nil {
 			ins.absorbWindow(ins.in[0])
+		}
+		if ins.scope.name == "" && ins.in[0] != first { // an activation outside a layer does not take the layer's name away
+			ins.scope = first.scope
 		}
 		if ins.updates != nil {
 			ins.isolate()

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -73,13 +74,16 @@ func (ins *instruction) compilePass(passOf map[*instruction]*instruction) {
 		operands []*instruction
 		titles   []string
 		places   = map[*instruction]int{}
+		phrases  = map[*instruction]phrase{}
 		place    func(value *instruction) int
 	)
 	operand := func(value *instruction) int {
 		if !slices.Contains(operands, value) {
 			operands = append(operands, value)
 		}
-		return slices.Index(operands, value)
+		at := slices.Index(operands, value)
+		phrases[value] = phrase{string(rune('A' + at)), enclosed}
+		return at
 	}
 	place = func(value *instruction) int {
 		if at, done := places[value]; done {
@@ -89,17 +93,20 @@ func (ins *instruction) compilePass(passOf map[*instruction]*instruction) {
 		switch {
 		case value.broadcasts() && value != ins && value.in[0].constant != nil && size(value.in[0].shape) == 1:
 			constant, _ := asMatrix(value.in[0].constant) // Apply checked the type
-			s.constant = &constant
+			s.constant, phrases[value] = &constant, phrase{fmt.Sprintf("%.3g", constant.Data[0]), enclosed}
 		case value.broadcasts():
 			s.in = []int{operand(value.in[0])}
+			phrases[value] = phrases[value.in[0]]
 		case value != ins && passOf[value] != ins:
 			return operand(value)
 		default:
 			s.each = value.op.operator.each
+			var terms []phrase
 			for _, in := range value.in {
 				s.in = append(s.in, place(in))
+				terms = append(terms, phrases[in])
 			}
-			titles = append(titles, value.op.title())
+			titles, phrases[value] = append(titles, value.op.title()), spell(&value.op, terms)
 		}
 		p.steps, places[value] = append(p.steps, s), ^len(p.steps)
 		return places[value]
@@ -109,6 +116,11 @@ func (ins *instruction) compilePass(passOf map[*instruction]*instruction) {
 	name := ins.op.Name
 	if len(titles) > 1 {
 		name = strings.Join(slices.Compact(titles), ", ")
+	}
+	// A pass that is all one op, such as a GELU's gradient, is best known by that name.
+	several := slices.ContainsFunc(titles, func(title string) bool { return title != titles[0] && title != "" })
+	if text := phrases[ins].text; (several || ins.op.partOf == "" && len(titles) > 0) && len(text) <= longestFormula && len(operands) <= 'Z'-'A' {
+		ins.formula = text
 	}
 	ins.in, ins.op = operands, Op{Name: name, Run: p.run}
 }

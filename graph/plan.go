@@ -15,6 +15,9 @@ type instruction struct {
 	in    []*instruction
 	typ   hm.Type
 	shape tensor.Shape
+	// image and formula are for pictures: see [NodeInfo].
+	image   Image
+	formula string
 
 	field    string
 	param    *Param
@@ -134,9 +137,12 @@ func (t planner) translate(n *Node) *instruction {
 	default:
 		ins.stock = n.Op()
 	}
-	if ins.gradient && ins.scope.name == "" && len(ins.in) > 0 {
+	// Grad's sums are in no scope, and join that of their terms.
+	loose := func(in *instruction) bool { return in.scope.name == "" }
+	if ins.gradient && loose(ins) && (ins.stock != nil || ins.op.form == sum{}) && len(ins.in) > 0 && !slices.ContainsFunc(ins.in, loose) {
 		ins.scope = ins.in[0].scope
 	}
+	ins.findImage()
 	return ins
 }
 

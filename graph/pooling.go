@@ -41,11 +41,11 @@ func init() {
 		return func(out Matrix, in []Matrix, a []float64, _ Draws) { f(slidingOf(a), out, in[0]) }
 	}
 	register(&operator{
-		name: "MaxPool", label: windowLabel("max pool"), arity: 1, example: example, shape: pooled, run: by(kernel.Sliding.MaxPool),
+		name: "MaxPool", label: windowLabel("max pool"), slides: toWindows, arity: 1, example: example, shape: pooled, run: by(kernel.Sliding.MaxPool),
 		gradients: []gradient{func(c call, _, grad *Node) *Node { return c.again("MaxPoolGrad", grad, c.in[0]) }},
 		export:    func(e exporter) string { return e.overImages("MaxPool", nil, e.input(0)) },
 	}, &operator{
-		name: "MaxPoolGrad", label: windowLabel("max pool′"), arity: 2, example: example, shape: unpooled,
+		name: "MaxPoolGrad", label: windowLabel("max pool′"), slides: toPixels, arity: 2, example: example, shape: unpooled,
 		form: func(call) any { return routing{} },
 		run:  routing{}.run,
 		export: func(e exporter) string {
@@ -58,7 +58,7 @@ func init() {
 			return e.toImages(s.Depth(), 1, e.op("Mul", first, e.reshape(e.input(0), -1, s.Windows(), 1, s.Channels)), picking)
 		},
 	}, &operator{
-		name: "AveragePool", label: windowLabel("average pool"), arity: 1, example: example, shape: pooled, run: by(kernel.Sliding.AveragePool),
+		name: "AveragePool", label: windowLabel("average pool"), slides: toWindows, arity: 1, example: example, shape: pooled, run: by(kernel.Sliding.AveragePool),
 		gradients: []gradient{func(c call, _, grad *Node) *Node {
 			return c.again("Unpool", c.Scale(grad, 1/float64(c.sliding().Taps())))
 		}},
@@ -66,7 +66,7 @@ func init() {
 			return e.overImages("AveragePool", map[string]any{"count_include_pad": 1}, e.input(0))
 		},
 	}, &operator{
-		name: "Unpool", label: windowLabel("unpool"), arity: 1, example: example, shape: unpooled, run: by(kernel.Sliding.Unpool),
+		name: "Unpool", label: windowLabel("unpool"), slides: toPixels, arity: 1, example: example, shape: unpooled, run: by(kernel.Sliding.Unpool),
 		gradients: []gradient{func(c call, _, grad *Node) *Node {
 			return c.Scale(c.again("AveragePool", grad), float64(c.sliding().Taps()))
 		}},

@@ -19,6 +19,10 @@ type operator struct {
 	name string
 	// label names the op in pictures and errors. Nil means the name in lower case.
 	label func(attributes []float64) string
+	// sign stands between the inputs where a picture writes a formula.
+	sign string
+	// slides is set where the attributes are a window's, and tells pictures the shapes of the images.
+	slides direction
 	// arity is the number of inputs, of which the last optional ones may be left out.
 	arity, optional int
 	// example holds typical attributes, as many as the op takes.

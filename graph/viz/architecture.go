@@ -1,7 +1,9 @@
 package viz
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,54 +13,108 @@ import (
 
 // architecture makes the picture with one box for each layer.
 func architecture(nodes graph.Description) *picture {
-	net := newNetwork(nodes)
-	blocks := net.ordered()
-
-	p, times := &picture{}, profileOf(nodes)
-	for i, b := range blocks {
-		p.nodes = append(p.nodes, net.box(b, times))
-		for _, source := range b.sources {
-			p.edges = append(p.edges, edge{from: slices.Index(blocks, source), to: i})
+	net, p, times := newNetwork(nodes, true), &picture{groups: []group{{}}}, profileOf(nodes)
+	for i, b := range net.blocks {
+		var operands []int
+		if b.name == "" && b.class != classInput && b.class != classCompound {
+			b.name, operands = net.formula(b)
 		}
-		var lenders []*block
+		p.nodes = append(p.nodes, net.box(b, times))
+		var sources, lenders []*block
+		shapes := map[*block][]string{}
+		for _, l := range b.sources {
+			sources, shapes[l.from] = appendNew(sources, l.from), appendNew(shapes[l.from], valueShape(nodes[l.value]))
+		}
+		for _, source := range sources {
+			var letters []string
+			for k, value := range operands {
+				if net.blockOf[value] == source {
+					letters = append(letters, letter(k))
+				}
+			}
+			p.edges = append(p.edges, edge{slices.Index(net.blocks, source), i, flowValue, shortName(strings.Join(shapes[source], ", ")), strings.Join(letters, ", ")})
+		}
 		for _, param := range b.borrowed {
 			lenders = appendNew(lenders, net.blockOf[param])
 		}
 		for _, lender := range lenders {
-			p.edges = append(p.edges, edge{from: slices.Index(blocks, lender), to: i, flow: flowTie})
+			p.edges = append(p.edges, edge{from: slices.Index(net.blocks, lender), to: i, flow: flowTie})
 		}
 	}
 	p.subtitle = joinPresent(" · ", parameterSummary(nodes), times.summary())
 	return p
 }
 
+// size is the shape of a row that the block hands on, and units its number of values.
+func (net *network) size(b *block) (size string, units int) {
+	if b.value < 0 {
+		return "", 0
+	}
+	n := net.nodes[b.value]
+	if _, size, _ = strings.Cut(valueShape(n), "×"); size == "" {
+		size = "1"
+	}
+	return size, elements(n.Shape[1:])
+}
+
+// activated finds the activation in a name such as "sigmoid(A·B + bias)".
+var activated = regexp.MustCompile(`^(\pL+)\((.*)\)$`)
+
+// doings returns a block's convolutions and poolings, and the note with the ops outside any layer that end the block.
+func (net *network) doings(b *block) (windows, note string) {
+	var sliding, after []string
+	note = b.note
+	for k, i := range b.members {
+		n := net.nodes[i]
+		name := n.Name
+		if parts := activated.FindStringSubmatch(name); parts != nil && b.class == classLayer {
+			name, note = parts[2], cmp.Or(note, parts[1])
+		}
+		if net.slides(i) && b.class != classLoose {
+			sliding = appendNew(sliding, name)
+		} else if k > 0 && n.Group == "" && b.value >= 0 && b.class != classLoose && !net.fixed[i] && !slices.ContainsFunc(n.Inputs, func(in int) bool { return net.fixed[in] && net.nodes[in].Kind != graph.KindConstant }) {
+			after = append(after, n.Name)
+		}
+	}
+	if after != nil {
+		note = joinPresent(" ", note, "then "+strings.Join(after, ", "))
+	}
+	return strings.Join(sliding, ", "), note
+}
+
 func (net *network) box(b *block, times profile) node {
-	box := node{class: b.class, title: shortName(b.name), units: b.units, share: times.share(b.elapsed)}
+	size, units := net.size(b)
+	windows, note := net.doings(b)
+	box := node{class: b.class, title: shortName(b.name), share: times.share(b.elapsed)}
+	if b.class != classLoose { // beside a formula, a size would read as a factor
+		box.aside, box.units = strings.Replace(joinPresent(" ", size, shortName(note)), " then ", ", then ", 1), units
+	}
 	params := slices.Concat(b.borrowed, b.own)
-	free := slices.ContainsFunc(params, func(param int) bool { return !net.updates.frozen(net.nodes[param]) })
-	size := ""
-	if b.units > 0 {
-		size = fmt.Sprint(b.units)
+	trained := updatesOf(net.nodes)
+	if b.class == classLayer && len(params) > 0 && !slices.ContainsFunc(params, func(param int) bool { return !trained.frozen(net.nodes[param]) }) {
+		box.class, box.aside = classFrozen, joinPresent(", ", box.aside, "frozen")
 	}
-	box.aside = joinPresent(" ", size, shortName(b.note))
-	switch {
-	case b.class != classLayer:
-	case len(params) > 0 && !free:
-		box.class = classFrozen
-		box.aside = joinPresent(", ", box.aside, "frozen")
-	case len(params) == 0 && b.units == 0:
-		box.class = classCost
+	var results, steps, ops []string
+	for _, i := range b.members {
+		n := net.nodes[i]
+		for _, result := range n.Results {
+			results = appendNew(results, result)
+		}
+		if steps = append(steps, n.Steps...); !isInput(n) {
+			ops = append(ops, titleOf(n))
+		}
 	}
-	if results := slices.DeleteFunc(slices.Clone(b.results), func(r string) bool { return r == b.name }); len(results) > 0 {
-		box.aside = joinPresent(" ", box.aside, "→ "+shortName(strings.Join(results, ", ")))
+	if others := slices.DeleteFunc(slices.Clone(results), func(r string) bool { return r == b.name }); len(others) > 0 {
+		box.aside = joinPresent(" ", box.aside, "→ "+shortName(strings.Join(others, ", ")))
 	}
 	box.aside = joinPresent(" · ", box.aside, times.percent(b.elapsed))
-	box.caption = net.caption(b)
+	box.lines = present(joinPresent(" · ", shortName(windows), net.caption(b)))
 
 	box.tell("name", b.name)
 	box.tell("kind", box.class.style().legend)
 	box.tell("size", size)
-	box.tell("type", b.note)
+	box.tell("type", note)
+	box.tell("ops", strings.Join(ops, "; "))
 	for _, param := range params {
 		n, state := net.nodes[param], ""
 		if net.blockOf[param] != b {
@@ -66,9 +122,9 @@ func (net *network) box(b *block, times profile) node {
 		}
 		box.tell("parameter", joinPresent(", ", n.Name, shapeText(n.Shape), state))
 	}
-	box.tell("gives", strings.Join(b.results, ", "))
+	box.tell("gives", strings.Join(results, ", "))
 	box.tell("time", times.describe(b.elapsed))
-	box.addSteps(b.steps)
+	box.addSteps(steps)
 	return box
 }
 

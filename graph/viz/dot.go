@@ -11,7 +11,7 @@ func writeDOT(out *bytes.Buffer, p *picture) {
 		dotText(present(p.title, p.subtitle)...))
 	out.WriteString("  node [shape=box, fontname=Helvetica, fontsize=11, height=0.3];\n  edge [fontname=Helvetica, fontsize=9, arrowsize=0.7];\n")
 	for g, members := range p.members() {
-		indent, named := "  ", g < len(p.groups) && p.groups[g].name != ""
+		indent, named := "  ", p.groups[g].name != ""
 		if named {
 			indent = "    "
 			fmt.Fprintf(out, "  subgraph cluster_%d {\n    graph [label=%s, labeljust=l, fontsize=12, style=\"rounded,filled\", fillcolor=%q, color=%q];\n",

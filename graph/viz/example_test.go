@@ -39,7 +39,7 @@ func Example() {
 	// flowchart TB
 	//   n0(["pixels · 784"]):::input
 	//   n1("hidden · 30 binary → code<br>784×30 + 30 = 23,550 parameters"):::layer
-	//   n0 --> n1
+	//   n0 -->|"100×784"| n1
 }
 
 func ExampleFromGorgonia() {

@@ -62,12 +62,16 @@ func kindAndName(n *gorgonia.Node, leaf, differentiated bool) (graph.Kind, strin
 	case leaf && n.Value() != nil:
 		return graph.KindConstant, ownName(n, "constant")
 	}
-	// Elementwise ops print whether they keep their operands' type.
-	name := strings.TrimSuffix(strings.TrimSuffix(n.Op().String(), " false"), " true")
+	return graph.KindStock, joinPresent(" = ", ownName(n, ""), stockName(n.Op().String()))
+}
+
+// stockName tidies what one of Gorgonia's ops prints. The elementwise ones add whether they keep their operands' type.
+func stockName(printed string) string {
+	name := strings.TrimSuffix(strings.TrimSuffix(printed, " false"), " true")
 	if name == "-" || name == "÷" || name == "^" { // Here the operands' order matters.
 		name = "A " + strings.ReplaceAll(name, "-", "−") + " B"
 	}
-	return graph.KindStock, joinPresent(" = ", ownName(n, ""), name)
+	return name
 }
 
 // ownName avoids Node.Name, which makes a name up where the user gave none.

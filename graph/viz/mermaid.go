@@ -15,7 +15,7 @@ func writeMermaid(out *bytes.Buffer, p *picture) {
 	title = strings.NewReplacer("%", `\x25`, "<", "&lt;").Replace(title)
 	fmt.Fprintf(out, "---\ntitle: %s\nconfig: {flowchart: {wrappingWidth: 500}}\n---\nflowchart TB\n", title)
 	for g, members := range p.members() {
-		indent, named := "  ", g < len(p.groups) && p.groups[g].name != ""
+		indent, named := "  ", p.groups[g].name != ""
 		if named {
 			indent = "    "
 			fmt.Fprintf(out, "  subgraph g%d [%s]\n", g, mermaidText(p.groups[g].text()))

@@ -3,10 +3,10 @@ package viz
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/phrase"
@@ -15,28 +15,29 @@ import (
 // ops makes the picture with one box for each node.
 func ops(nodes graph.Description, gradients bool) *picture {
 	times := profileOf(nodes)
-	names, bandOf := bands(nodes)
+	net := newNetwork(nodes, false)
+	frameOf := net.frames()
 	shown := func(n graph.NodeInfo) bool { return gradients || !trains(n) }
 
-	sizes := map[string]string{}
-	for _, b := range newNetwork(nodes).blocks {
-		if b.class == classLayer && b.units > 0 && b.note != "" {
-			sizes[b.name] = fmt.Sprint(b.units)
+	sizes, layers := map[string]string{}, newNetwork(nodes, true)
+	for _, b := range layers.blocks {
+		if b.class == classLayer && b.note != "" {
+			sizes[b.name], _ = layers.size(b)
 		}
 	}
-
-	p := &picture{}
-	groupOf := make([]int, len(names))
-	for band, name := range names {
-		var members graph.Description
-		for i, n := range nodes {
-			if bandOf[i] == band && shown(n) {
-				members = append(members, n)
-			}
+	members := map[frame]graph.Description{}
+	for i, n := range nodes {
+		if shown(n) {
+			members[frameOf[i]] = append(members[frameOf[i]], n)
 		}
-		if groupOf[band] = len(p.groups); len(members) > 0 {
-			p.groups = append(p.groups, opGroup(name, sizes[name], members, times))
+	}
+	p, frames, band := &picture{}, slices.SortedFunc(maps.Keys(members), net.compareFrames), -1
+	for k, f := range frames {
+		if k == 0 || f.band != frames[k-1].band {
+			band++
 		}
+		p.groups = append(p.groups, opGroup(f.name, sizes[f.name], members[f], times))
+		p.groups[k].band = band
 	}
 
 	position, computing := make([]int, len(nodes)), 0
@@ -47,10 +48,10 @@ func ops(nodes graph.Description, gradients bool) *picture {
 		}
 		position[i] = len(p.nodes)
 		box := opNode(n, opClass(n, trained), times)
-		box.group, box.backward = groupOf[bandOf[i]], backward[i]
+		box.group, box.backward = slices.Index(frames, frameOf[i]), backward[i]
 		for k, in := range n.Inputs {
 			if source := nodes[in]; shown(source) {
-				p.edges = append(p.edges, edge{position[in], position[i], flowBetween(source, n), shapeText(source.Shape), operandLetter(n, k)})
+				p.edges = append(p.edges, edge{position[in], position[i], flowBetween(source, n), valueShape(source), operandLetter(n, k)})
 				box.details = append(box.details, detail{cmp.Or(operandLetter(n, k), fmt.Sprint("input ", k+1)), operandText(source), &position[in]})
 			}
 		}
@@ -70,16 +71,16 @@ func opGroup(name, size string, members graph.Description, times profile) group 
 	var note string
 	var elapsed time.Duration
 	for _, n := range members {
-		if note == "" && n.Group == name {
+		if note == "" && name != "" {
 			note = n.Note
 		}
 		elapsed += n.Elapsed
 	}
-	return group{shortName(name), present(joinPresent(" ", size, shortName(note)), times.percent(elapsed))}
+	return group{name: shortName(name), lines: present(joinPresent(" ", size, shortName(note)), times.percent(elapsed))}
 }
 
 func opNode(n graph.NodeInfo, c class, times profile) node {
-	box := node{class: c, title: shortName(n.Name), aside: times.percent(n.Elapsed), share: times.share(n.Elapsed)}
+	box := node{class: c, title: shortName(titleOf(n)), aside: times.percent(n.Elapsed), share: times.share(n.Elapsed)}
 	if n.Updates != "" {
 		box.title = "update " + shortName(n.Updates)
 		if n.Name != "update" {
@@ -90,9 +91,10 @@ func opNode(n graph.NodeInfo, c class, times profile) node {
 		box.lines = append(box.lines, "→ "+shortName(strings.Join(n.Results, ", ")))
 	}
 	box.tell("name", n.Name)
+	box.tell("formula", n.Formula)
 	box.tell("kind", box.class.style().legend)
 	box.tell("group", joinPresent(", ", n.Group, n.Note))
-	box.tell("shape", shapeText(n.Shape))
+	box.tell("shape", valueShape(n))
 	box.tell("updates", n.Updates)
 	box.tell("gives", strings.Join(n.Results, ", "))
 	box.tell("time", times.describe(n.Elapsed))
@@ -101,7 +103,7 @@ func opNode(n graph.NodeInfo, c class, times profile) node {
 }
 
 func operandText(n graph.NodeInfo) string {
-	text := n.Name + ", " + shapeText(n.Shape)
+	text := titleOf(n) + ", " + valueShape(n)
 	if !isLeaf(n) && n.Group != "" {
 		text += ", from " + n.Group
 	}
@@ -145,14 +147,4 @@ func flowBetween(source, reader graph.NodeInfo) flow {
 		return flowSaved
 	}
 	return flowValue
-}
-
-// operandLetter returns the letter by which a formula such as "Aᵀ·B + bias"
-// refers to its k-th input, if it does.
-func operandLetter(n graph.NodeInfo, k int) string {
-	words := strings.FieldsFunc(n.Name, func(r rune) bool { return r == 'ᵀ' || (!unicode.IsLetter(r) && !unicode.IsDigit(r)) })
-	if letter := string(rune('A' + k)); slices.Contains(words, "A") && slices.Contains(words, "B") && slices.Contains(words, letter) {
-		return letter
-	}
-	return ""
 }

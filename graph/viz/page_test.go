@@ -16,6 +16,7 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/strata/strata/graph"
 )
@@ -112,7 +113,7 @@ func TestPage(t *testing.T) {
 		test func(browser)
 	}{
 		{"pan and zoom", testPanAndZoom}, {"folding", testFolding}, {"details", testDetails},
-		{"views", testViews}, {"markup", testMarkup}, {"odd graphs", testOddGraphs},
+		{"views", testViews}, {"markup", testMarkup}, {"odd graphs", testOddGraphs}, {"search", testSearch}, {"branches", testBranches},
 	} {
 		t.Run(step.name, func(t *testing.T) { step.test(browser{t, ctx}) })
 	}
@@ -208,6 +209,51 @@ func testMarkup(b browser) {
 	if n := b.count("b"); n > 0 {
 		b.Errorf("the name made %d elements", n)
 	}
+}
+
+func testSearch(b browser) {
+	b.open(convolutional(b), Options{NoGradients: true})
+	expect := func(keys, count, selected string) {
+		b.Helper()
+		b.do(chromedp.KeyEvent(keys))
+		got := evaluate[[2]string](b, `[document.getElementById("found").value, shown("#details dd")[0]?.textContent ?? ""]`)
+		if got != [2]string{count, selected} {
+			b.Errorf("after %q the page says %q; expected %q and %q", keys, got, count, selected)
+		}
+	}
+	b.click("Fold all")
+	expect("/WEIGHTS conv", "3 found", "")
+	if n := b.count(".group.found"); n != 3 {
+		b.Errorf("%d folded layers are marked", n)
+	}
+	expect(kb.Enter+kb.Enter, "2 of 3", "conv2.weights")
+	if _, y, _ := b.find("conv2.weights"); y < 50 || y > 768 || b.count(".node.found") != 2 {
+		b.Errorf("the match is at the height %g, and %d are unfolded", y, b.count(".node.found"))
+	}
+	expect(kb.Enter+kb.Enter, "1 of 3", "conv1.weights")
+	_, _, width := b.find("conv1.weights")
+	expect(strings.Repeat(kb.Backspace, 12)+"-0", "0 found", "") // which would zoom, were they not typed into the search
+	if _, _, after := b.find("conv1.weights"); after != width {
+		b.Errorf("typing took a width from %g to %g", width, after)
+	}
+	expect(kb.Backspace+kb.Backspace+"7x7x32"+kb.Enter, "1 of 1", "rectify(conv 3×3)")
+	if expect(strings.Repeat(kb.Backspace, 6), "", ""); b.count(".found, .searching") > 0 {
+		b.Error("an empty search marks something")
+	}
+}
+
+func testBranches(b browser) {
+	for _, nodes := range []graph.Description{variational(b), twoInputs(b, "tower", "tower")} {
+		b.open(nodes, Options{Level: Architecture})
+		b.expectTidy("architecture")
+		b.click("Ops")
+		b.click("Fit")
+		b.expectTidy("ops")
+	}
+	if b.click("tower1"); b.count(".group.folded") != 2 {
+		b.Errorf("%d of two frames side by side are folded", b.count(".group.folded"))
+	}
+	b.expectTidy("folded")
 }
 
 func testOddGraphs(b browser) {

@@ -22,9 +22,8 @@ type node struct {
 	// The title and the aside share the first line.
 	title, aside string
 	lines, steps []string
-	// caption says what leads into a layer, and units how wide it is.
-	caption string
-	units   int
+	// units says how wide a layer is.
+	units int
 	// group and backward, which is set for the gradient, apply to the ops level.
 	group    int
 	backward bool
@@ -46,8 +45,10 @@ type edge struct {
 	shape, operand string
 }
 
-// group is a run of the picture. Nodes outside any scope lie in unnamed ones.
+// group is a frame of the picture. Those of one band stand side by side, and
+// nodes outside any scope lie in unnamed ones.
 type group struct {
+	band  int
 	name  string
 	lines []string
 }
@@ -69,11 +70,7 @@ func (n node) text() []string {
 	if strings.HasPrefix(n.aside, "→") {
 		separator = " "
 	}
-	lines := append([]string{joinPresent(separator, n.title, n.aside)}, n.lines...)
-	if n.caption != "" {
-		lines = append(lines, n.caption)
-	}
-	return lines
+	return append([]string{joinPresent(separator, n.title, n.aside)}, n.lines...)
 }
 
 func (n *node) tell(name, value string) {
@@ -89,9 +86,9 @@ func (e edge) label() string {
 	return e.operand + ": " + e.shape
 }
 
-// members lists the nodes of each group. A picture without groups has one list.
+// members lists the nodes of each group.
 func (p *picture) members() [][]int {
-	members := make([][]int, max(1, len(p.groups)))
+	members := make([][]int, len(p.groups))
 	for i, n := range p.nodes {
 		members[n.group] = append(members[n.group], i)
 	}

@@ -40,12 +40,15 @@ func directions(nodes graph.Description) []bool {
 	return direction
 }
 
-// markDirections counts all directions as gradient, also those that come from no
-// cost, such as the statistics of contrastive divergence.
-func markDirections(nodes graph.Description) graph.Description {
+// tidied counts all directions as gradient, also those that come from no cost, such
+// as the statistics of contrastive divergence. It also names Gorgonia's ops.
+func tidied(nodes graph.Description) graph.Description {
 	nodes = slices.Clone(nodes)
 	for i, direction := range directions(nodes) {
 		nodes[i].Gradient = nodes[i].Gradient || direction
+		if nodes[i].Kind == graph.KindStock {
+			nodes[i].Name = stockName(nodes[i].Name)
+		}
 	}
 	return nodes
 }

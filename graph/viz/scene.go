@@ -10,8 +10,8 @@ import (
 // Sizes inside boxes and frames.
 const (
 	boxPadX    = 11
-	titleRoom  = 24
-	lineHeight = 14
+	titleRoom  = 22
+	lineHeight = 12
 	asideGap   = 8
 
 	stepHeight = 19
@@ -31,43 +31,27 @@ func frameFont() font { return font{size: 13, bold: true} }
 type scene struct {
 	*picture
 	layout.Layout
-	labels []string // what stands in each node's labels
 }
 
 func newScene(p *picture) scene {
-	s := scene{picture: p, labels: make([]string, len(p.nodes))}
+	s := scene{picture: p}
 	var g layout.Graph
 	for _, e := range p.edges {
-		g.Edges = append(g.Edges, layout.Edge{From: e.from, To: e.to, TagWidth: labelFont().width(e.operand), Aside: e.flow == flowTie})
-		s.labels[e.from] = e.shape
-	}
-	for i, n := range p.nodes {
-		if p.level == Architecture {
-			s.labels[i] = n.caption
-		}
-		w, h := s.boxSize(n)
-		g.Nodes = append(g.Nodes, layout.Node{
-			W: w, H: h, Band: n.group, LabelWidth: s.labelFont().width(s.labels[i]),
-			Backward: n.backward,
+		g.Edges = append(g.Edges, layout.Edge{
+			From: e.from, To: e.to, Aside: e.flow == flowTie,
+			Label: e.shape, LabelWidth: labelFont().width(e.shape), TagWidth: labelFont().width(e.operand),
 		})
 	}
-	if p.level == Architecture {
-		widenByUnits(g.Nodes, p.nodes)
-		s.Layout = layout.Column(g)
-		return s
+	for _, n := range p.nodes {
+		w, h := s.boxSize(n)
+		g.Nodes = append(g.Nodes, layout.Node{W: w, H: h, Frame: n.group, Backward: n.backward})
 	}
+	widenByUnits(g.Nodes, p.nodes)
 	for _, group := range p.groups {
-		g.Bands = append(g.Bands, group.band())
+		g.Frames = append(g.Frames, group.frame())
 	}
 	s.Layout = layout.Layered(g)
 	return s
-}
-
-func (s scene) labelFont() font {
-	if s.level == Architecture {
-		return lineFont()
-	}
-	return labelFont()
 }
 
 func (s scene) titleFonts(n node) (title, aside font) {
@@ -85,15 +69,8 @@ func (s scene) titleWidth(n node) int {
 	return title.width(n.title) + asideGap + aside.width(n.aside)
 }
 
-func (s scene) titleHeight() int {
-	if s.level == Architecture {
-		return titleRoom + 4
-	}
-	return titleRoom
-}
-
 func (s scene) boxSize(n node) (w, h int) {
-	w, h = s.titleWidth(n), s.titleHeight()+len(n.lines)*lineHeight
+	w, h = s.titleWidth(n), titleRoom+len(n.lines)*lineHeight
 	for _, line := range n.lines {
 		w = max(w, lineFont().width(line))
 	}
@@ -107,9 +84,9 @@ func (s scene) boxSize(n node) (w, h int) {
 func (n node) step(i int) string { return fmt.Sprintf("%d.  %s", i+1, n.steps[i]) }
 
 // widenByUnits lets a layer's width grow with the square root of its size, from
-// the width that the longest text needs.
+// the width that the longest text of a layer needs.
 func widenByUnits(boxes []layout.Node, nodes []node) {
-	const growth = 380
+	const growth = 160
 	least, most := 0, 0
 	for i, n := range nodes {
 		if n.units > 0 {
@@ -118,18 +95,18 @@ func widenByUnits(boxes []layout.Node, nodes []node) {
 	}
 	for i, n := range nodes {
 		if n.units > 0 {
-			boxes[i].W = least + int(growth*math.Sqrt(float64(n.units)/float64(most)))
+			boxes[i].W = max(boxes[i].W, min(least, 2*growth)+int(growth*math.Sqrt(float64(n.units)/float64(most))))
 		}
 	}
 }
 
-func (g group) band() layout.Band {
+func (g group) frame() layout.Frame {
 	if g.name == "" {
-		return layout.Band{}
+		return layout.Frame{Band: g.band}
 	}
 	w := frameFont().width(g.name)
 	for _, line := range g.lines {
 		w = max(w, lineFont().width(line))
 	}
-	return layout.Band{TitleW: frameInset + w, TitleH: foldedHeight + len(g.lines)*frameLineHeight}
+	return layout.Frame{Band: g.band, TitleW: frameInset + w, TitleH: foldedHeight + len(g.lines)*frameLineHeight}
 }

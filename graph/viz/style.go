@@ -15,6 +15,7 @@ const (
 	classUpdate
 	classLayer
 	classFrozen
+	classLoose
 	classCost
 )
 
@@ -40,6 +41,7 @@ func (c class) style() nodeStyle {
 		classUpdate:      {"update", "update", "#f9cfbb", "#bf4f24", 0, true, false},
 		classLayer:       {"layer", "layer", "#dce9fb", "#2f62ad", 6, false, false},
 		classFrozen:      {"frozen", "frozen layer", "#eceff3", "#77818d", 6, true, false},
+		classLoose:       {"loose", "ops outside a layer", "#ffffff", "#2f62ad", 6, false, false},
 		classCost:        {"cost", "cost or metric", "#fde9e0", "#bf4f24", 13, false, false},
 	}[c]
 }

@@ -54,31 +54,34 @@ func (s scene) draw(c canvas) {
 		c.arrow(s.Routes[i], s.edges[i].flow.style())
 		c.printf("</g>\n")
 	}
-	tags := make([][]int, len(s.nodes))
+	// The texts beside a node's edges go with the node, and so vanish when it is folded away.
+	type remark struct {
+		at          layout.Rect
+		color, text string
+	}
+	remarks := make([][]remark, len(s.nodes))
 	for i, e := range s.edges {
-		tags[e.to] = append(tags[e.to], i)
+		remarks[e.from] = appendNew(remarks[e.from], remark{s.Routes[i].Label, mutedColor, e.shape})
+		remarks[e.to] = append(remarks[e.to], remark{s.Routes[i].Tag, inkColor, e.operand})
 	}
 	for i, n := range s.nodes {
 		c.printf(`<g class="node %s"><title>%s</title>`, n.class.style().key, html.EscapeString(n.tooltip()))
 		s.drawNode(c, n, s.Nodes[i])
-		for _, label := range s.Labels[i] {
-			c.text(label.X, label.Y+label.H/2, s.labelFont(), mutedColor, s.labels[i])
-		}
-		for _, e := range tags[i] {
-			tag := s.Routes[e].Tag
-			c.text(tag.X, tag.Y+tag.H/2, labelFont(), inkColor, s.edges[e].operand)
+		for _, r := range remarks[i] {
+			c.text(r.at.X, r.at.Y+r.at.H/2, labelFont(), r.color, r.text)
 		}
 		c.printf("</g>\n")
 	}
 }
 
 // paintOrder puts the pale edges below the others, which may share their way.
+// It leaves out the ties that found none.
 func (s scene) paintOrder() []int {
 	var pale, strong []int
 	for i, e := range s.edges {
 		if e.flow == flowSaved {
 			pale = append(pale, i)
-		} else {
+		} else if s.Routes[i].Points != nil {
 			strong = append(strong, i)
 		}
 	}
@@ -94,14 +97,14 @@ func (s scene) drawNode(c canvas, n node, box layout.Rect) {
 			box.X+inset, box.Bottom()-3, max(1, int(n.share*float64(box.W-2*inset))), heatColor)
 	}
 	title, aside := s.titleFonts(n)
-	x, y := box.X+(box.W-s.titleWidth(n))/2, box.Y+s.titleHeight()/2
+	x, y := box.X+(box.W-s.titleWidth(n))/2, box.Y+titleRoom/2
 	c.text(x, y, title, inkColor, n.title)
 	c.text(x+title.width(n.title)+asideGap, y, aside, inkColor, n.aside)
 	for _, line := range n.lines {
 		y += lineHeight
 		c.text(box.X+(box.W-lineFont().width(line))/2, y, lineFont(), mutedColor, line)
 	}
-	step := layout.Rect{X: box.X + boxPadX, Y: y + s.titleHeight()/2, W: box.W - 2*boxPadX, H: stepHeight}
+	step := layout.Rect{X: box.X + boxPadX, Y: y + titleRoom/2, W: box.W - 2*boxPadX, H: stepHeight}
 	for i := range n.steps {
 		if middle := box.X + box.W/2; i > 0 {
 			c.arrow(layout.Route{Points: []layout.Point{{X: middle, Y: step.Y - stepGap}, {X: middle, Y: step.Y}}}, edgeStyle{stroke: style.stroke})

@@ -97,7 +97,7 @@ func render(nodes graph.Description, format Format, options Options) ([]byte, er
 	if err := check(nodes, options); err != nil {
 		return nil, err
 	}
-	nodes = markDirections(nodes)
+	nodes = tidied(nodes)
 	var out bytes.Buffer
 	switch format {
 	case DOT:

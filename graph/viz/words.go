@@ -1,10 +1,12 @@
 package viz
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/phrase"
 )
 
@@ -34,6 +36,16 @@ func shapeText(shape []int) string {
 	}
 	return strings.Join(sizes, "×")
 }
+
+// valueShape spells out the rows that are images, as in 100×28×28×1.
+func valueShape(n graph.NodeInfo) string {
+	if len(n.Shape) > 1 && n.Image.Size() == elements(n.Shape[1:]) {
+		return shapeText(n.Shape[:1]) + "×" + n.Image.String()
+	}
+	return shapeText(n.Shape)
+}
+
+func titleOf(n graph.NodeInfo) string { return cmp.Or(n.Formula, n.Name) }
 
 func elements(shape []int) int {
 	n := 1

@@ -82,8 +82,8 @@ class Camera {
   }
 }
 
-// View is one picture. Groups lie below one another and other groups' edges pass
-// outside them, so folding one only takes a range of heights out of the picture.
+// View is one picture. Bands of groups lie below one another and other groups' edges pass
+// outside them, so folding a band only takes a range of heights out of the picture.
 class View {
   constructor(name, { Subtitle, W, H, Groups, Nodes, Edges }) {
     Object.assign(this, { subtitle: Subtitle, w: W, h: H, groups: Groups, nodes: Nodes, edges: Edges, section: byId(name) });
@@ -93,6 +93,7 @@ class View {
       this.svg.querySelectorAll(selector).forEach((element, i) => { list[i].element = element; });
     }
     this.frames = Groups.filter((group) => group.Frame.W > 0);
+    this.bands = this.frames.filter((group, i) => group.Frame.Y !== this.frames[i - 1]?.Frame.Y);
     for (const group of this.frames) this.makeFoldable(group);
     Nodes.forEach((node, i) => onActivate(node.element, () => this.select(i)));
     this.svg.addEventListener("click", () => this.select(-1));
@@ -117,12 +118,14 @@ class View {
 
   // rise is how far the folds above a height have lifted it.
   rise(y) {
-    return this.frames.reduce((sum, { folded, Frame }) => sum + (folded && Frame.Y + Frame.H <= y ? Frame.H - data.FoldedHeight : 0), 0);
+    return this.bands.reduce((sum, { folded, Frame }) => sum + (folded && Frame.Y + Frame.H <= y ? Frame.H - data.FoldedHeight : 0), 0);
   }
 
   fold(groups, folded) {
     this.select(-1);
-    for (const group of groups) this.setFolded(group, folded);
+    for (const group of this.frames) {
+      if (groups.some(({ Frame }) => Frame.Y === group.Frame.Y)) this.setFolded(group, folded);
+    }
     const lift = (element, y) => element.setAttribute("transform", `translate(0 ${-this.rise(y)})`);
     for (const group of this.frames) lift(group.element, group.Frame.Y);
     for (const node of this.nodes) {
@@ -202,13 +205,27 @@ class View {
     const node = this.nodes[index], group = this.groups[node.Group];
     if (group?.folded) this.fold([group], false);
     this.select(index);
+    if (this.camera.scale < legibleScale) this.camera.zoom(1 / this.camera.scale);
     this.camera.reveal(node.element);
+  }
+
+  // search marks the nodes whose own details hold every word, and returns them from the top down.
+  search(query) {
+    const plain = (text) => text.toLowerCase().replace(/(?<=\d)[x*](?=\d)/g, "×").replaceAll("-", "−");
+    const words = plain(query).split(/\s+/).filter(Boolean), found = [];
+    this.nodes.forEach(({ Title, Details, element }, i) => {
+      const text = plain([Title, ...Details.filter(({ Link }) => Link === undefined).map(({ Value }) => Value)].join(" "));
+      if (element.classList.toggle("found", words.length > 0 && words.every((word) => text.includes(word)))) found.push(i);
+    });
+    for (const group of this.frames) group.element.classList.toggle("found", found.some((i) => this.groups[this.nodes[i].Group] === group));
+    this.svg.classList.toggle("searching", words.length > 0);
+    return found.sort((a, b) => this.nodes[a].Box.Y - this.nodes[b].Box.Y || this.nodes[a].Box.X - this.nodes[b].Box.X);
   }
 }
 
 const views = Object.fromEntries(Object.entries(data.Views).map(([name, view]) => [name, new View(name, view)]));
 const legibleScale = 0.6;
-let current;
+let current, matches, atMatch;
 
 function show(architecture) {
   current?.select(-1);
@@ -217,6 +234,20 @@ function show(architecture) {
   updateControls();
   if (!current.seen) current.fit(legibleScale);
   current.seen = true;
+  search();
+}
+
+function search() {
+  current.select(-1);
+  [matches, atMatch] = [current.search(byId("search").value), -1];
+  byId("found").value = byId("search").value.trim() && `${matches.length} found`;
+}
+
+function nextMatch(step) {
+  if (matches.length === 0) return;
+  atMatch = ((atMatch < 0 && step < 0 ? 0 : atMatch) + step + matches.length) % matches.length;
+  byId("found").value = `${atMatch + 1} of ${matches.length}`;
+  current.goTo(matches[atMatch]);
 }
 
 function updateControls() {
@@ -246,10 +277,16 @@ for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("c
 
 const keys = {
   "+": actions["zoom-in"], "=": actions["zoom-in"], "-": actions["zoom-out"], 0: actions.fit, Escape: actions.close,
+  "/": (event) => { event.preventDefault(); byId("search").select(); byId("search").focus(); },
   ArrowLeft: () => current.camera.pan(80, 0), ArrowRight: () => current.camera.pan(-80, 0),
   ArrowUp: () => current.camera.pan(0, 80), ArrowDown: () => current.camera.pan(0, -80),
 };
-addEventListener("keydown", (event) => { if (!event.ctrlKey && !event.metaKey && !event.altKey) keys[event.key]?.(); });
+addEventListener("keydown", (event) => { if (!event.ctrlKey && !event.metaKey && !event.altKey) keys[event.key]?.(event); });
+byId("search").addEventListener("input", search);
+byId("search").addEventListener("keydown", (event) => {
+  event.stopPropagation(); // Typing moves no picture.
+  if (event.key === "Enter") nextMatch(event.shiftKey ? -1 : 1);
+});
 addEventListener("resize", () => { if (!current.camera.moved) current.fit(legibleScale); });
 
 byId("gradients").checked = data.Gradients;

@@ -5,7 +5,7 @@ const (
 	// stub is the upright end of an edge, which holds the arrowhead.
 	stub = 8
 	// labelRoom is the same where there is a label beside it.
-	labelRoom = LabelHeight + 3
+	labelRoom = LabelHeight + 2
 	frameRoom = 5
 	// The room between rows grows with the widest bend, up to a limit.
 	leastBend, mostBend = 4, 56
@@ -22,60 +22,73 @@ func (e extent) at(s side) int {
 	return e.bottom
 }
 
-func (d *diagram) draw(left, right int) Layout {
-	extents, frames := d.stackRows(left, right)
-	l := Layout{W: right, H: extents[len(extents)-1].bottom, Frames: frames, Labels: make([][]Rect, len(d.Nodes))}
+func (d *diagram) draw(frames []Rect) Layout {
+	l := Layout{W: frames[len(frames)-1].Right(), Frames: frames, Routes: make([]Route, len(d.Edges))}
+	extents := d.stackRows(frames)
+	l.H = extents[len(extents)-1].bottom
 	for _, row := range d.rows {
 		l.W = max(l.W, row[len(row)-1].x)
 	}
 	for i, it := range d.items {
 		height := d.Nodes[i].H
 		l.Nodes = append(l.Nodes, Rect{it.x, extents[it.row].middle - height/2, it.width, height})
-		for _, s := range []side{top, bottom} {
-			if p := d.exits[exit{i, s}]; p != nil && p.labelWidth > 0 {
-				l.Labels[i] = append(l.Labels[i], p.label(l.Nodes[i]))
-			}
-		}
 	}
 	for i, p := range d.paths {
+		if d.Edges[i].Aside {
+			continue
+		}
 		from, to := l.Nodes[d.Edges[i].From], l.Nodes[d.Edges[i].To]
 		points := []Point{p.tail.on(from), {p.tail.x(), extents[p.tail.item.row].at(p.tail.side)}}
 		for _, it := range p.through {
 			points = append(points, Point{it.x, extents[it.row].at(p.head.side)}, Point{it.x, extents[it.row].at(p.tail.side)})
 		}
 		points = append(points, Point{p.head.x(), extents[p.head.item.row].at(p.head.side)}, p.head.on(to))
-		route := Route{Points: straightened(points)}
-		if p.head.labelWidth > 0 {
-			route.Tag = p.head.label(to)
-		}
-		l.Routes = append(l.Routes, route)
+		l.Routes[i] = Route{Points: straightened(points), Label: p.tail.label(from), Tag: p.head.label(to)}
 	}
 	return l
 }
 
-func (d *diagram) stackRows(left, right int) ([]extent, []Rect) {
-	extents, frames := make([]extent, len(d.rows)), make([]Rect, len(d.Bands))
-	y := 0
+// stackRows also gives the frames their heights, and empties those without a title.
+func (d *diagram) stackRows(frames []Rect) []extent {
+	extents := make([]extent, len(d.rows))
+	y, frameTop := 0, 0
 	for r, row := range d.rows {
-		b := d.bandOf[r]
-		framed := d.Bands[b].framed()
+		first := d.frames[r][0]
+		titled := d.Frames[first].titled()
 		height, room, bend := d.measure(row)
+		if r == 0 && !titled {
+			room[top] = 0
+		}
+		if r == len(d.rows)-1 && !titled {
+			room[bottom] = 0
+		}
 		extents[r].top = y
-		if framed && (r == 0 || d.bandOf[r-1] != b) {
+		if titled && (r == 0 || d.frames[r-1][0] != first) {
 			// The stub outside a frame holds the arrowhead when the frame is folded.
-			frames[b] = Rect{X: left, Y: y + stub, W: right - left}
-			y += stub + frameRoom
+			frameTop, y = y+stub, y+stub+frameRoom
 		}
 		extents[r].middle = y + room[top] + height/2
 		y += room[top] + height + room[bottom]
-		if framed && (r == len(d.rows)-1 || d.bandOf[r+1] != b) {
-			frames[b].H = max(y+frameRoom-frames[b].Y, d.Bands[b].TitleH)
-			y = frames[b].Bottom() + stub
+		if !titled {
+			frames[first] = Rect{}
+		} else if r == len(d.rows)-1 || d.frames[r+1][0] != first {
+			y += frameRoom
+			for _, f := range d.frames[r] {
+				y = max(y, frameTop+d.Frames[f].TitleH)
+			}
+			for _, f := range d.frames[r] {
+				frames[f].Y, frames[f].H = frameTop, y-frameTop
+			}
+			y += stub
 		}
 		extents[r].bottom = y
-		y += min(mostBend, leastBend+min(bend/3, 14)+bend/12)
+		if gap := min(bend, leastBend) + min(bend/3, 14); d.bare() {
+			y += gap
+		} else {
+			y += min(mostBend, gap+bend/12)
+		}
 	}
-	return extents, frames
+	return extents
 }
 
 // measure returns the height of a row's nodes, the room that they need above and
@@ -110,9 +123,9 @@ func (p *port) on(box Rect) Point {
 }
 
 func (p *port) label(box Rect) Rect {
-	label := Rect{p.x() + labelGap, box.Bottom() + 2, p.labelWidth, LabelHeight}
+	label := Rect{p.x() + labelGap, box.Bottom() + 1, p.labelWidth, LabelHeight}
 	if p.side == top {
-		label.Y = box.Y - 2 - LabelHeight
+		label.Y = box.Y - 1 - LabelHeight
 	}
 	return label
 }

@@ -9,7 +9,9 @@ func Layered(g Graph) Layout {
 	d := newDiagram(g, assignRows(g))
 	d.order()
 	d.placePorts()
-	return d.draw(d.placeItems())
+	l := d.draw(d.placeItems())
+	d.routeAside(&l)
+	return l
 }
 
 // zone is the part of a row that an item stays in, from left to right.
@@ -39,6 +41,7 @@ type item struct {
 	node          int // or -1
 	row, position int
 	zone          zone
+	frame         int // unless it is in a lane
 	lane          int // counted from the frames outwards
 	x, width      int
 	ports         [2][]*port
@@ -65,7 +68,7 @@ type path struct {
 type diagram struct {
 	Graph
 	rows   [][]*item
-	bandOf []int   // each row's
+	frames [][]int // each row's
 	items  []*item // each node's
 	paths  []path
 
@@ -73,28 +76,38 @@ type diagram struct {
 	branches map[branch]*item
 }
 
-// exit names the port that a node's edges in one direction share.
+// exit names the port that a node's edges with one direction and label share.
 type exit struct {
-	node int
-	side side
+	node  int
+	side  side
+	label string
 }
 
 // branch names the item that follows a port, so that edges share their way for
 // as long as they can.
 type branch struct {
-	from   *port
-	inLane bool
+	from  *port
+	frame int // or -1 in a lane
 }
 
 func newDiagram(g Graph, rowOf []int) *diagram {
 	height := slices.Max(rowOf) + 1
-	d := &diagram{Graph: g, rows: make([][]*item, height), bandOf: make([]int, height), exits: map[exit]*port{}, branches: map[branch]*item{}}
+	d := &diagram{Graph: g, rows: make([][]*item, height), frames: make([][]int, height), exits: map[exit]*port{}, branches: map[branch]*item{}}
 	for i, n := range g.Nodes {
-		d.bandOf[rowOf[i]] = n.Band
-		d.items = append(d.items, d.add(&item{node: i, row: rowOf[i], zone: zoneOf(n), width: n.W}))
+		d.items = append(d.items, d.add(&item{node: i, row: rowOf[i], zone: zoneOf(n), frame: n.Frame, width: n.W}))
 	}
-	for _, e := range g.Edges {
-		d.paths = append(d.paths, d.thread(e))
+	for r, row := range d.rows {
+		for f, frame := range g.Frames {
+			if frame.Band == g.band(row[0].node) {
+				d.frames[r] = append(d.frames[r], f)
+			}
+		}
+	}
+	d.paths = make([]path, len(g.Edges))
+	for i, e := range g.Edges {
+		if !e.Aside {
+			d.paths[i] = d.thread(e)
+		}
 	}
 	d.numberLanes(leftLanes)
 	d.numberLanes(rightLanes)
@@ -134,29 +147,38 @@ func (d *diagram) thread(e Edge) path {
 	} else if from.zone == forward {
 		lanes = leftLanes
 	}
-	if d.exits[exit{e.From, leaving}] == nil {
-		d.exits[exit{e.From, leaving}] = from.addPort(leaving, d.Nodes[e.From].LabelWidth)
+	start := exit{e.From, leaving, e.Label}
+	if d.exits[start] == nil {
+		d.exits[start] = from.addPort(leaving, e.LabelWidth)
 	}
-	p := path{tail: d.exits[exit{e.From, leaving}], head: to.addPort(leaving.opposite(), e.TagWidth)}
+	p := path{tail: d.exits[start], head: to.addPort(leaving.opposite(), e.TagWidth)}
 
 	firstForeign, lastForeign := len(d.rows), -1
 	for row := from.row + step; row != to.row; row += step {
-		if band := d.bandOf[row]; d.Bands[band].framed() && band != d.bandOf[from.row] && band != d.bandOf[to.row] {
+		if f := d.Frames[d.frames[row][0]]; f.titled() && f.Band != d.band(e.From) && f.Band != d.band(e.To) {
 			firstForeign, lastForeign = min(firstForeign, row), max(lastForeign, row)
 		}
 	}
 	at := p.tail
 	for row := from.row + step; row != to.row; row += step {
-		key := branch{at, firstForeign <= row && row <= lastForeign}
+		key := branch{at, d.frames[row][0]}
+		switch {
+		case firstForeign <= row && row <= lastForeign:
+			key.frame = -1
+		case slices.Contains(d.frames[row], from.frame):
+			key.frame = from.frame
+		case slices.Contains(d.frames[row], to.frame):
+			key.frame = to.frame
+		}
 		next := d.branches[key]
 		if next == nil {
-			next = d.add(&item{node: -1, row: row, zone: backward})
+			next = d.add(&item{node: -1, row: row, zone: backward, frame: key.frame})
 			next.addPort(top, 0)
 			next.addPort(bottom, 0)
 			join(at, next.ports[leaving.opposite()][0])
 			d.branches[key] = next
 		}
-		if key.inLane {
+		if key.frame < 0 {
 			next.zone = lanes
 		} else if to.zone == forward {
 			next.zone = forward

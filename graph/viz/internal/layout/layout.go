@@ -24,49 +24,56 @@ const LabelHeight = 12
 type Graph struct {
 	Nodes []Node
 	Edges []Edge
-	Bands []Band
+	// Frames go band by band from the top down, and in a band from left to right. None is empty.
+	Frames []Frame
 }
 
 // Node is a box of at least W by H pixels.
 type Node struct {
-	W, H int
-	Band int
+	W, H  int
+	Frame int
 	// Backward nodes stand on the right, and edges between them point upwards.
 	Backward bool
-	// LabelWidth makes room for a label beside the node's edges.
-	LabelWidth int
 }
 
-// Edge joins two nodes, with room for a tag beside its head.
+// Edge joins two nodes, with room for a label beside its tail and a tag beside its head.
+// It joins no two frames of one band.
 type Edge struct {
 	From, To int
-	TagWidth int
-	// Aside takes the edge round the right of a [Column].
+	// A node's edges with the same Label start together, and share it.
+	Label                string
+	LabelWidth, TagWidth int
+	// Aside says that the edge has no say in the layout, and no text. It
+	// runs between its nodes' sides, or has no points where others are in the way.
 	Aside bool
 }
 
-// Band is a group of nodes. Bands lie below one another, and none is empty. One
-// with a title gets a frame, which only the edges of its own nodes enter.
-type Band struct{ TitleW, TitleH int }
+// Frame is a group of nodes. Bands lie below one another, and the frames of one side by
+// side. Only the edges of its own nodes enter a frame with a title. One without is alone in its band.
+type Frame struct{ Band, TitleW, TitleH int }
 
-func (b Band) framed() bool { return b.TitleW > 0 }
+func (f Frame) titled() bool { return f.TitleW > 0 }
 
-// Layout has an entry for each node, edge and band. Its corner is (0, 0).
+// bare reports whether the graph has no frame to show.
+func (g Graph) bare() bool { return len(g.Frames) == 1 && !g.Frames[0].titled() }
+
+func (g Graph) band(node int) int { return g.Frames[g.Nodes[node].Frame].Band }
+
+// Layout has an entry for each node, edge and frame. Its corner is (0, 0).
 type Layout struct {
 	W, H   int
 	Nodes  []Rect
-	Labels [][]Rect // of each node
 	Routes []Route
-	Frames []Rect // empty for a band without a title; the title goes top left
+	Frames []Rect // empty without a title, which goes top left
 }
 
 // Route is the path of an edge, from its tail to its head.
 type Route struct {
 	// Points are joined by curves that leave and arrive vertically or, where
 	// Square is set, by horizontal and vertical lines.
-	Points []Point
-	Square bool
-	Tag    Rect
+	Points     []Point
+	Square     bool
+	Label, Tag Rect
 }
 
 // lanes gives each span of rows a number from 1, such that spans which meet

@@ -5,29 +5,38 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
 )
 
 // randomGraph is acyclic, but otherwise ignores what networks look like: edges
-// join any bands, and forward and backward nodes in either order.
+// join almost any frames, and forward and backward nodes in either order.
 func randomGraph(seed uint64, nodes int) Graph {
 	random := rand.New(rand.NewPCG(seed, 0))
 	sometimes := func(most int) int { return random.IntN(2) * (1 + random.IntN(most)) }
 	var g Graph
-	for range 1 + random.IntN(min(nodes, 6)) {
-		g.Bands = append(g.Bands, Band{TitleW: sometimes(150), TitleH: 28 + random.IntN(60)})
+	for f := range 1 + random.IntN(min(nodes, 8)) {
+		frame := Frame{TitleW: sometimes(150) + sometimes(9), TitleH: 28 + random.IntN(60)}
+		if f > 0 {
+			if frame.Band = g.Frames[f-1].Band; !frame.titled() || !g.Frames[f-1].titled() || random.IntN(3) == 0 {
+				frame.Band++
+			}
+		}
+		g.Frames = append(g.Frames, frame)
+	}
+	for range nodes {
+		g.Nodes = append(g.Nodes, Node{W: 24 + random.IntN(150), H: 24 + sometimes(80), Frame: random.IntN(len(g.Frames)), Backward: random.IntN(3) == 0})
+	}
+	for frame, i := range random.Perm(nodes)[:len(g.Frames)] {
+		g.Nodes[i].Frame = frame
 	}
 	for i := range nodes {
-		g.Nodes = append(g.Nodes, Node{
-			W: 24 + random.IntN(150), H: 24 + sometimes(80), Band: random.IntN(len(g.Bands)),
-			Backward: random.IntN(3) == 0, LabelWidth: sometimes(70),
-		})
 		for range min(i, random.IntN(4)) {
-			g.Edges = append(g.Edges, Edge{From: i - 1 - random.IntN(min(i, 12)), To: i, TagWidth: sometimes(9)})
+			from, width := i-1-random.IntN(min(i, 12)), 35*random.IntN(3)
+			if g.band(from) != g.band(i) || g.Nodes[from].Frame == g.Nodes[i].Frame {
+				g.Edges = append(g.Edges, Edge{From: from, To: i, Label: fmt.Sprint(width), LabelWidth: width, TagWidth: sometimes(9)})
+			}
 		}
-	}
-	for band, i := range random.Perm(nodes)[:len(g.Bands)] {
-		g.Nodes[i].Band = band
 	}
 	return g
 }
@@ -64,32 +73,33 @@ func enters(route Route, r Rect) bool {
 func flaws(g Graph, l Layout) (found []string) {
 	flaw := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
 	var solids []Rect
+	place := func(r Rect, node int) {
+		if r.W == 0 || slices.Contains(solids, r) { // edges share a label
+			return
+		}
+		for f, frame := range l.Frames {
+			if inside := f == g.Nodes[node].Frame; frame.W > 0 && (within(r, frame) != inside || overlap(r, frame) != inside) {
+				flaw("node %d or a text of it is misplaced against frame %d", node, f)
+			}
+		}
+		solids = append(solids, r)
+	}
 	for i, n := range g.Nodes {
-		own := append([]Rect{l.Nodes[i]}, l.Labels[i]...)
-		if own[0].W < n.W || own[0].H < n.H || (len(own) > 1 && own[1].W < n.LabelWidth) {
-			flaw("node %d or its label is too small", i)
+		if place(l.Nodes[i], i); l.Nodes[i].W < n.W || l.Nodes[i].H < n.H {
+			flaw("node %d is too small", i)
 		}
-		for b, frame := range l.Frames {
-			for _, r := range own {
-				if inside := b == n.Band; frame.W > 0 && (within(r, frame) != inside || overlap(r, frame) != inside) {
-					flaw("node %d of band %d is misplaced against frame %d", i, n.Band, b)
-				}
-			}
-		}
-		solids = append(solids, own...)
 	}
-	for b, frame := range l.Frames {
-		if title := (Rect{frame.X, frame.Y, g.Bands[b].TitleW, g.Bands[b].TitleH}); title.W > 0 {
-			if solids = append(solids, title); !within(title, frame) {
-				flaw("the title of band %d leaves its frame", b)
+	for f, frame := range l.Frames {
+		if title := (Rect{frame.X, frame.Y, g.Frames[f].TitleW, g.Frames[f].TitleH}); title.W > 0 {
+			if solids = append(solids, title); !within(title, frame) || slices.ContainsFunc(l.Frames[:f], func(other Rect) bool { return overlap(frame, other) }) {
+				flaw("frame %d is too small for its title, or overlaps another", f)
 			}
 		}
 	}
-	for i, route := range l.Routes {
-		if route.Tag.W != g.Edges[i].TagWidth {
-			flaw("edge %d has a tag of the wrong width", i)
-		} else if route.Tag.W > 0 {
-			solids = append(solids, route.Tag)
+	for i, e := range g.Edges {
+		place(l.Routes[i].Label, e.From)
+		if place(l.Routes[i].Tag, e.To); l.Routes[i].Tag.W != e.TagWidth || l.Routes[i].Label.W != e.LabelWidth {
+			flaw("edge %d has a text of the wrong width", i)
 		}
 	}
 	whole := Rect{W: l.W, H: l.H}
@@ -105,6 +115,11 @@ func flaws(g Graph, l Layout) (found []string) {
 	}
 	for i, route := range l.Routes {
 		e := g.Edges[i]
+		if e.Aside && route.Points == nil {
+			continue
+		} else if e.Aside && touches(route.Points[0], l.Nodes[e.To]) { // it has no direction
+			e.From, e.To = e.To, e.From
+		}
 		if !touches(route.Points[0], l.Nodes[e.From]) || !touches(route.Points[len(route.Points)-1], l.Nodes[e.To]) {
 			flaw("edge %d misses its nodes", i)
 		}
@@ -119,7 +134,7 @@ func flaws(g Graph, l Layout) (found []string) {
 			}
 		}
 		for b, frame := range l.Frames {
-			if b != g.Nodes[e.From].Band && b != g.Nodes[e.To].Band && enters(route, frame) {
+			if b != g.Nodes[e.From].Frame && b != g.Nodes[e.To].Frame && enters(route, frame) {
 				flaw("edge %d runs through frame %d", i, b)
 			}
 		}
@@ -134,34 +149,36 @@ func TestLayeredKeepsEverythingApart(t *testing.T) {
 		if found := flaws(g, l); found != nil {
 			t.Fatalf("seed %d: %v", seed, found)
 		}
-		for i, e := range g.Edges {
-			if g.Nodes[e.From].LabelWidth > 0 && len(l.Labels[e.From]) == 0 {
-				t.Fatalf("seed %d: edge %d has no label", seed, i)
-			}
-		}
 		if seed%10 == 9 && !reflect.DeepEqual(l, Layered(g)) {
 			t.Fatalf("seed %d: a second layout differs", seed)
 		}
 	}
 }
 
-func TestColumnKeepsEverythingApart(t *testing.T) {
+func TestEdgesAsideKeepClear(t *testing.T) {
+	drawn := 0
 	for seed := range uint64(100) {
 		g := randomGraph(seed, 1+int(seed)%14)
-		for i, e := range g.Edges {
-			if i%3 == 0 {
-				e.From, e.To = e.To, e.From
-			}
-			g.Edges[i] = Edge{From: e.From, To: e.To, Aside: i%4 == 0}
+		g.Frames = []Frame{{}}
+		for i := range g.Nodes {
+			g.Nodes[i].Frame, g.Nodes[i].Backward = 0, false
 		}
-		if found := flaws(g, Column(g)); found != nil {
+		for i := 0; i < len(g.Edges); i += 3 {
+			g.Edges[i] = Edge{From: g.Edges[i].To, To: g.Edges[i].From, Aside: true}
+		}
+		l := Layered(g)
+		if found := flaws(g, l); found != nil {
 			t.Fatalf("seed %d: %v", seed, found)
 		}
+		drawn += len(slices.DeleteFunc(l.Routes, func(r Route) bool { return !r.Square }))
+	}
+	if drawn < 50 {
+		t.Errorf("only %d such edges found a way", drawn)
 	}
 }
 
 func chain(nodes int) Graph {
-	g := Graph{Bands: []Band{{}}}
+	g := Graph{Frames: []Frame{{}}}
 	for i := range nodes {
 		if g.Nodes = append(g.Nodes, Node{W: 40 + 30*(i%3), H: 24}); i > 0 {
 			g.Edges = append(g.Edges, Edge{From: i - 1, To: i})
@@ -209,7 +226,10 @@ func BenchmarkLayered(b *testing.B) {
 	for _, nodes := range []int{100, 1000} {
 		g := randomGraph(1, nodes)
 		for i := range g.Nodes {
-			g.Nodes[i].Band = i * len(g.Bands) / nodes
+			g.Nodes[i].Frame = i * len(g.Frames) / nodes
+		}
+		for f := range g.Frames {
+			g.Frames[f].Band = f
 		}
 		b.Run(fmt.Sprint(nodes, " nodes"), func(b *testing.B) {
 			for b.Loop() {

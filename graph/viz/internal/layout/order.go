@@ -57,10 +57,10 @@ func plainKeys(row []*item) map[*item]float64 {
 	return keys
 }
 
-// sortRow orders a row by the keys, as far as zones and lanes allow.
+// sortRow orders a row by the keys, as far as lanes, frames and zones allow.
 func sortRow(row []*item, keys map[*item]float64) {
 	slices.SortStableFunc(row, func(a, b *item) int {
-		return cmp.Or(cmp.Compare(a.zone, b.zone), cmp.Compare(a.laneOffset(), b.laneOffset()), cmp.Compare(keys[a], keys[b]))
+		return cmp.Or(a.laneOffset()-b.laneOffset(), a.frame-b.frame, cmp.Compare(a.zone, b.zone), cmp.Compare(keys[a], keys[b]))
 	})
 	for i, it := range row {
 		it.position = i
@@ -100,7 +100,7 @@ func (d *diagram) swapNeighbors() {
 		for _, row := range d.rows {
 			for i := 1; i < len(row); i++ {
 				a, b := row[i-1], row[i]
-				if a.zone == b.zone && a.lane == 0 && crossed(b, a, top)+crossed(b, a, bottom) < crossed(a, b, top)+crossed(a, b, bottom) {
+				if a.zone == b.zone && a.frame == b.frame && a.lane == 0 && crossed(b, a, top)+crossed(b, a, bottom) < crossed(a, b, top)+crossed(a, b, bottom) {
 					row[i-1], row[i], a.position, b.position, swapped = b, a, i, i-1, true
 				}
 			}

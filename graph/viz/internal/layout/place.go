@@ -14,6 +14,7 @@ const (
 	portMargin = 12 // clear of a rounded corner
 	labelGap   = 5  // clear of an arrowhead
 	framePad   = 12
+	frameGap   = 12
 )
 
 // placePorts spreads the ports along each node, in the order of their peers.
@@ -76,42 +77,48 @@ func (it *item) laneOffset() int {
 	return it.lane * laneGap
 }
 
-// placeItems finds the x of every item, with edges as upright as they can be,
-// and returns the sides that all frames share.
-func (d *diagram) placeItems() (left, right int) {
+// placeItems finds the x of every item, with edges as upright as they can be, and
+// returns the frames without their heights. Each band's frames together have the same width.
+func (d *diagram) placeItems() []Rect {
 	s := &system{}
 	leftSide, rightSide := s.variable(), s.variable()
-	s.apart(leftSide, rightSide, 0, 2+len(d.rows)/4)
+	if !d.bare() {
+		s.apart(leftSide, rightSide, 0, 2+len(d.rows)/4)
+	}
+	sides := make([][2]int, len(d.Frames))
+	for f, frame := range d.Frames {
+		if sides[f] = [2]int{leftSide, rightSide}; f > 0 && d.Frames[f-1].Band == frame.Band {
+			sides[f-1][1], sides[f][0] = s.variable(), s.variable()
+			s.apart(sides[f-1][1], sides[f][0], frameGap, 1)
+		}
+	}
 	variable := map[*item]int{}
 	for r, row := range d.rows {
-		previous, margin := (*item)(nil), 0
-		if d.Bands[d.bandOf[r]].framed() {
-			margin = framePad
-		}
 		for _, it := range row {
-			switch it.zone {
-			case leftLanes:
-				variable[it] = leftSide
-			case rightLanes:
-				variable[it] = rightSide
-			default:
-				variable[it] = s.variable()
-				if previous == nil {
-					s.apart(leftSide, variable[it], d.Bands[d.bandOf[r]].TitleW+margin, 0)
-				} else {
-					s.apart(variable[previous], variable[it], previous.width+gapBetween(previous, it), 0)
-				}
-				previous = it
-			}
+			variable[it] = map[zone]int{leftLanes: leftSide, rightLanes: rightSide}[it.zone]
 		}
-		s.apart(variable[previous], rightSide, previous.width+margin, 0)
+		for _, f := range d.frames[r] {
+			margin := framePad * min(d.Frames[f].TitleW, 1)
+			previous, last, room := (*item)(nil), sides[f][0], d.Frames[f].TitleW+margin
+			for _, it := range row {
+				if it.frame != f {
+					continue
+				}
+				if variable[it] = s.variable(); previous != nil {
+					room += gapBetween(previous, it)
+				}
+				s.apart(last, variable[it], room, 0)
+				previous, last, room = it, variable[it], it.width
+			}
+			s.apart(last, sides[f][1], room+margin, 0)
+		}
 	}
 	for _, row := range d.rows {
 		for _, it := range row {
 			for _, p := range it.ports[bottom] {
 				for _, peer := range p.peers {
 					if other := peer.item; variable[it] != variable[other] {
-						s.near(variable[it], p.offset+it.laneOffset(), variable[other], peer.offset+other.laneOffset(), stiffness(it, other))
+						s.near(variable[it], p.offset+it.laneOffset(), variable[other], peer.offset+other.laneOffset(), d.stiffness(it, other))
 					}
 				}
 			}
@@ -126,7 +133,11 @@ func (d *diagram) placeItems() (left, right int) {
 	for it := range variable {
 		it.x -= leftmost
 	}
-	return x[leftSide] - leftmost, x[rightSide] - leftmost
+	frames := make([]Rect, len(sides))
+	for f, side := range sides {
+		frames[f] = Rect{X: x[side[0]] - leftmost, W: x[side[1]] - x[side[0]]}
+	}
+	return frames
 }
 
 func gapBetween(a, b *item) int {
@@ -138,13 +149,16 @@ func gapBetween(a, b *item) int {
 
 // stiffness says how much it matters that an edge is upright between two items:
 // most in the middle of a long edge, least where it crosses between zones.
-func stiffness(a, b *item) int {
+func (d *diagram) stiffness(a, b *item) int {
 	switch {
 	case a.zone != b.zone:
 		return 1
 	case a.node < 0 && b.node < 0:
 		return 10
 	case a.node < 0 || b.node < 0:
+		if d.bare() { // There the main line stays straight, and what skips it bends.
+			return 1
+		}
 		return 4
 	}
 	return 3

@@ -18,24 +18,27 @@ func assignRows(g Graph) []int {
 
 func solveRows(g Graph, earlier []int) []int {
 	s := &system{variables: len(g.Nodes)}
-	top, bottom := make([]int, len(g.Bands)), make([]int, len(g.Bands))
-	for b := range g.Bands {
+	bands := g.Frames[len(g.Frames)-1].Band + 1
+	top, bottom := make([]int, bands), make([]int, bands)
+	for b := range bands {
 		top[b], bottom[b] = s.variable(), s.variable()
 		s.apart(top[b], bottom[b], 0, 2)
 		if b > 0 {
 			s.apart(bottom[b-1], top[b], 1, 2)
 		}
 	}
-	for i, n := range g.Nodes {
-		s.apart(top[n.Band], i, 0, 0)
-		s.apart(i, bottom[n.Band], 0, 0)
+	for i := range g.Nodes {
+		s.apart(top[g.band(i)], i, 0, 0)
+		s.apart(i, bottom[g.band(i)], 0, 0)
 	}
 	for _, e := range g.Edges {
 		from, to, weight := g.Nodes[e.From], g.Nodes[e.To], 1
 		var down bool
 		switch {
-		case from.Band != to.Band:
-			down = from.Band < to.Band
+		case e.Aside:
+			continue
+		case g.band(e.From) != g.band(e.To):
+			down = g.band(e.From) < g.band(e.To)
 		case from.Backward == to.Backward:
 			down, weight = !from.Backward, 3
 		case earlier == nil:
