@@ -14,9 +14,12 @@ import (
 // architecture makes the picture with one box for each layer.
 func architecture(nodes graph.Description) *picture {
 	net, p, times := newNetwork(nodes, true), &picture{groups: []group{{}}}, profileOf(nodes)
+	if len(net.blocks) == 0 { // there are only constants
+		return ops(nodes, false)
+	}
 	for i, b := range net.blocks {
 		var operands []int
-		if b.name == "" && b.class != classInput && b.class != classCompound {
+		if b.name == "" && (b.class == classLoose || b.class == classCost) {
 			b.name, operands = net.formula(b)
 		}
 		p.nodes = append(p.nodes, net.box(b, times))

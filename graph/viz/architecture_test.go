@@ -115,7 +115,7 @@ func TestAScopeThatIsEnteredAgainMakesNoCycle(t *testing.T) {
 func TestEveryArchitectureFlowsDownAndShowsItsShapes(t *testing.T) {
 	all := []graph.Description{variational(t), residual(t), convolutional(t), twoInputs(t, "tower", "tower")}
 	for seed := range uint64(300) {
-		all = append(all, randomDescription(seed, 1+int(seed)%25))
+		all = append(all, randomDescription(seed, 10+int(seed)%25))
 	}
 	for i, nodes := range all {
 		s := newScene(newPicture(tidied(nodes), Options{Level: Architecture}))

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/strata/strata/graph"
@@ -120,9 +121,7 @@ func check(nodes graph.Description, options Options) error {
 	if options.Level != Ops && options.Level != Architecture {
 		return fmt.Errorf("unknown level %d; use viz.Ops or viz.Architecture", options.Level)
 	}
-	forward := false
 	for i, n := range nodes {
-		forward = forward || !trains(n)
 		for _, in := range n.Inputs {
 			if in < 0 || in >= i {
 				return fmt.Errorf("node %d (%q) reads node %d, but a node's inputs must come before it", i, n.Name, in)
@@ -132,7 +131,7 @@ func check(nodes graph.Description, options Options) error {
 			return fmt.Errorf("node %d (%q) has a negative time", i, n.Name)
 		}
 	}
-	if !forward {
+	if !slices.ContainsFunc(tidied(nodes), func(n graph.NodeInfo) bool { return !trains(n) }) {
 		return errors.New("there is nothing to draw: the graph has no nodes, or only those of a gradient")
 	}
 	return nil
