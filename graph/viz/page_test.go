@@ -222,7 +222,7 @@ func testSearch(b browser) {
 		}
 	}
 	b.click("Fold all")
-	expect("/WEIGHTS conv", "3 found", "")
+	expect("/"+kb.Backspace+"WEIGHTS conv", "3 found", "") // The driver types the slash even where a page prevents that.
 	if n := b.count(".group.found"); n != 3 {
 		b.Errorf("%d folded layers are marked", n)
 	}

@@ -10,8 +10,8 @@ import (
 // Sizes inside boxes and frames.
 const (
 	boxPadX    = 11
-	titleRoom  = 22
-	lineHeight = 12
+	titleRoom  = 20
+	lineHeight = 14
 	asideGap   = 8
 
 	stepHeight = 19
