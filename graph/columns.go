@@ -1,6 +1,10 @@
 package graph
 
-import "gorgonia.org/tensor"
+import (
+	"fmt"
+
+	"gorgonia.org/tensor"
+)
 
 // Columns returns the columns of x from first up to end.
 func (g *Graph) Columns(x *Node, first, end int) *Node {
@@ -10,9 +14,17 @@ func (g *Graph) Columns(x *Node, first, end int) *Node {
 // Concat puts the columns of b after those of a.
 func (g *Graph) Concat(a, b *Node) *Node { return g.call("Concat", a, b) }
 
+// columnsLabel counts from 1.
+func columnsLabel(a []float64) string {
+	if a[0]+1 == a[1] {
+		return fmt.Sprint("column ", a[1])
+	}
+	return fmt.Sprintf("columns %g to %g", a[0]+1, a[1])
+}
+
 func init() {
 	register(&operator{
-		name: "Slice", label: labelled("columns"), arity: 1, example: []float64{1, 3},
+		name: "Slice", label: columnsLabel, arity: 1, example: []float64{1, 3},
 		shape: func(c call) tensor.Shape {
 			rows, width := Dims(c.in[0])
 			if first, end := c.attributes[0], c.attributes[1]; first < 0 || end > float64(width) || first >= end {

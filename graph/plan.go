@@ -137,9 +137,9 @@ func (t planner) translate(n *Node) *instruction {
 	default:
 		ins.stock = n.Op()
 	}
-	// Grad's sums are in no scope, and join that of their terms.
-	loose := func(in *instruction) bool { return in.scope.name == "" }
-	if ins.gradient && loose(ins) && (ins.stock != nil || ins.op.form == sum{}) && len(ins.in) > 0 && !slices.ContainsFunc(ins.in, loose) {
+	// Grad's sums are in no scope, and join the one that their terms share.
+	apart := func(in *instruction) bool { return in.scope.name != ins.in[0].scope.name }
+	if ins.gradient && ins.scope.name == "" && (ins.stock != nil || ins.op.form == sum{}) && len(ins.in) > 0 && !slices.ContainsFunc(ins.in, apart) {
 		ins.scope = ins.in[0].scope
 	}
 	ins.findImage()

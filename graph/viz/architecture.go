@@ -104,13 +104,16 @@ func (net *network) box(b *block, times profile) node {
 			results = appendNew(results, result)
 		}
 		if steps = append(steps, n.Steps...); !isInput(n) {
-			ops = append(ops, titleOf(n))
+			ops = append(ops, n.Name)
 		}
 	}
 	if others := slices.DeleteFunc(slices.Clone(results), func(r string) bool { return r == b.name }); len(others) > 0 {
 		box.aside = joinPresent(" ", box.aside, "→ "+shortName(strings.Join(others, ", ")))
 	}
 	box.aside = joinPresent(" · ", box.aside, times.percent(b.elapsed))
+	if windows == "" && len(params) == 0 && b.class == classLayer { // it has nothing else to say what it does
+		windows = strings.Join(slices.Compact(slices.Clone(ops)), ", ")
+	}
 	box.lines = present(joinPresent(" · ", shortName(windows), net.caption(b)))
 
 	box.tell("name", b.name)

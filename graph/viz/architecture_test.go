@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/strata/strata/graph"
+	"github.com/strata/strata/layers"
 )
 
 // expectArchitecture compares the boxes in the order of the forward pass, and the edges in any order.
@@ -110,6 +111,15 @@ func TestAScopeThatIsEnteredAgainMakesNoCycle(t *testing.T) {
 		{Kind: graph.KindOp, Name: "h", Group: "outer", Inputs: []int{1, 2}},
 	}
 	expectArchitecture(t, nodes, "0 parameters", []string{"x", "outer", "inner", "outer"}, []string{"x > outer", "outer > inner", "inner > outer", "outer > outer"})
+}
+
+func TestALayerHoldsItsNormAndShowsItsLastUnits(t *testing.T) {
+	net := new(layers.Bank)
+	nodes := describe(t, map[string]int{"x": 3}, func(g *graph.Graph) {
+		defer g.Scope("trunk", "tanh")()
+		g.Output("h", g.Tanh(net.LayerNorm(g, "trunk.norm", net.Affine(g, "trunk", g.Input("x"), 4))))
+	})
+	expectArchitecture(t, nodes, "24 parameters", []string{"x · 3", "trunk · 4 layer norm, tanh → h | 3×4 + 4 + 4 + 4 = 24 parameters"}, []string{"x > trunk"})
 }
 
 func TestEveryArchitectureFlowsDownAndShowsItsShapes(t *testing.T) {

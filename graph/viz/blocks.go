@@ -2,13 +2,15 @@ package viz
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/strata/strata/graph"
 )
 
 // findBlocks starts with a block for each input and op of the forward pass, and
-// merges those that belong together wherever that closes no cycle.
-func (net *network) findBlocks(compoundsApart bool) {
+// merges those that belong together wherever that closes no cycle. If boxes is set,
+// the blocks are the boxes of the architecture, and otherwise the frames around ops.
+func (net *network) findBlocks(boxes bool) {
 	for i, n := range net.nodes {
 		if trains(n) || n.Kind == graph.KindParam || n.Kind == graph.KindConstant {
 			continue
@@ -16,7 +18,7 @@ func (net *network) findBlocks(compoundsApart bool) {
 		net.blockOf[i] = &block{members: []int{i}}
 		net.blocks = append(net.blocks, net.blockOf[i])
 		for _, in := range n.Inputs {
-			if net.blockOf[in] != nil && net.continues(i, in, compoundsApart) {
+			if net.blockOf[in] != nil && net.continues(i, in, boxes) {
 				net.merge(net.blockOf[in], net.blockOf[i])
 			}
 		}
@@ -24,7 +26,7 @@ func (net *network) findBlocks(compoundsApart bool) {
 	// A group's separate parts are one block too, but a layer that is applied twice is two.
 	ofGroup := map[string][]*block{}
 	for _, b := range net.blocks {
-		if name := net.group(b); name != "" && !net.has(b, isInput) && (!compoundsApart || !net.has(b, isCompound)) {
+		if name := net.group(b); name != "" && !net.has(b, isInput) && (!boxes || !net.has(b, isCompound)) {
 			params := net.params(b)
 			if !slices.ContainsFunc(ofGroup[name], func(other *block) bool {
 				return !slices.ContainsFunc(net.params(other), func(p int) bool { return slices.Contains(params, p) }) && net.merge(other, b)
@@ -44,16 +46,18 @@ func (net *network) has(b *block, fits func(graph.NodeInfo) bool) bool {
 }
 
 // continues reports whether an op belongs to the block of one of its inputs.
-func (net *network) continues(op, in int, compoundsApart bool) bool {
+func (net *network) continues(op, in int, boxes bool) bool {
 	n, source, from := net.nodes[op], net.nodes[in], net.blockOf[in]
 	params := slices.DeleteFunc(slices.Clone(n.Inputs), func(in int) bool { return !net.isParam(in) })
 	switch {
-	case compoundsApart && isCompound(n):
+	case boxes && isCompound(n):
 		return false
-	case compoundsApart && net.has(from, isCompound): // what unpacks its result
+	case boxes && net.has(from, isCompound): // what unpacks its result
 		return n.Group == source.Group && len(params) == 0
 	case n.Group != "":
-		return n.Group == source.Group && !isInput(source)
+		// In the architecture, a layer's box also holds the parts that it calls, such as "trunk.norm".
+		group := net.group(from)
+		return !isInput(source) && (n.Group == source.Group || boxes && group != "" && strings.HasPrefix(n.Group+".", group+"."))
 	case slices.ContainsFunc(net.readers[in], func(r int) bool { return r != op }):
 		return false
 	}
@@ -74,7 +78,7 @@ func (net *network) continues(op, in int, compoundsApart bool) bool {
 // slides reports whether an op makes an image from another, as convolution and pooling do.
 func (net *network) slides(op int) bool {
 	n := net.nodes[op]
-	return n.Image.Size() > 0 && slices.ContainsFunc(n.Inputs, func(in int) bool {
+	return n.Image.Size() > 0 && !isProduct(n) && slices.ContainsFunc(n.Inputs, func(in int) bool {
 		from := net.nodes[in]
 		return from.Image.Size() > 0 && from.Image != n.Image || net.isParam(in) && len(from.Shape) > 1 && from.Shape[0] > 1
 	})

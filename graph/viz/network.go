@@ -43,13 +43,13 @@ type network struct {
 	homes []*block
 }
 
-func newNetwork(nodes graph.Description, compoundsApart bool) *network {
+func newNetwork(nodes graph.Description, boxes bool) *network {
 	net := &network{nodes: nodes, readers: readersOf(nodes), fixed: make([]bool, len(nodes)), blockOf: make([]*block, len(nodes))}
 	for i, n := range nodes {
 		net.readers[i] = slices.DeleteFunc(net.readers[i], func(r int) bool { return trains(nodes[r]) })
 		net.fixed[i] = n.Kind != graph.KindInput && len(net.data(i)) == 0
 	}
-	net.findBlocks(compoundsApart)
+	net.findBlocks(boxes)
 	for _, b := range net.blocks {
 		b.sources = net.linksInto(b)
 		net.measure(b)
@@ -133,13 +133,27 @@ func (net *network) identify(b *block) {
 	} else if n, ok := first(func(n graph.NodeInfo) bool { return len(n.Steps) > 0 }); ok {
 		b.class, b.name = classCompound, n.Name
 	} else if n, ok := first(func(n graph.NodeInfo) bool { return n.Group != "" }); ok {
-		b.class, b.name, b.note = classLayer, n.Group, n.Note
+		b.class, b.name, b.note = classLayer, n.Group, net.note(b)
 	} else if b.class = classLoose; len(params) > 0 && b.value >= 0 {
 		b.class, b.name = classLayer, layerName(net.nodes[params[len(params)-1]], net.nodes[params[0]])
 	}
 	if b.value < 0 && b.class != classInput && b.class != classCompound {
 		b.class = classCost
 	}
+}
+
+// note has those of a layer's parts, and then its own last one: a linear layer may end in other units.
+func (net *network) note(b *block) string {
+	var parts []string
+	var own string
+	for _, i := range b.members {
+		if n := net.nodes[i]; n.Group == net.group(b) {
+			own = cmp.Or(n.Note, own)
+		} else {
+			parts = appendNew(parts, n.Note)
+		}
+	}
+	return joinPresent(", ", append(parts, own)...)
 }
 
 // layerName is the "trunk" of "trunk.bias", or else the name of the weights.
@@ -210,7 +224,9 @@ func (net *network) home(i int) *block {
 	if b := net.blockOf[i]; b != nil || n.Group == "" {
 		return b
 	}
-	ofGroup := func(b *block) bool { return b != nil && net.group(b) == n.Group }
+	ofGroup := func(b *block) bool {
+		return b != nil && net.has(b, func(member graph.NodeInfo) bool { return member.Group == n.Group })
+	}
 	var read []*block
 	for _, in := range n.Inputs {
 		if !net.isParam(in) {

@@ -71,8 +71,8 @@ func opGroup(name, size string, members graph.Description, times profile) group 
 	var note string
 	var elapsed time.Duration
 	for _, n := range members {
-		if note == "" && name != "" {
-			note = n.Note
+		if name != "" && (note == "" || !trains(n) && !isLeaf(n)) { // a linear layer may end in other units
+			note = cmp.Or(n.Note, note)
 		}
 		elapsed += n.Elapsed
 	}

@@ -14,6 +14,8 @@ func isLeaf(n graph.NodeInfo) bool {
 	return n.Kind == graph.KindInput || n.Kind == graph.KindParam || n.Kind == graph.KindConstant
 }
 
+func isProduct(n graph.NodeInfo) bool { return strings.Contains(n.Name, "·") }
+
 func readersOf(nodes graph.Description) [][]int {
 	readers := make([][]int, len(nodes))
 	for i, n := range nodes {
@@ -31,8 +33,7 @@ func directions(nodes graph.Description) []bool {
 	readers, direction := readersOf(nodes), make([]bool, len(nodes))
 	for i, n := range slices.Backward(nodes) {
 		otherUse := slices.ContainsFunc(readers[i], func(r int) bool {
-			isProduct := strings.Contains(nodes[r].Name, "·")
-			return !direction[r] || isProduct || !slices.Equal(nodes[r].Shape, n.Shape)
+			return !direction[r] || isProduct(nodes[r]) || !slices.Equal(nodes[r].Shape, n.Shape)
 		})
 		plain := !isLeaf(n) && len(n.Steps) == 0 && len(n.Results) == 0
 		direction[i] = n.Kind == graph.KindUpdate || (plain && len(readers[i]) > 0 && !otherUse)
