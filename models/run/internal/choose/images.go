@@ -12,7 +12,7 @@ import (
 
 // A convolution uses each weight at every place, so images get more work than a table of their size.
 const (
-	leastImageWork, mostImageWork = 2e12, 2.5e13
+	leastImageWork, mostImageWork = 2e12, 3e13
 	imageWorkPerValue             = 6e5
 )
 
@@ -28,7 +28,8 @@ func (c *chooser) convolves() bool {
 
 func (c *chooser) chooseConvolutional() {
 	n, f := &c.Spec.Network, &c.Spec.Finetune
-	f.Method, f.Batch, f.Rate = "adam", min(c.batch(), 64), 0.002
+	f.Method, f.Span, f.Batch, f.Rate = "soap", 64, min(c.batch(), 128), 0.002
+	c.because("finetune.method", "neighbouring pixels rise and fall together, which slows Adam down")
 	if c.start != nil {
 		c.inheritLayers()
 	} else {
@@ -95,13 +96,14 @@ func (c *chooser) convolutions(filters int) (stack []spec.Layer) {
 
 // imageEpochs is [chooser.epochs] for the layers of a convolutional network.
 func (c *chooser) imageEpochs() int {
+	const updateRows = 150 // that cost as much as a step of SOAP
 	below, work := c.image(), 0.0
 	for _, l := range c.Spec.Network.Layers {
 		if l.Kind == "conv" {
 			l.Padding = cmp.Or(l.Padding, spec.Same)
 		}
 		e, _ := general.Sizes(l).Over(below) // the windows were made to fit
-		below, work = e.Output, work+6*(e.Products+20*e.Weights/float64(c.Spec.Finetune.Batch))
+		below, work = e.Output, work+6*(e.Products+updateRows*e.Weights/float64(c.Spec.Finetune.Batch))
 	}
 	if !c.predicts() {
 		work *= 2
