@@ -20,7 +20,7 @@ const (
 func (c *chooser) convolves() bool {
 	s := c.Spec
 	if c.start != nil {
-		return s.Network.Head != "none" && c.start.Encoder[0].Kind != layers.FullyConnected
+		return s.Network.Head != "none" && len(c.start.Encoder) > 0 && c.start.Encoder[0].Kind != layers.FullyConnected
 	}
 	alike := slices.Contains([]string{"", "binary", "gaussian", "linear"}, s.Network.Visible)
 	return c.data.Shape[0] > 0 && alike && !s.Data.Permute && s.Network.Head != "none" && !c.scores() && !c.fewPhotographs()
