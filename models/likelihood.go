@@ -45,7 +45,7 @@ func (m *Model) NewLikelihood() (*Likelihood, error) {
 		x := layers.DrawBits(g, first.Visible, g.Input(dataset.Input))
 		g.Report("log_likelihood", g.Mean(rbmgraph.LogMass(g, m.Encoder, x)))
 		g.Report("free_energy", g.Mean(rbmgraph.FreeEnergy(g, first, x)))
-		if _, binary := first.Visible.(layers.Binary); binary {
+		if _, binary := first.Visible.(layers.Binary); binary && first.Kind == layers.FullyConnected {
 			g.Report("pseudo_likelihood", g.Mean(rbmgraph.PseudoLikelihood(g, first, x)))
 		}
 	}, m.widths())
@@ -104,7 +104,7 @@ func (l *Likelihood) keep(row []float32) {
 //
 //	log_likelihood                  for more than one layer, its variational lower bound
 //	log_partition                   log Z of the top RBM
-//	free_energy, pseudo_likelihood  of the first RBM; the second only for binary visible units
+//	free_energy, pseudo_likelihood  of the first RBM; the second only for a dense one of binary visible units
 //
 // Where log Z is too costly to enumerate, it comes from annealing, which errs
 // towards a higher likelihood. Then there are also log_likelihood_reverse, which

@@ -63,6 +63,8 @@ pretrain: {epochs: 2, bias_from_data: true}
 `)
 	_, log := runLine(t, exitDone, "-model dbn.yaml -out dbn")
 	mentions(t, log, "12×12×1-3×3×2-1×1×3 stack", "pretrain-2: 3 binary filters, rbm")
+	metrics, _ := runLine(t, exitDone, "eval -run dbn -in blobs.csv")
+	mentions(t, metrics, "log_likelihood")
 	runLine(t, exitDone, "sample -run dbn -n 4 -out drawn.png")
 	if _, err := png.Decode(strings.NewReader(content(t, "drawn.png"))); err != nil {
 		t.Error(err)
