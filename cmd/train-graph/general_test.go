@@ -140,6 +140,9 @@ func TestAGeneralNetworkComputesItsSpec(t *testing.T) {
 	out, _ := runLine(t, exitDone, "encode -run net -in rows.csv")
 	allNear(t, "the code", records(t, out)[1], 1e-4, top...)
 
+	out, _ = runLine(t, exitDone, "encode -run net -in rows.csv -layer 2")
+	allNear(t, "the second layer", records(t, out)[1], 1e-4, right...)
+
 	runLine(t, exitDone, "resume net -epochs 1 -set finetune.rate=1e-9 -out further")
 	runLine(t, exitDone, "report net")
 	mentions(t, content(t, "net/report.html"), "confusion", "both")

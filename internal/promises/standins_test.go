@@ -95,7 +95,7 @@ func (r *reader) reduce(args []string) []string {
 	switch run := valueOf("-run"); {
 	case args[0] == "eval" && exists(r.dir, run, "spec.yaml") && flattenYAML(read(r.dir, run, "spec.yaml"))["network.head"] == "none":
 		args = append(args, "-chains", "2", "-temperatures", "10")
-	case args[0] == "sample" && !(exists(r.dir, run, "spec.yaml") && strings.Contains(read(r.dir, run, "spec.yaml"), "variational")):
+	case args[0] == "sample" && (!exists(r.dir, run, "spec.yaml") || !strings.Contains(read(r.dir, run, "spec.yaml"), "variational")):
 		args = append(args, "-steps", "4")
 	}
 	return args

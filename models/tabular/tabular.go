@@ -16,6 +16,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/prep"
@@ -66,6 +67,9 @@ func (m Model) Encode(t *dataset.Table) (*dataset.Table, error) {
 
 // Features is [Model.Encode] for any hidden layer, counted from 1.
 func (m Model) Features(layer int, t *dataset.Table) (*dataset.Table, error) {
+	if list := m.Model.Metadata[task.LayersKey]; !m.isStack() && list != "" && layer >= 1 && layer <= strings.Count(list, "\n")+1 {
+		return codeTable(m.apply(strings.Split(list, "\n")[layer-1], t))
+	}
 	if !m.isStack() {
 		return nil, fmt.Errorf("the network %q is no stack of numbered layers; name one of its outputs, %q", m.Model.Network().Name, m.Model.Outputs())
 	}

@@ -32,6 +32,9 @@ func SetThreshold(m *models.Model, key string, threshold float64) {
 	m.Metadata[key] = strconv.FormatFloat(threshold, 'g', -1, 64)
 }
 
+// LayersKey is where the metadata of a spec's general network lists its layers' outputs, one a line.
+const LayersKey = "layers"
+
 // Task is what a model can be asked for.
 type Task struct {
 	Encodes, Reconstructs bool

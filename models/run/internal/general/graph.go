@@ -3,6 +3,7 @@ package general
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
@@ -14,7 +15,7 @@ import (
 )
 
 // reserved matches the names of the head's parameters, and of outputs that mean something else.
-var reserved = regexp.MustCompile(`^(output|decoder[0-9]+|prediction|reconstruction|squared_errors|score|log_variance|log_density|sample|drawn_input)$|\.`)
+var reserved = regexp.MustCompile(`^(output|decoder[0-9]+|prediction|reconstruction|squared_errors|score|log_variance|log_density|sample|drawn_input)$|[.\n]`)
 
 // pass is one way through the network, in one graph.
 type pass struct {
@@ -48,7 +49,7 @@ func (p pass) up(l *layer) *graph.Node {
 			added = p.up(l.add)
 		}
 		end := p.g.Scope(l.Name, l.note())
-		a := p.norm(l, l.Name, l.mapping.up(p.g, inputs))
+		a := p.norm(l, l.Name, l.up(p.g, inputs))
 		if added != nil {
 			a = p.g.Add(a, added)
 		}
@@ -136,7 +137,7 @@ func (p pass) down(code *graph.Node) layers.Output {
 		if l.add != nil {
 			send(l.add, h)
 		}
-		for i, part := range split(g, l.mapping.down(g, h), l.inputValues()) {
+		for i, part := range split(g, l.down(g, h), l.inputValues()) {
 			send(l.inputs[i], part)
 		}
 		end()
@@ -163,7 +164,16 @@ func (n *Network) Model() (*models.Model, error) {
 	if n.spec.Network.IsVariational() {
 		names[models.Decoder] = "variational autoencoder"
 	}
-	return models.Define(models.Network{Name: names[models.Head(n.spec.Network.Head)], Widths: widths, Graph: n.apply})
+	m, err := models.Define(models.Network{Name: names[models.Head(n.spec.Network.Head)], Widths: widths, Graph: n.apply})
+	if err != nil {
+		return nil, err
+	}
+	var outputs []string
+	for _, l := range n.layers {
+		outputs = append(outputs, l.Name)
+	}
+	m.Metadata[task.LayersKey] = strings.Join(outputs, "\n")
+	return m, nil
 }
 
 func (n *Network) apply(g *graph.Graph) {

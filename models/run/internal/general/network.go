@@ -15,6 +15,7 @@ import (
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/internal/catalog"
+	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/models/spec"
 )
 
@@ -97,7 +98,8 @@ func (n *Network) named(name string) *layer {
 func (n *Network) newLayer(i int) (l *layer, err error) {
 	l = &layer{Layer: n.spec.Network.Layers[i], index: i}
 	l.Name = n.spec.Network.NameOf(i)
-	if reserved.MatchString(l.Name) {
+	isCode := i == len(n.spec.Network.Layers)-1 && l.Kind != catalog.Sum
+	if reserved.MatchString(l.Name) || l.Name == task.Code && !isCode {
 		return nil, n.errorf(l, "name", "the name has a dot, or is that of the head or of an output; choose another")
 	}
 	if l.inputs, err = n.inputsOf(l); err != nil {
