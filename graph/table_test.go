@@ -64,7 +64,7 @@ func apply(n models.Network) ([]float32, error) {
 // everyUse tries each op on all combinations of a few shapes. It takes the first
 // kind of values on which the result is finite: any, or positive. An input without a gradient gets whole numbers.
 func everyUse(t *testing.T) (uses []use) {
-	shapes := [][2]int{{3, 4}, {4, 4}, {1, 4}, {3, 1}, {1, 1}}
+	shapes := [][2]int{{3, 4}, {4, 4}, {1, 4}, {3, 1}, {1, 1}, {4, 2}}
 	kinds := []func(x float32, differentiable bool) float32{
 		func(x float32, differentiable bool) float32 {
 			return map[bool]float32{true: x + float32(math.Copysign(0.3, float64(x))), false: float32(int(2 * x))}[differentiable]
