@@ -46,6 +46,11 @@ func (t *Trainer) check(data Data, stage Stage) error {
 	if s.Monitor != "" && !slices.Contains(program.Metrics(), s.Monitor) {
 		return &SettingError{"monitor", fmt.Errorf("the stage has no metric %q to monitor, only %q", s.Monitor, program.Metrics())}
 	}
+	for metric := range stage.Parts {
+		if !slices.Contains(program.Metrics(), metric) {
+			return fmt.Errorf("the stage has no metric %q to judge a part by, only %q", metric, program.Metrics())
+		}
+	}
 	empty := optimize.Problem{HasCost: program.HasCost()}
 	learned, _ := splitTrained(program)
 	for _, p := range learned {

@@ -55,6 +55,7 @@ func (t *Trainer) hooks(ctx context.Context, l *loop, data, cached Data, earlier
 		guard.hook(ctx),
 		measurement(ctx, l, data),
 		bestEpoch(l),
+		bestOfParts(l),
 		swapOutAverage,
 		stopping(l),
 		t.Observer.paramsHook(l),

@@ -26,6 +26,9 @@ type Stage struct {
 	Input func(g *graph.Graph) *graph.Node
 	// Rates multiplies the optimiser's rate for the parameters of these names.
 	Rates map[string]float64
+	// Parts end on the weights of different epochs. Each list of parameters takes the
+	// epoch in which the training metric of its name was lowest.
+	Parts map[string][]*graph.Param
 	// Before, if set, runs ahead of the first step, and not again on resuming.
 	Before func(train dataset.Source) error
 	// Measure, if set, adds to each epoch's record metrics that the graph does not

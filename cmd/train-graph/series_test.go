@@ -30,9 +30,9 @@ func TestSplitsGoByTime(t *testing.T) {
 			t.Errorf("%s has %d test rows; want %d", run, got, want.rows)
 		}
 		// The same figure from a file of the last days shows that those were held out.
-		latest := "x,batch,y\n"
+		latest := "day,x,batch,y\n"
 		for day := 100 - want.rows; day < 100; day++ {
-			latest += fmt.Sprintf("%d.5,b%d,%d.5\n", day%7, day/10, day)
+			latest += fmt.Sprintf("%s,%d.5,b%d,%d.5\n", time.Date(2024, 1, 1+day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), day%7, day/10, day)
 		}
 		put(t, "latest.csv", latest)
 		held, given := fromJSON[map[string]any](t, succeed(t, "eval", "-run", run).stdout), fromJSON[map[string]any](t, succeed(t, "eval", "-run", run, "-in", "latest.csv").stdout)

@@ -56,7 +56,15 @@ var reconstructCommand = subcommand{
 var predictCommand = subcommand{
 	name: "predict", summary: "Write each row's predicted class with its probabilities, or its predicted numbers",
 	example: "train-graph predict -run runs/table-1 -in new.csv -keep id,date",
-	define:  func(f *flag.FlagSet) action { return defineApplyFlags(f).applying(tabular.Model.Predict) },
+	define: func(f *flag.FlagSet) action {
+		share := f.Float64("interval", 0, "add the bounds lower and upper, between which this `SHARE` of a regressor's targets lies, such as 0.9")
+		return defineApplyFlags(f).applying(func(m tabular.Model, t *dataset.Table) (*dataset.Table, error) {
+			if given(f, "interval") {
+				return m.PredictInterval(t, *share)
+			}
+			return m.Predict(t)
+		})
+	},
 }
 
 var scoreCommand = subcommand{

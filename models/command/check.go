@@ -9,7 +9,7 @@ var checkCommand = subcommand{
 	name: "check", summary: "Check a spec and its data, and print the plan",
 	example: "train-graph check -model deepae.yaml",
 	define: func(f *flag.FlagSet) action {
-		flags := defineSpecFlags(f, true)
+		flags := defineSpecFlags(f)
 		return func(ctx context.Context, c *console, _ []string) error {
 			runner := c.runner()
 			choice, err := flags.build(ctx, c, runner)

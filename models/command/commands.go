@@ -25,8 +25,8 @@ type action func(ctx context.Context, c *console, args []string) error
 // commands starts with the one that needs no name.
 func (c *console) commands() []subcommand {
 	return slices.DeleteFunc([]subcommand{
-		trainCommand, resumeCommand, initCommand, checkCommand, presetsCommand, schemaCommand,
-		encodeCommand, decodeCommand, reconstructCommand, predictCommand, scoreCommand, searchCommand, evalCommand,
+		trainCommand, resumeCommand, cvCommand, tuneCommand, initCommand, checkCommand, presetsCommand, schemaCommand,
+		encodeCommand, decodeCommand, reconstructCommand, predictCommand, scoreCommand, searchCommand, evalCommand, explainCommand,
 		sampleCommand, imputeCommand, exportCommand, graphCommand, reportCommand, compareCommand,
 		reproduceCommand, benchCommand, versionCommand,
 	}, func(cmd subcommand) bool { return cmd.stock && c.network != nil })

@@ -6,6 +6,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/run"
 	"github.com/strata/strata/models/tabular"
 	"github.com/strata/strata/rbmgraph"
 )
@@ -27,6 +28,11 @@ var evalCommand = subcommand{
 			m, err := loadModel(c, in.run)
 			if err != nil {
 				return err
+			}
+			if in.in == "" {
+				if m.Model, err = run.ModelFor(in.run, *split, m.Model); err != nil {
+					return err
+				}
 			}
 			evaluation, err := startEvaluation(c, f, m, ais, *samples)
 			if err != nil {

@@ -16,7 +16,7 @@ var graphCommand = subcommand{
 	name: "graph", summary: "Draw the graph of a stage, from a spec or a run, without training",
 	example: "train-graph graph -model mnist.yaml -out mnist.svg\ntrain-graph graph -model mnist.yaml -stage pretrain-1 -level ops -profile -out rbm.html",
 	define: func(f *flag.FlagSet) action {
-		flags, from := defineSpecFlags(f, true), f.String("run", "", runUsage+", in place of a spec")
+		flags, from := defineSpecFlags(f), f.String("run", "", runUsage+", in place of a spec")
 		stage := f.String("stage", "", "the `STAGE`, such as pretrain-1 or inference; by default the last stage of training")
 		level := f.String("level", "", "the `LEVEL`: architecture or ops; by default ops for pretraining and with -profile")
 		gradients := f.Bool("gradients", true, "draw the gradient's nodes; -gradients=false leaves them out")

@@ -10,7 +10,7 @@ import (
 )
 
 var resumeCommand = subcommand{
-	name: "resume", arguments: "RUN", summary: "Go on with an interrupted run, or give a finished one more epochs",
+	name: "resume", arguments: "RUN", summary: "Go on with an interrupted run, cv or tune, or give a finished run more epochs",
 	example: "train-graph resume runs/mnist-1\ntrain-graph resume runs/mnist-1 -epochs 20",
 	define: func(f *flag.FlagSet) action {
 		epochs := f.Int("epochs", 0, "train a finished run's weights for `N` more epochs, as a new run")
@@ -29,7 +29,7 @@ var resumeCommand = subcommand{
 			if *out != "" || len(*sets) > 0 {
 				return usagef("a run resumes in its own folder and with its own settings; -out and -set go with -epochs N, which makes a new run")
 			}
-			return conclude(c, args[0], func() (*run.Summary, error) { return c.runner().Resume(ctx, args[0]) })
+			return resume(ctx, c, args[0])
 		}
 	},
 }

@@ -27,13 +27,13 @@ type specFlags struct {
 	sets              list
 	code              int
 	seed              uint64
+	// completes chooses the keys that the spec of -model leaves out.
+	completes bool
 }
 
-func defineSpecFlags(f *flag.FlagSet, withModel bool) *specFlags {
+func defineSpecFlags(f *flag.FlagSet) *specFlags {
 	s := &specFlags{flags: f}
-	if withModel {
-		f.StringVar(&s.model, "model", "", "the `SPEC`: a YAML file, or a preset's name; without it, one is chosen from the data")
-	}
+	f.StringVar(&s.model, "model", "", "the `SPEC`: a YAML file, or a preset's name; without it, one is chosen from the data")
 	f.StringVar(&s.data, "data", "", "the training rows: a `PATH`, a quoted pattern of shards, - for standard input, or a known set such as mnist or curves")
 	f.StringVar(&s.test, "test", "", "the `PATH` of the test rows")
 	f.Var(&s.targets, "target", "the `COLUMN` to predict, by name or by number from 1; repeat it, or use commas, for several")
@@ -57,7 +57,10 @@ func (f *specFlags) build(ctx context.Context, c *console, r *run.Runner) (run.C
 		return run.Choice{}, usagef("-code has no use: the graph of %q settles the code's size", c.network.Name)
 	} else if f.model != "" {
 		s, err := f.fromModel(c)
-		return run.Choice{Spec: s}, err
+		if err != nil || !f.completes {
+			return run.Choice{Spec: s}, err
+		}
+		return complete(ctx, c, r, s)
 	}
 	var before, after []string
 	for _, set := range f.sets {
@@ -74,20 +77,58 @@ func (f *specFlags) build(ctx context.Context, c *console, r *run.Runner) (run.C
 	if s.Data.Source == "" {
 		return run.Choice{}, usagef("there is no data; name it with -data, or a spec with -model")
 	}
+	return choose(ctx, c, r, s, f.code, after)
+}
+
+// complete chooses what a spec leaves out. Without layers, its training keys apply on top of the choice, as -set does.
+func complete(ctx context.Context, c *console, r *run.Runner, s *spec.Spec) (run.Choice, error) {
+	var after []string
+	if c.network == nil && (len(s.Network.Layers) == 0 || s.Network.IsEnsemble()) {
+		for key, value := range s.Flatten() {
+			if strings.HasPrefix(key, "pretrain.") && value != "none" || strings.HasPrefix(key, "finetune.") {
+				after = append(after, key+"="+value)
+			}
+		}
+		slices.Sort(after)
+		s.Pretrain, s.Finetune = spec.Pretrain{}, spec.Finetune{}
+	}
+	return choose(ctx, c, r, s, 0, after)
+}
+
+// choose completes a spec from its data, and then applies some assignments.
+func choose(ctx context.Context, c *console, r *run.Runner, s *spec.Spec, code int, after []string) (run.Choice, error) {
 	if slices.ContainsFunc(after, func(set string) bool { return strings.HasPrefix(set, "pretrain.") }) {
 		s.Pretrain.Method = "autoassociator" // so that there is a stage for the key to change
 	}
-	choice, err := r.Choose(ctx, s, f.code)
+	choice, err := r.Choose(ctx, s, code)
+	if err == nil && s.Network.Folds == 0 && choice.Spec.Network.IsEnsemble() && !takes(choice.Spec, after) {
+		s.Network.Folds = 1
+		if choice, err = r.Choose(ctx, s, code); err == nil && takes(choice.Spec, after) {
+			c.note("an ensemble does not take all of " + strings.Join(after, " and ") + ", so a single network is trained")
+		}
+	}
 	if err != nil {
 		return choice, err
 	}
 	return choice, assign(c, choice, after)
 }
 
+// takes reports whether a spec is valid with some assignments.
+func takes(s *spec.Spec, sets []string) bool {
+	s = s.Clone()
+	for _, set := range sets {
+		if _, err := s.Set(set); err != nil {
+			return false
+		}
+	}
+	_, err := s.Resolve()
+	return err == nil
+}
+
 // guidesChoice tells the keys that a choice starts from, from those that apply on top of it.
 func guidesChoice(set string) bool {
 	key, _, _ := strings.Cut(set, "=")
-	return strings.HasPrefix(key, "data.") || key == "score.method" || slices.Contains([]string{"data", "seed", "memory", "network.head", "network.visible", "network.from"}, key)
+	return strings.HasPrefix(key, "data.") || key == "score.method" || slices.Contains([]string{"data", "seed", "memory", "network.head", "network.visible", "network.from", "network.folds"}, key)
 }
 
 func (f *specFlags) fromModel(c *console) (*spec.Spec, error) {

@@ -18,7 +18,7 @@ var trainCommand = subcommand{
 	name: "train", summary: "Train a network from a spec, or from data alone",
 	example: "train-graph -model deepae.yaml\ntrain-graph -data table.csv -code 2\ntrain-graph -data table.csv -target price",
 	define: func(f *flag.FlagSet) action {
-		flags, out := defineSpecFlags(f, true), f.String("out", "", outUsage)
+		flags, out := defineSpecFlags(f), f.String("out", "", outUsage)
 		return func(ctx context.Context, c *console, _ []string) error {
 			if err := c.joinWorld(); err != nil {
 				return err

@@ -23,7 +23,8 @@ type Choice struct {
 // Choose completes a spec that has its data block, and perhaps a seed, a head,
 // visible units, a pretraining method or a model to start from, with a network
 // and a recipe that suit the data. Code is the size of the top hidden layer, or
-// 0 to choose that too. docs/your-data.md has the rules.
+// 0 to choose that too. docs/your-data.md has the rules. Layers that are given stay, and
+// get the units that they lack.
 //
 // With the runner's [Network], it keeps every key that is given, and chooses only
 // how the data is prepared and split, and the schedule.

@@ -53,6 +53,7 @@ func keepReading(s *spec.Spec) { s.Data.Stream = cmp.Or(s.Data.Stream, new(false
 
 // Rows reads one split of a run's data again: "train", "validation" or "test",
 // or for "" the last of these that the run has. It visits the rows in one or more parts.
+// An ensemble without validation rows has its first fold in their place: see [ModelFor].
 func (r *Runner) Rows(ctx context.Context, dir, split string, visit func(*dataset.Table) error) error {
 	s, err := ReadSpec(dir)
 	if err != nil {
@@ -63,6 +64,10 @@ func (r *Runner) Rows(ctx context.Context, dir, split string, visit func(*datase
 	if err != nil {
 		return inputError(err)
 	}
+	byFold := t.Folds != nil && t.Validation == nil
+	if byFold {
+		t.Validation = t.InFold(0)
+	}
 	if split == "" {
 		split, _ = t.Fairest()
 	}
@@ -72,7 +77,7 @@ func (r *Runner) Rows(ctx context.Context, dir, split string, visit func(*datase
 	}
 	r.notef("taking the run's %s rows", split)
 	// The training rows' digest is taken after those without a target are left out.
-	if then, err := readOrigin(dir); err == nil && split != "train" && then.Data[split] != t.Digest(rows) {
+	if then, err := readOrigin(dir); err == nil && split != "train" && (!byFold || split == "test") && then.Data[split] != t.Digest(rows) {
 		r.warnf("%s has changed since the run, so these are other %s rows than its summary's, and it may have trained on some", rows.Origin, split)
 	}
 	return t.Each(ctx, rows, visit)

@@ -28,7 +28,7 @@ func Extend(dir string, epochs int) (*spec.Spec, error) {
 		return nil, inputError(err)
 	}
 	keepReading(s)
-	s.Network.From, s.Network.Init, s.Data.PrepOptions = dir, "", prep.Options{}
+	s.Network.From, s.Network.Init, s.Data.PrepOptions, s.Data.Unlabelled = dir, "", prep.Options{}, ""
 	if s.Network.Graph != "" {
 		s.Network.Visible = ""
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/internal/catalog"
+	"github.com/strata/strata/models/run/internal/ensemble"
 	"github.com/strata/strata/models/run/internal/stages"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/run/internal/translate"
@@ -81,8 +82,11 @@ func graphsOf(s *spec.Spec, data translate.Shape) (*Graphs, error) {
 		return nil, inputError(err)
 	}
 	g := &Graphs{spec: s, model: m, widths: map[string]int{dataset.Input: data.Inputs, dataset.Target: data.Targets}}
-	if weights := s.Data.ClassWeights; weights.Balanced || len(weights.ByLabel) > 0 {
+	if weights := s.Data.ClassWeights; weights.Balanced || len(weights.ByLabel) > 0 || s.Data.Weight != "" {
 		g.widths[dataset.Weight] = 1
+	}
+	if s.Network.IsEnsemble() {
+		g.widths[ensemble.Fold] = s.Network.Folds
 	}
 	g.stages, err = m.Stages(recipe)
 	return g, inputError(err)
@@ -109,7 +113,7 @@ func ReadGraphs(path string) (*Graphs, error) {
 		return nil, inputError(err)
 	}
 	data := translate.ShapeOf(m.Preprocessing)
-	if len(m.Encoder) > 0 {
+	if data.Start = m; len(m.Encoder) > 0 {
 		data.Mixed = m.Encoder[0].Visible
 	}
 	g, err := graphsOf(s, data)
@@ -131,8 +135,16 @@ func (g *Graphs) Stages() []string {
 	return append(names, inferenceStage)
 }
 
-// DefaultStage names the last stage of training, which is fine-tuning where there is any.
-func (g *Graphs) DefaultStage() string { return g.Stages()[max(len(g.stages)-1, 0)] }
+// DefaultStage names fine-tuning, or without any the last stage of training.
+func (g *Graphs) DefaultStage() string { return g.Stages()[mainStage(g.spec, g.stages)] }
+
+// mainStage returns the position of fine-tuning, or else of the last stage.
+func mainStage(s *spec.Spec, all []trainers.Stage) int {
+	if i := slices.IndexFunc(all, func(stage trainers.Stage) bool { return stage.Name == stages.Whole(s).Name }); i >= 0 {
+		return i
+	}
+	return max(len(all)-1, 0)
+}
 
 // Pretrains reports whether a stage is one of pretraining.
 func (g *Graphs) Pretrains(stage string) bool {

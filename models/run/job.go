@@ -13,6 +13,7 @@ import (
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/internal/phrase"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/run/internal/ensemble"
 	"github.com/strata/strata/models/run/internal/feed"
 	"github.com/strata/strata/models/run/internal/stages"
 	"github.com/strata/strata/models/run/internal/tables"
@@ -40,6 +41,9 @@ type Job struct {
 	sources feed.Sources
 	memory  memoryPlan
 	linear  *linearStart // nil without network.init
+	like    *Job         // gives the preprocessing and the sources, if it is set
+	rows    ensemble.Rows
+	notes   []string // on the columns
 
 	// A spec's layers have a recipe, and a network defined in Go has a stage and its digest.
 	recipe    models.Recipe
@@ -78,8 +82,10 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 		return err
 	}
 	j.Spec, j.start = resolved, digest(start)
-	if j.tables, err = j.runner.load(ctx, j.Spec); err != nil {
-		return err
+	if j.tables.Train == nil {
+		if j.tables, err = j.runner.load(ctx, j.Spec); err != nil {
+			return err
+		}
 	}
 	if j.tables.Streamed() {
 		j.Spec.Data.Stream = new(true)
@@ -116,10 +122,12 @@ func (j *Job) prepare(ctx context.Context, s *spec.Spec) error {
 		window.Store(j.Model.Metadata)
 	}
 	feeder := feed.Feeder{Spec: j.Spec, Model: j.Model, Note: j.runner.note, Warn: j.runner.warn}
-	if j.sources, err = feeder.Encode(ctx, &j.tables, j.refits()); err != nil {
+	if j.like != nil {
+		j.sources = j.like.sources
+	} else if j.sources, err = feeder.Encode(ctx, &j.tables, j.refits()); err != nil {
 		return err
 	}
-	if widths := j.sources.Train.Widths(); j.Model.Head() == "" && widths[dataset.Missing] > 0 {
+	if widths := j.sources.Train.Widths(); j.Model.Head() == "" && widths[dataset.Missing] > 0 && !j.Spec.Network.IsEnsemble() {
 		if err := j.define(j.Model.Network(), widths); err != nil { // so that its metrics leave empty cells out, as training does
 			return err
 		}
@@ -136,6 +144,10 @@ func (j *Job) buildStack(pipeline *prep.Pipeline, start *models.Model) (err erro
 	if shape.Mixed, err = translate.MixedUnits(j.Spec, j.tables, pipeline, start); err != nil {
 		return err
 	}
+	if j.rows, err = j.describeRows(pipeline); err != nil {
+		return err
+	}
+	shape.Rows, shape.Start = j.rows, start
 	if j.memory, err = j.runner.planMemory(j.Spec, stackSize(j.Spec, shape), shape.Inputs, j.tables); err != nil {
 		return err
 	}
@@ -215,7 +227,7 @@ func (j *Job) checkStages() error {
 		return err
 	}
 	for _, stage := range all {
-		err := j.trainer(nil).Check(j.sources.Data, stage)
+		err := j.trainer(nil).Check(j.dataOf(stage), stage)
 		if refused, ok := errors.AsType[*trainers.SettingError](err); ok {
 			return j.Spec.Errorf(strings.TrimSuffix(stages.Find(j.Spec, stage.Name).Block()+"."+refused.Setting, "."), "%v", refused)
 		} else if err != nil {

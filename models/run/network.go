@@ -12,6 +12,7 @@ import (
 	"github.com/strata/strata/graph"
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/run/internal/ensemble"
 	"github.com/strata/strata/models/run/internal/translate"
 	"github.com/strata/strata/models/spec"
 	"github.com/strata/strata/trainers"
@@ -129,8 +130,9 @@ func (j *Job) buildNetwork(shape translate.Shape, start *models.Model) (err erro
 
 // planGeneral is [Job.planGraph] for a spec's layers that are no plain stack.
 func (j *Job) planGeneral(shape translate.Shape, start *models.Model) error {
-	last := j.recipe.Stages[len(j.recipe.Stages)-1]
-	program, err := last.Compile(j.Model.Network().Widths)
+	widths := maps.Clone(j.Model.Network().Widths)
+	widths[ensemble.Fold] = j.Spec.Network.Folds
+	program, err := j.recipe.Stages[mainStage(j.Spec, j.recipe.Stages)].Compile(widths)
 	if err != nil {
 		return err
 	}
@@ -172,7 +174,9 @@ func (j *Job) takeWeights(start *models.Model) error {
 		i := slices.IndexFunc(given, func(q *graph.Param) bool {
 			return q.Name == p.Name && q.Value.Rows == p.Value.Rows && q.Value.Cols == p.Value.Cols
 		})
-		if i < 0 && p.Frozen && j.stage.Graph == nil {
+		if !j.inherits(start, p.Name) {
+			continue
+		} else if i < 0 && p.Frozen && j.stage.Graph == nil {
 			return j.Spec.Errorf("network.from", "%s is frozen, but %s has no parameter of its name and size", p.Name, j.Spec.Network.From)
 		} else if i < 0 {
 			fresh = append(fresh, p.Name)

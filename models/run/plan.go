@@ -47,7 +47,9 @@ func (j *Job) Plan() []Fact {
 }
 
 func networkText(s *spec.Spec, m *models.Model) string {
-	if m.Head() == "" && s.Network.Graph == "" {
+	if n := s.Network; n.IsEnsemble() {
+		return fmt.Sprintf("%s on %d inputs, an ensemble of %s members for each of %d folds", n.Head, m.Preprocessing.Width(), strings.Join(n.Members, ", "), n.Folds)
+	} else if m.Head() == "" && s.Network.Graph == "" {
 		return fmt.Sprintf("%s of %d layers on %d %s inputs", m.Network().Name, len(s.Network.Layers), m.Preprocessing.Width(), s.Network.Visible)
 	} else if m.Head() == "" {
 		return fmt.Sprintf("%s, defined in Go, from %d inputs to %s", m.Network().Name, m.Preprocessing.Width(), cmp.Or(strings.Join(m.Outputs(), " and "), "its cost"))

@@ -18,6 +18,10 @@ import (
 
 // fit fits the preprocessing on the rows that the final weights are trained on.
 func (j *Job) fit(ctx context.Context, start *models.Model) (pipeline *prep.Pipeline, err error) {
+	if j.like != nil {
+		j.notes = j.like.notes
+		return j.like.Model.Preprocessing, nil
+	}
 	s, training := j.Spec, j.tables.Train
 	if j.refits() {
 		training = j.tables.Whole
@@ -39,6 +43,7 @@ func (j *Job) fit(ctx context.Context, start *models.Model) (pipeline *prep.Pipe
 		pipeline, notes, err = start.Preprocessing.Retarget(training, task.Targets, task.Kind)
 		notes = append(notes, "the inputs are prepared as in "+s.Network.From)
 	}
+	j.notes = notes
 	for _, note := range notes {
 		j.runner.note(note)
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/strata/strata/graph/viz"
 	"github.com/strata/strata/internal/durable"
@@ -110,6 +111,11 @@ func (j *Job) drawReport(ctx context.Context, dir string, summary *Summary) erro
 	for _, fact := range j.Plan() {
 		page.Facts = append(page.Facts, report.Fact(fact))
 	}
+	for _, note := range j.notes {
+		if columns, why, found := strings.Cut(note, ": left out, as "); found {
+			page.LeftOut = append(page.LeftOut, report.Fact{Name: columns[strings.IndexByte(columns, ' ')+1:], Value: why})
+		}
+	}
 	if page.Graph == nil || j.stage.Graph != nil {
 		if page.Graph, err = j.writeGraph(dir); err != nil {
 			return err
@@ -117,7 +123,11 @@ func (j *Job) drawReport(ctx context.Context, dir string, summary *Summary) erro
 	}
 	if summary != nil && summary.Diverged == "" {
 		page.Undone = j.Model.Metadata[keptKey] != ""
-		if page.Samples, err = samples.Gather(ctx, j.Model, j.tables, tables.Label(j.Spec, j.tables.Train)); ctx.Err() != nil {
+		m, judged, err := j.fairest()
+		if err == nil {
+			page.Samples, err = samples.Gather(ctx, m, judged, tables.Label(j.Spec, j.tables.Train))
+		}
+		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
 			j.runner.warnf("the report has no samples: %v", err)
@@ -188,6 +198,10 @@ func describeRun(dir string, summary *Summary) (report.Run, error) {
 	}
 	if summary != nil {
 		page.Results, page.Diverged = resultsOf(summary), summary.Diverged
+		if c := summary.From; c != nil {
+			kept := map[bool]string{true: "old", false: "new"}[c.KeptOld]
+			page.Facts = []report.Fact{{Name: "network.from", Value: fmt.Sprintf("%s %s %.4g before and %.4g after; the model has the %s weights", c.Split, c.Metric, c.Before, c.After, kept)}}
+		}
 	}
 	return page, err
 }

@@ -28,6 +28,8 @@ type Summary struct {
 	// Baselines are classical methods, fitted on the same training rows.
 	Baselines []Baseline `json:"baselines,omitempty"`
 
+	// From is set where the run went on from a predictor of the same targets.
+	From *Change `json:"from,omitempty"`
 	// Stages leaves out the epochs, which metrics.jsonl has.
 	Stages []trainers.Result `json:"stages"`
 	// Parameters counts the weights and biases that applying the model reads.
@@ -69,13 +71,21 @@ func (j *Job) summarise(ctx context.Context, results []trainers.Result, diverged
 	for split := range j.tables.ByName() {
 		*s.splits()[split] = j.metricsOf(ctx, split)
 	}
-	figures, err := baselines.Fit(ctx, j.Model, j.tables, j.memory.spare)
+	m, judged, err := j.validated()
+	if err == nil && m != j.Model {
+		s.Validation = (&Job{Spec: j.Spec, Model: m, tables: judged, runner: j.runner}).metricsOf(ctx, "validation")
+	}
+	if j.tables.Test != nil {
+		judged = j.tables
+	}
+	figures, err := baselines.Fit(ctx, j.Model, judged, j.memory.spare)
 	if err != nil && ctx.Err() == nil {
 		j.runner.warnf("a baseline could not be fitted: %v", err)
 	}
 	for _, figure := range figures {
 		s.Baselines = append(s.Baselines, Baseline(figure))
 	}
+	s.Baselines = append(s.Baselines, j.formerBaseline(ctx)...)
 	s.Seconds = j.seconds()
 	return s
 }

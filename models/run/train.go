@@ -106,8 +106,25 @@ func (j *Job) runStages(ctx context.Context, t *trainers.Trainer) ([]trainers.Re
 		return j.Model.Refit(ctx, t, j.sources.Data, j.sources.All, j.recipe, models.RefitRule(j.Spec.Finetune.Refit))
 	} else if j.stage.Graph != nil {
 		return t.Run(ctx, j.sources.Data, j.stage)
+	} else if j.sources.Pretraining == nil {
+		return j.Model.Train(ctx, t, j.sources.Data, j.recipe)
 	}
-	return j.Model.Train(ctx, t, j.sources.Data, j.recipe)
+	var results []trainers.Result
+	all, err := j.stages()
+	for i := 0; i < len(all) && err == nil; i++ {
+		var more []trainers.Result
+		more, err = t.Run(ctx, j.dataOf(all[i]), all[i])
+		results = append(results, more...)
+	}
+	return results, err
+}
+
+// dataOf gives pretraining the rows without a target too, where the spec asks for that.
+func (j *Job) dataOf(stage trainers.Stage) trainers.Data {
+	if j.sources.Pretraining != nil && stages.Find(j.Spec, stage.Name).Phase == stages.Pretraining {
+		return trainers.Data{Train: j.sources.Pretraining}
+	}
+	return j.sources.Data
 }
 
 // remedy names the setting to lower after a stage diverged.
@@ -141,6 +158,18 @@ func (j *Job) finish(ctx context.Context, f *folder, results []trainers.Result, 
 	if err := j.fitDetector(ctx); err != nil && diverged == nil {
 		return nil, err
 	}
+	var change *Change
+	if diverged == nil {
+		var err error
+		if change, err = j.compareWithFormer(ctx); ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if err != nil {
+			j.runner.warnf("the model could not be compared with %s: %v", j.Spec.Network.From, err)
+		}
+		if err := j.fitIntervals(); err != nil {
+			j.runner.warnf("the model has no intervals: %v", err)
+		}
+	}
 	if err := j.Model.Save(f.path(models.FileName)); err != nil {
 		return nil, err
 	}
@@ -149,6 +178,7 @@ func (j *Job) finish(ctx context.Context, f *folder, results []trainers.Result, 
 		return nil, err
 	}
 	summary := j.summarise(ctx, results, diverged)
+	summary.From = change
 	err := ctx.Err()
 	if err == nil {
 		err = j.drawReport(ctx, f.dir, summary)

@@ -24,6 +24,7 @@ import (
 //	stack       it needs the spec's layers, and so does not apply with network.graph
 //	chain       it does not apply to a general network: see [Network.IsStack]
 //	variational it applies only where [Network.IsVariational]
+//	single      it does not apply to an ensemble
 //	default     choices such as "finetune+cg=1000 100", of which the first that fits is taken
 //	otherwise   in words, the default that resolve.go works out when no choice fits
 //	top         it stands only in the top pretrain block

@@ -126,7 +126,7 @@ func TestTags(t *testing.T) {
 				t.Errorf("%s: the default %s is invalid, or needs a pointer: %v", path, c.value, d.err())
 			}
 			for _, word := range c.when {
-				if !slices.Contains(stageWords, word) && word != "general" && word != "convolutional" {
+				if !slices.Contains(stageWords, word) && !slices.Contains([]string{"general", "convolutional", "decoder", "classifier", "huber", "quantile"}, word) {
 					t.Errorf("%s: no stage is %s", path, word)
 				}
 			}

@@ -30,6 +30,9 @@ func (s *Spec) Resolve() (*Spec, error) {
 	if r.resolveLayers(); general.graph && r.Network.From != "" {
 		r.Network.Visible = ""
 	}
+	if general.ensemble && len(r.Network.Members) == 0 {
+		r.Network.Members = []string{"smooth", "coarse", "fine", "linear"}
+	}
 	r.resolvePretrain()
 	r.resolveFinetune()
 	if r.Data.Validation == (Validation{}) {
@@ -45,7 +48,7 @@ func (s *Spec) Resolve() (*Spec, error) {
 func unitType(name string) string { return cmp.Or(catalog.Units.Named(name).SameAs, name, "binary") }
 
 func (s *Spec) resolveLayers() {
-	if slices.ContainsFunc(s.Network.Layers, Layer.embeds) {
+	if slices.ContainsFunc(s.Network.Layers, Layer.embeds) || s.Network.IsEnsemble() {
 		s.Network.Visible = cmp.Or(s.Network.Visible, "gaussian")
 	}
 	s.Network.Visible = unitType(s.Network.Visible)
@@ -53,7 +56,7 @@ func (s *Spec) resolveLayers() {
 	for i := range s.Network.Layers {
 		l := &s.Network.Layers[i]
 		st := s.pretraining(*l)
-		st.fill(l, func(k key) bool { return !l.Frozen && k.allows("kinds", l.kind().Name) })
+		st.fill(l, func(k key) bool { return !l.Frozen && !st.ensemble && k.allows("kinds", l.kind().Name) })
 		if l.resolveWindow(); l.kind().Linear {
 			l.Units = cmp.Or(l.Units, "linear")
 		}
@@ -131,6 +134,8 @@ func (s *Spec) needsValidation() string {
 	switch {
 	case Value(s.Finetune.Patience) > 0:
 		return "finetune.patience"
+	case s.Finetune.KeepBetter && !s.Network.IsEnsemble():
+		return "finetune.keep_better"
 	case s.Finetune.refits():
 		return "finetune.refit"
 	}

@@ -52,7 +52,10 @@ type Data struct {
 	TestFraction float64      `yaml:"test_fraction" range:"[0,1)" doc:"The share of the source that is held out for testing, when there is no test file."`
 	Group        string       `yaml:"group" doc:"A column whose equal values keep their rows on one side of each split. With time and window, it tells series apart, and each is split by time."`
 	Time         string       `yaml:"time" doc:"The column of dates or numbers that is the clock; each split then holds out the latest rows."`
-	Window       int          `yaml:"window" range:"[2,10000]" doc:"The network sees this many rows at once: each row and those before it, by time or else in the file's order, within its group and its split."`
+	Window       int          `yaml:"window" single:"true" range:"[2,10000]" doc:"The network sees this many rows at once: each row and those before it, by time or else in the file's order, within its group and its split."`
+	Weight       string       `yaml:"weight" doc:"A column with each row's weight in the cost; it is no input."`
+	Seed         *uint64      `yaml:"seed" otherwise:"seed" doc:"Seeds the splits and the folds, so that they can stay as they are for other first weights."`
+	Unlabelled   string       `yaml:"unlabelled" enum:"drop,pretrain" heads:"classifier,regressor" stack:"true" otherwise:"drop" doc:"What becomes of the training rows without a target."`
 	Rows         int          `yaml:"rows" range:"[1,)" otherwise:"all" doc:"Train on only this many rows."`
 	Stream       *bool        `yaml:"stream" otherwise:"true if the rows take over a quarter of the memory" doc:"Read the rows from a cache on disk, in shuffled blocks, in place of holding them."`
 	Cache        string       `yaml:"cache" otherwise:"strata/streams in the user's cache folder" doc:"The folder for the cache of streamed rows."`
@@ -64,12 +67,14 @@ type Data struct {
 
 // Network is layers under a head, or a graph that a Go program defines.
 type Network struct {
-	Graph   string  `yaml:"graph" doc:"The name of a network that a Go program defines, and sets here. There are then no layers and no pretraining; visible gives only the inputs' range, and head the kind of target, with decoder for none."`
-	From    string  `yaml:"from" doc:"A run's folder or a model file whose weights to start from; visible and layers may then be left out."`
-	Visible string  `yaml:"visible" enum:"@visible" otherwise:"binary; gaussian with an embedding" doc:"The unit type of the input; linear is gaussian, softmax is for word counts, and mixed gives each column of a table the type that suits it."`
-	Layers  []Layer `yaml:"layers" doc:"The hidden layers, from the input upward; the head reads the last."`
-	Head    string  `yaml:"head" enum:"decoder,classifier,regressor,none" default:"decoder" doc:"What stands on the top layer."`
-	Init    string  `yaml:"init" enum:"pca" doc:"Start an autoencoder as PCA, and go back to that unless training beats it on the validation rows. It needs gaussian visible units, a linear code, and under that only linear layers, or rectified ones of twice its size."`
+	Graph   string   `yaml:"graph" doc:"The name of a network that a Go program defines, and sets here. There are then no layers and no pretraining; visible gives only the inputs' range, and head the kind of target, with decoder for none."`
+	From    string   `yaml:"from" doc:"A run's folder or a model file whose weights to start from; visible and layers may then be left out."`
+	Visible string   `yaml:"visible" enum:"@visible" otherwise:"binary; gaussian with an embedding or in an ensemble" doc:"The unit type of the input; linear is gaussian, softmax is for word counts, and mixed gives each column of a table the type that suits it."`
+	Layers  []Layer  `yaml:"layers" doc:"The hidden layers, from the input upward; the head reads the last."`
+	Folds   int      `yaml:"folds" range:"[1,20]" otherwise:"1" doc:"From 2 on, train an ensemble: one copy of each member for each fold of the rows, which that copy leaves out. The layers then have only a size and units, and may be frozen."`
+	Members []string `yaml:"members" enum:"smooth,coarse,fine,linear" otherwise:"all four" doc:"An ensemble's kinds of member: the layers on the inputs and their principal components, the layers with each number embedded by coarse or by fine bins, and linear models."`
+	Head    string   `yaml:"head" enum:"decoder,classifier,regressor,none" default:"decoder" doc:"What stands on the top layer."`
+	Init    string   `yaml:"init" enum:"pca" doc:"Start an autoencoder as PCA, and go back to that unless training beats it on the validation rows. It needs gaussian visible units, a linear code, and under that only linear layers, or rectified ones of twice its size."`
 }
 
 // Score says how a model without a target finds anomalies.
@@ -140,17 +145,20 @@ type Finetune struct {
 
 	Schedule `yaml:",inline"`
 
-	Cost         string   `yaml:"cost" enum:"cross_entropy,squared_error" heads:"decoder,classifier" default:"cross_entropy" stack:"true" doc:"What is minimised; for Gaussian units, cross_entropy is half the squared error plus a constant."`
-	HeadRate     float64  `yaml:"head_rate" range:"(0,)" optimizers:"@rated" heads:"classifier,regressor" default:"1" stack:"true" doc:"Multiplies the rates of the output layer."`
-	HeadPenalty  *float64 `yaml:"head_penalty" range:"[0,)" heads:"classifier,regressor" default:"0" stack:"true" doc:"A penalty on the squares of the output layer's weights and biases."`
+	Cost         string   `yaml:"cost" enum:"cross_entropy,squared_error,huber,quantile" default:"decoder=cross_entropy classifier=cross_entropy" otherwise:"squared_error" stack:"true" doc:"What is minimised; for Gaussian units, cross_entropy is half the squared error plus a constant. For a regressor, huber resists outliers in the target, and quantile predicts a quantile in place of the mean."`
+	HuberDelta   float64  `yaml:"huber_delta" range:"(0,)" default:"huber=0.1" stack:"true" doc:"The error, in standard deviations of the target, beyond which the huber cost is linear."`
+	Quantile     float64  `yaml:"quantile" range:"(0,1)" default:"quantile=0.5" stack:"true" doc:"The share of the targets that the quantile cost puts below the prediction."`
+	KeepBetter   bool     `yaml:"keep_better" heads:"classifier,regressor" doc:"End with the weights of network.from if they do better on the validation rows, or on an ensemble's folds."`
+	HeadRate     float64  `yaml:"head_rate" single:"true" range:"(0,)" optimizers:"@rated" heads:"classifier,regressor" default:"1" stack:"true" doc:"Multiplies the rates of the output layer."`
+	HeadPenalty  *float64 `yaml:"head_penalty" single:"true" range:"[0,)" heads:"classifier,regressor" default:"0" stack:"true" doc:"A penalty on the squares of the output layer's weights and biases."`
 	HeadEpochs   *int     `yaml:"head_epochs" chain:"true" range:"[0,)" heads:"classifier,regressor" default:"0" stack:"true" doc:"Epochs that train the output layer alone, as a stage before the others, without averaging, patience, input_dropout, input_noise or adversarial."`
 	Dropout      *float64 `yaml:"dropout" range:"[0,1)" default:"0" stack:"true" doc:"The share of hidden units that is dropped in each step."`
-	InputDropout *float64 `yaml:"input_dropout" range:"[0,1)" default:"0" stack:"true" doc:"The share of inputs that is dropped in each step."`
-	InputNoise   *float64 `yaml:"input_noise" range:"[0,)" stack:"true" doc:"The standard deviation of the normal noise that is added to the inputs in each step."`
-	Adversarial  *float64 `yaml:"adversarial" range:"[0,)" optimizers:"@rated" stack:"true" doc:"The Euclidean distance that each row's inputs are moved in each step, in the direction that raises its cost fastest."`
+	InputDropout *float64 `yaml:"input_dropout" single:"true" range:"[0,1)" default:"0" stack:"true" doc:"The share of inputs that is dropped in each step."`
+	InputNoise   *float64 `yaml:"input_noise" single:"true" range:"[0,)" stack:"true" doc:"The standard deviation of the normal noise that is added to the inputs in each step."`
+	Adversarial  *float64 `yaml:"adversarial" single:"true" range:"[0,)" optimizers:"@rated" stack:"true" doc:"The Euclidean distance that each row's inputs are moved in each step, in the direction that raises its cost fastest."`
 	Samples      int      `yaml:"samples" range:"[1,1000]" variational:"true" default:"1" stack:"true" doc:"The codes that a variational autoencoder draws for each row; above 1, it maximises the importance-weighted bound."`
 	SampleInput  *bool    `yaml:"sample_input" variational:"true" stack:"true" doc:"Let a variational autoencoder draw the input of binary units afresh for each step, with its values as the probabilities."`
-	Refit        string   `yaml:"refit" enum:"none,epochs,threshold" default:"none" stack:"true" doc:"Let a trial without the validation rows choose the number of epochs, or the training cost to stop at, and then train on all rows."`
+	Refit        string   `yaml:"refit" single:"true" enum:"none,epochs,threshold" default:"none" stack:"true" doc:"Let a trial without the validation rows choose the number of epochs, or the training cost to stop at, and then train on all rows."`
 }
 
 // Schedule holds the keys that pretraining and fine-tuning share.
@@ -161,8 +169,8 @@ type Schedule struct {
 	Average   *float64      `yaml:"average" range:"[0,1]" doc:"Validate and keep a running mean of the weights, over about this last share of the steps; 0 turns this off."`
 	Time      time.Duration `yaml:"time" doc:"Stop after this long. The run's spec.yaml records where, as steps."`
 	Steps     int           `yaml:"steps" range:"[1,)" doc:"Stop after this many updates."`
-	Patience  *int          `yaml:"patience" range:"[0,)" doc:"Stop after this many epochs without a gain on the validation rows, and keep the best weights; 0 turns this off."`
-	Monitor   string        `yaml:"monitor" doc:"The validation metric that patience and refit watch, by its name in metrics.jsonl."`
+	Patience  *int          `yaml:"patience" single:"true" range:"[0,)" doc:"Stop after this many epochs without a gain on the validation rows, and keep the best weights; 0 turns this off."`
+	Monitor   string        `yaml:"monitor" single:"true" doc:"The validation metric that patience and refit watch, by its name in metrics.jsonl."`
 	Threshold *float64      `yaml:"threshold" doc:"Stop when the training cost falls to this; 0 turns this off."`
 
 	Rate            float64  `yaml:"rate" range:"(0,)" optimizers:"@rated" default:"adam=0.001 soap=0.003 finetune=0.03" otherwise:"0.1 between bounded units, and 0.001 beside gaussian, learned-gaussian, mixed, exponential or rectified ones" own:"true" tuned:"true" doc:"The learning rate."`

@@ -13,6 +13,8 @@ import (
 type stage struct {
 	block                   string // pretrain or finetune; empty for the keys outside both
 	method, optimizer, head string
+	cost                    string
+	ensemble                bool
 	graph                   bool // a Go program defines the network
 	variational             bool
 	general                 string // the key that makes the layers a general network, if any
@@ -23,7 +25,7 @@ func (s *Spec) general() stage {
 	n := s.Network
 	return stage{
 		head: cmp.Or(n.Head, "decoder"), graph: n.Graph != "", general: n.generalKey(),
-		variational: n.IsVariational(), convolutional: n.Slides() && n.Head != "none",
+		ensemble: n.IsEnsemble(), variational: n.IsVariational(), convolutional: n.Slides() && n.Head != "none",
 	}
 }
 
@@ -44,7 +46,7 @@ func (s *Spec) finetuning() stage {
 	if st.head == "none" {
 		st.method = "none"
 	}
-	st.optimizer = st.method
+	st.optimizer, st.cost = st.method, s.Finetune.Cost
 	return st
 }
 
@@ -55,6 +57,8 @@ func (st stage) excludes(k key) string {
 	switch {
 	case st.graph && k.is("stack"):
 		return definedInGo
+	case st.ensemble && k.is("single"):
+		return forSingle
 	case st.general != "" && k.is("chain"):
 		return "it is for a plain stack, and " + st.general + " makes this a general network"
 	case !st.variational && k.is("variational"):
@@ -75,7 +79,7 @@ func (st stage) excludes(k key) string {
 
 // fill gives each unset key of a block, where wanted, the default in its tag.
 func (st stage) fill(block any, wanted func(key) bool) {
-	words := []string{st.block, st.method, st.optimizer}
+	words := []string{st.block, st.method, st.optimizer, st.head, st.cost}
 	if st.general != "" {
 		words = append(words, "general")
 	} else if st.convolutional {

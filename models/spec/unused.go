@@ -50,6 +50,7 @@ func (s *Spec) unusedKeys() unusedKeys {
 	s.unusedInData(&m)
 	s.unusedInScore(&m)
 	s.unusedInit(&m)
+	s.unusedInEnsemble(&m)
 	if s.Network.Graph != "" {
 		s.unusedInGraph(&m)
 	} else {
@@ -59,6 +60,7 @@ func (s *Spec) unusedKeys() unusedKeys {
 		s.unusedInPretrain(&m)
 	}
 	s.unusedInFinetune(&m)
+	s.unusedInCost(&m)
 	return m
 }
 
@@ -79,7 +81,7 @@ func (s *Spec) unusedInData(m *unusedKeys) {
 	d := s.Data
 	m.addEach(d, "data", func(k key, _ reflect.Value) string { return s.general().excludes(k) })
 	m.addIf(d.TestFraction > 0 && d.Test != "", "data.test_fraction", "data.test gives the test rows")
-	splits := d.TestFraction > 0 || d.Validation.Fraction > 0 || d.Validation.Rows > 0 ||
+	splits := d.TestFraction > 0 || s.Network.IsEnsemble() || d.Validation.Fraction > 0 || d.Validation.Rows > 0 ||
 		d.Validation == Validation{} && s.needsValidation() != ""
 	m.addIf(d.Group != "" && !splits && d.Window == 0, "data.group", "neither data.validation nor data.test_fraction splits the rows")
 }

@@ -16,6 +16,9 @@ func (n Network) IsStack() bool { return n.Graph == "" && n.generalKey() == "" }
 
 // generalKey returns the first key that makes the layers a general network, or "".
 func (n Network) generalKey() string {
+	if n.IsEnsemble() {
+		return "network.folds"
+	}
 	for i, l := range n.Layers {
 		switch {
 		case l.kind().Name != catalog.Dense && !l.kind().Slides:

@@ -19,6 +19,8 @@ const (
 	SquaredErrors  = "squared_errors"
 	Score          = "score"
 	ScoreParts     = "score_parts"
+	// Spread is the likely size of a regressor's error, for each target.
+	Spread = "spread"
 )
 
 // Neighbours is the score.method of a model with a detector.
@@ -77,4 +79,10 @@ func AnomalyLabels(m *models.Model, t *dataset.Table) []float64 {
 		return nil
 	}
 	return column.Numbers
+}
+
+// SameTargets reports whether two pipelines, which may be nil, have the same targets and read them alike.
+func SameTargets(p, q *prep.Pipeline) bool {
+	return p != nil && q != nil && p.TargetKind() != prep.NoTarget && p.TargetKind() == q.TargetKind() &&
+		slices.Equal(p.TargetNames(), q.TargetNames()) && slices.Equal(p.Classes(), q.Classes())
 }

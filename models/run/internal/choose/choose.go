@@ -32,14 +32,24 @@ func Complete(ctx context.Context, given *spec.Spec, source *tables.Source, code
 		c.noteRareClass()
 		return c.Spec, c.Reasons, err
 	}
-	if c.chooseForIDs(table) {
+	if len(c.Spec.Network.Layers) == 0 && !c.Spec.Network.IsEnsemble() && c.chooseForIDs(table) {
 		return c.Spec, c.Reasons, nil
 	}
 	c.chooseHead()
 	c.noteRareClass()
+	c.chooseUnlabelled(table)
+	if c.predictsTable(table, source.Streamed()) {
+		err = c.chooseEnsemble(table)
+		c.chooseCare()
+		return c.Spec, c.Reasons, err
+	}
 	// A predictor gains more from a few rows by training on them, and a classifier's
 	// cross-entropy on a few stops it too soon. An autoencoder needs them for its threshold.
 	c.chooseValidation(map[prep.TargetKind]int{prep.NoTarget: fewestToValidate, prep.Numbers: 500, prep.Classes: 5000}[translate.HeadKind(c.Spec)])
+	if len(c.Spec.Network.Layers) > 0 {
+		c.completeLayers()
+		return c.Spec, c.Reasons, nil
+	}
 	if c.modelsTable() {
 		c.chooseTableRBM()
 		return c.Spec, c.Reasons, nil
@@ -53,6 +63,7 @@ func Complete(ctx context.Context, given *spec.Spec, source *tables.Source, code
 	c.chooseLinearStart()
 	c.choosePretraining()
 	c.chooseFineTuning()
+	c.chooseCare()
 	return c.Spec, c.Reasons, nil
 }
 
@@ -67,6 +78,8 @@ type chooser struct {
 	start *models.Model
 	// data describes the rows to train and validate on, and never test rows.
 	data prep.Profile
+	// unlabelled is the share of the rows that have no target.
+	unlabelled float64
 	// program is that of a network defined in Go, or nil.
 	program *graph.Program
 }
@@ -97,6 +110,9 @@ func (c *chooser) survey(ctx context.Context, source *tables.Source, stack bool)
 	targets := s.Data.Target
 	if stack && len(targets) == 0 && table.Target != "" && (c.predicts() || s.Network.Head == "" && existsForItsLabels(table)) {
 		targets = []string{table.Target}
+	}
+	if stack && len(targets) > 0 && c.start == nil && c.allowsEnsemble() {
+		c.chooseDates(table, targets)
 	}
 	c.data.Rows = min(rows, cmp.Or(s.Data.Rows, rows))
 	return table, c.describe(table, targets)

@@ -37,6 +37,9 @@ func (c *chooser) choosePretraining() {
 		c.because("pretrain.method", "without a head, each layer learns only to reconstruct its input")
 	case p.Method != "":
 		p.Epochs = new(min(max(epochs/10, 1), 10))
+	case c.Spec.Data.Unlabelled == "pretrain":
+		p.Epochs, p.Corruption = new(max(epochs/2, 1)), new(0.3)
+		c.because("pretrain.method", "each layer first learns to fill in its input, also from the rows without a target")
 	case c.start != nil:
 		return
 	case c.scores():

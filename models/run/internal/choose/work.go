@@ -45,13 +45,13 @@ func (c *chooser) weights() (count float64) {
 		count, below = count+float64(below)*float64(l.Size), l.Size
 	}
 	if !c.predicts() {
-		return 2 * count
+		return max(2*count, 1)
 	}
 	outputs := len(c.data.Targets)
 	if outputs == 1 && c.Spec.Network.Head == "classifier" {
 		outputs = len(c.data.Targets[0].Classes)
 	}
-	return count + float64(below*outputs)
+	return max(count+float64(below*outputs), 1)
 }
 
 func (c *chooser) epochs() int { return max(min(c.wantedEpochs(), c.affordableEpochs()), 1) }

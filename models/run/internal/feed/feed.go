@@ -27,6 +27,8 @@ type Sources struct {
 	trainers.Data
 	// All holds the training and the validation rows, where the spec refits.
 	All dataset.Source
+	// Pretraining holds the inputs of all training rows, where those without a target pretrain.
+	Pretraining dataset.Source
 }
 
 // Encode returns the tables' sources. Training rows in memory that lack a usable
@@ -36,29 +38,40 @@ func (f Feeder) Encode(ctx context.Context, t *tables.Tables, refit bool) (s Sou
 		return f.encodeStreams(ctx, *t, refit)
 	}
 	m := tabular.Model{Model: f.Model, Warn: f.Warn}
+	if s.Pretraining, err = f.everyRow(t.Train); err != nil {
+		return s, err
+	}
+	if err := f.dropUnlabelled(t); err != nil {
+		return s, err
+	}
 	train, usable, err := Labelled(m, t.Train)
+	if err == nil {
+		err = f.rowWeights(train, usable)
+	}
 	if err != nil {
 		return s, err
 	}
-	t.Train = usable
 	missing, err := m.Missing(usable)
 	if err != nil {
 		return s, err
 	} else if missing != nil {
 		train[dataset.Missing] = missing
 	}
-	weights, err := f.classWeights(func(visit func(dataset.Set) error) error { return visit(train) })
+	weights, err := f.weights(func(visit func(dataset.Set) error) error { return visit(train) })
 	if err != nil {
 		return s, err
 	}
-	if s.Train = weigh(train, weights); t.Validation == nil {
-		return s, nil
+	if s.Train = weights.apply(train); t.Validation == nil {
+		return s, f.addFolds(train, nil, *t)
 	}
-	validation, err := encode(m, t.Validation, missing != nil)
+	validation, err := f.encode(m, t.Validation, missing != nil)
+	if err == nil {
+		err = f.addFolds(train, validation, *t)
+	}
 	if err != nil {
 		return s, err
 	}
-	if s.Validation = weigh(validation, weights); refit {
+	if s.Validation = weights.apply(validation); refit {
 		all := dataset.Set{}
 		for field, rows := range train {
 			all[field] = joined{rows, validation[field]}
@@ -69,8 +82,11 @@ func (f Feeder) Encode(ctx context.Context, t *tables.Tables, refit bool) (s Sou
 }
 
 // encode gives the rows a mask if the training rows have one, since one graph reads both.
-func encode(m tabular.Model, t *dataset.Table, masked bool) (dataset.Set, error) {
+func (f Feeder) encode(m tabular.Model, t *dataset.Table, masked bool) (dataset.Set, error) {
 	set, usable, err := Labelled(m, t)
+	if err == nil {
+		err = f.rowWeights(set, usable)
+	}
 	if err == nil && masked {
 		set[dataset.Missing], err = m.Model.Preprocessing.Missing(usable)
 	}

@@ -19,16 +19,19 @@ type streamer struct {
 	tables tables.Tables
 	// masked says that the sample of the training rows has an empty cell.
 	masked  bool
-	weights []float64
+	weights *weighing
 }
 
 func (f Feeder) encodeStreams(ctx context.Context, t tables.Tables, refit bool) (sources Sources, err error) {
+	if sources.Pretraining, err = f.everyRow(t.Train); err != nil { // the sample of them
+		return sources, err
+	}
 	missing, err := tabular.Model{Model: f.Model}.Missing(t.Train)
 	if err != nil {
 		return sources, err
 	}
 	s := streamer{Feeder: f, tables: t, masked: missing != nil}
-	s.weights, err = f.classWeights(func(visit func(dataset.Set) error) error {
+	s.weights, err = f.weights(func(visit func(dataset.Set) error) error {
 		_, err := s.each(ctx, visit, t.Train)
 		return err
 	})
@@ -50,13 +53,13 @@ func (s streamer) cached(ctx context.Context, name string, parts ...*dataset.Tab
 	if err != nil {
 		return nil, err
 	}
-	stamp := tables.Stamp(tables.Program(), s.Model.Preprocessing, s.weights, s.masked)
+	stamp := tables.Stamp(tables.Program(), s.Model.Preprocessing, s.weights, s.Spec.Data.Weight, s.masked)
 	for _, t := range parts {
 		stamp = tables.Stamp(stamp, s.tables.Digest(t))
 	}
 	set, err := cache.Set(ctx, name, stamp, func(add func(dataset.Set) error) ([]string, error) {
 		s.Note(fmt.Sprintf("encoding the %s rows into %s", name, cache.Dir))
-		return s.each(ctx, func(set dataset.Set) error { return add(weigh(set, s.weights)) }, parts...)
+		return s.each(ctx, func(set dataset.Set) error { return add(s.weights.apply(set)) }, parts...)
 	})
 	if err != nil {
 		return nil, err
@@ -82,7 +85,7 @@ func (s streamer) each(ctx context.Context, visit func(dataset.Set) error, parts
 				return err
 			}
 			usable += run.Len()
-			set, err := encode(m, run, s.masked)
+			set, err := s.encode(m, run, s.masked)
 			if err != nil {
 				return err
 			}

@@ -31,7 +31,7 @@ func classesSection(s Samples) section {
 	if len(m.Classes) > figure.MostClasses {
 		caption += fmt.Sprintf(" Of %d classes, these %d have the most mistakes.", len(m.Classes), figure.MostClasses)
 	}
-	classes.Pictures, classes.Tables = []*picture{{name: "confusion", Caption: caption, figure: m}}, []table{t}
+	classes.Pictures, classes.Tables = append(probabilityPictures(s), &picture{name: "confusion", Caption: caption, figure: m}), []table{t}
 	return classes
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/strata/strata/internal/figure"
 	"github.com/strata/strata/internal/kernel"
@@ -17,8 +18,17 @@ func curvesSection(epochs []Epoch) section {
 			seconds += e.Seconds
 		}
 		overview.add(st.Title, fmt.Sprint(st.epochs[len(st.epochs)-1].Epoch), number(seconds))
+		members := figure.Lines{Title: st.Title, XLabel: "Epoch", YLabel: "Held-out cost"}
 		for _, key := range st.metrics() {
-			s.Pictures = append(s.Pictures, learningCurve(st, metricOf(key)))
+			if kind, ok := strings.CutPrefix(key, "held_out_"); ok {
+				x, y := st.curve("train", key)
+				members.Series = append(members.Series, figure.Series{Name: kind, X: x, Y: y})
+			} else {
+				s.Pictures = append(s.Pictures, learningCurve(st, metricOf(key)))
+			}
+		}
+		if len(members.Series) > 0 {
+			s.Pictures = append(s.Pictures, &picture{name: st.Name + "-held-out", Caption: "Each kind of member on the folds that it leaves out. A network keeps its best epoch.", figure: members})
 		}
 		if p := rateCurve(st); p != nil {
 			s.Pictures = append(s.Pictures, p)

@@ -104,7 +104,11 @@ func resultsSection(r Run) section {
 			models, t.Head = append(models, result.Baseline), append(t.Head, result.Baseline)
 		}
 	}
-	for _, m := range measuresOf(r.Results) {
+	measures := measuresOf(r.Results)
+	own, _, _ := r.mainResult()
+	place := func(m measure) int { return map[bool]int{false: 1}[m.key == own.Metric] }
+	slices.SortStableFunc(measures, func(a, b measure) int { return place(a) - place(b) })
+	for _, m := range measures {
 		row := []string{m.label()}
 		for _, model := range models {
 			cell := absent

@@ -16,6 +16,7 @@ type Run struct {
 	Diverged   string   // why the run failed and what to do, if it did
 	Undone     bool     // the model went back to its first weights, so its curves tell nothing of it
 	Facts      []Fact   // what was trained and on what, in the order to show
+	LeftOut    []Fact   // the columns that are no inputs, and why
 	Spec       string   // the spec's text
 	Results    []Result // the model's and its baselines'
 	Epochs     []Epoch  // of all stages, in the order they ran
@@ -67,10 +68,13 @@ type Samples struct {
 	Codes     Codes
 	Words     []Words // for each code unit
 	Confusion Confusion
-	Targets   []Target
-	Scores    Scores
-	Timeline  Timeline
-	Activity  []Activity // for each hidden layer
+	// Probabilities has a column for each of the Classes of Confusion.
+	Probabilities Probabilities
+	Importance    Importance
+	Targets       []Target
+	Scores        Scores
+	Timeline      Timeline
+	Activity      []Activity // for each hidden layer
 }
 
 // Shape is an image's Height, Width and Channels.

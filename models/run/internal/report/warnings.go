@@ -54,6 +54,9 @@ func Warnings(r Run) (warnings []Warning) {
 		if len(warnings) > 0 { // their remedies know the cause, and may say the opposite
 			w.Remedy = "Deal with the other warnings first."
 		}
+		if r.Settings["finetune.epochs"] == "20" && r.Settings["finetune.batch"] == "100" {
+			w.Remedy += " The spec has the default epochs and batch; `train-graph init -model SPEC` fills in what it leaves out to suit the data."
+		}
 		warnings = append(warnings, *w)
 	}
 	return warnings

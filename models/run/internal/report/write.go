@@ -30,11 +30,12 @@ func reportPage(r Run) (page, error) {
 	p := page{Title: r.Name, InProgress: r.InProgress, Headline: r.headline(), Warnings: Warnings(r)}
 	p.add(
 		resultsSection(r),
+		classesSection(r.Samples),
+		targetsSection(r.Samples),
+		columnsSection(r),
 		section{Title: "What was trained", Facts: r.Facts},
 		section{Title: "Network", graph: r.Graph},
 		curvesSection(r.Epochs),
-		classesSection(r.Samples),
-		targetsSection(r.Samples),
 		scoresSection(r.Samples),
 		imagesSection(r.Samples),
 		codes,

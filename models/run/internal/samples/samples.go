@@ -63,7 +63,7 @@ func Gather(ctx context.Context, m *models.Model, t tables.Tables, label string)
 	g.label(label)
 	err = errors.Join(g.activity(), g.codes(), g.images(), g.answers(all))
 	if err == nil {
-		err = errors.Join(g.scores(), g.words(), g.generated(ctx))
+		err = errors.Join(g.probabilities(), g.importance(ctx), g.scores(), g.words(), g.generated(ctx))
 	}
 	if err != nil {
 		return report.Samples{}, err

@@ -30,6 +30,13 @@ type Stage struct {
 	Graph bool
 }
 
+// The stages that have no block of their own, but for Together.
+var (
+	Together = Stage{Name: "pretrain", Title: "Pretraining", Phase: Pretraining}
+	Mix      = Stage{Name: "mix", Title: "Mixing the members"}
+	Spread   = Stage{Name: "spread", Title: "Learning the errors' sizes"}
+)
+
 // OfLayer returns the stage that pretrains a layer, counted from 1.
 func OfLayer(layer int) Stage {
 	return Stage{Name: fmt.Sprint("pretrain-", layer), Title: fmt.Sprint("Pretraining layer ", layer), Phase: Pretraining, Layer: layer}
@@ -48,7 +55,7 @@ func Find(s *spec.Spec, name string) Stage {
 	all := []Stage{
 		Whole(s),
 		{Name: "finetune-head", Title: "Training the head", Phase: FineTuning, HeadOnly: true},
-		{Name: "pretrain", Title: "Pretraining", Phase: Pretraining},
+		Together, Mix, Spread,
 	}
 	for i := range s.Network.Layers {
 		all = append(all, OfLayer(i+1))

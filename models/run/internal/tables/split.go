@@ -10,13 +10,19 @@ import (
 	"github.com/strata/strata/dataset/disk"
 	"github.com/strata/strata/dataset/files"
 	"github.com/strata/strata/dataset/prep"
-	"github.com/strata/strata/graph"
 	"github.com/strata/strata/models/spec"
 )
 
 // Split reads the other files of a resolved spec, and holds rows out. The source
 // is of no use afterwards.
 func (src *Source) Split(ctx context.Context, s *spec.Spec) (t Tables, err error) {
+	if t, err = src.splitTest(ctx, s); err != nil {
+		return t, err
+	}
+	return src.splitValidation(ctx, s, t)
+}
+
+func (src *Source) splitTest(ctx context.Context, s *spec.Spec) (t Tables, err error) {
 	d := s.Data
 	if d.Test == "" && d.TestFraction == 0 {
 		d.Test = files.TestPath(d.Source)
@@ -39,8 +45,12 @@ func (src *Source) Split(ctx context.Context, s *spec.Spec) (t Tables, err error
 			return t, err
 		}
 	}
+	return t, nil
+}
+
+func (src *Source) splitValidation(ctx context.Context, s *spec.Spec, t Tables) (_ Tables, err error) {
 	t.Whole = t.Train
-	switch v, rows := d.Validation, src.streamed.count(t.Train); {
+	switch v, rows := s.Data.Validation, src.streamed.count(t.Train); {
 	case v.File != "":
 		t.Validation, err = src.readPart(ctx, s, v.File)
 	case v.Rows >= rows:
@@ -54,7 +64,9 @@ func (src *Source) Split(ctx context.Context, s *spec.Spec) (t Tables, err error
 	maps.DeleteFunc(src.streamed, func(sample *dataset.Table, _ *disk.Table) bool {
 		return !slices.Contains([]*dataset.Table{t.Train, t.Validation, t.Test, t.Whole}, sample)
 	})
-	t.streamed = src.streamed
+	if t.streamed = src.streamed; err == nil {
+		err = t.foldRows(s)
+	}
 	return t, err
 }
 
@@ -74,7 +86,7 @@ func (src *Source) holdOut(ctx context.Context, s *spec.Spec, key string, t *dat
 	if s.Data.Time != "" || s.Data.Window > 0 && s.Data.Group == "" {
 		return src.holdOutLatest(ctx, s, key, t, fraction)
 	}
-	seed, by := graph.Noise(spec.Value(s.Seed)).Named(key).Bits(0), prep.SplitBy{Group: s.Data.Group}
+	seed, by := splitSeed(s, key).Bits(0), prep.SplitBy{Group: s.Data.Group}
 	if src.streamed[t] != nil {
 		return src.streamed.split(ctx, key, t, fraction, seed, by.Group)
 	}

@@ -17,6 +17,8 @@ type Tables struct {
 	Train, Validation, Test *dataset.Table
 	// Whole is Train with the validation rows that were taken out of it, where the spec refits.
 	Whole *dataset.Table
+	// Folds has each training row's fold, where the spec is an ensemble's.
+	Folds []int
 	// Added is the bytes that [Tables.Change] has cost.
 	Added    float64
 	streamed streamed

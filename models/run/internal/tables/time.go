@@ -62,10 +62,13 @@ func (src *Source) holdOutLatest(ctx context.Context, s *spec.Spec, key string, 
 	return src.streamed.addBoth(ctx, before, after)
 }
 
-// NotInputs returns the columns that guide the splits. The clock is an input only where data.columns asks for that.
+// NotInputs returns the columns that guide the splits or weigh the rows. The clock is an input only where data.columns asks for that.
 func NotInputs(s *spec.Spec) (columns []string) {
 	if s.Data.Group != "" {
 		columns = append(columns, s.Data.Group)
+	}
+	if s.Data.Weight != "" {
+		columns = append(columns, s.Data.Weight)
 	}
 	if _, asked := s.Data.Columns[s.Data.Time]; s.Data.Time != "" && !asked {
 		columns = append(columns, s.Data.Time)

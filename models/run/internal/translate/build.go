@@ -11,6 +11,8 @@ import (
 	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/internal/catalog"
+	"github.com/strata/strata/models/run/internal/costs"
+	"github.com/strata/strata/models/run/internal/ensemble"
 	"github.com/strata/strata/models/run/internal/general"
 	"github.com/strata/strata/models/run/internal/stages"
 	"github.com/strata/strata/models/spec"
@@ -26,6 +28,9 @@ type Shape struct {
 	Mixed layers.Units
 	// Pipeline gives the inputs their columns and their shape. Only a general network and a window need it.
 	Pipeline *prep.Pipeline
+	// Rows and Start, which may be nil, are for an ensemble.
+	Rows  ensemble.Rows
+	Start *models.Model
 }
 
 // ShapeOf returns the shape of what a pipeline gives, without Mixed.
@@ -47,7 +52,8 @@ func HeadKind(s *spec.Spec) prep.TargetKind {
 // Predicts reports whether a spec's head has a target.
 func Predicts(s *spec.Spec) bool { return HeadKind(s) != prep.NoTarget }
 
-// Start loads the model that network.from names, if any. A stack can start only from a stack.
+// Start loads the model that network.from names, if any. A stack can start only from a stack,
+// which of an ensemble is its first member.
 func Start(s *spec.Spec, stack bool) (*models.Model, error) {
 	if s.Network.From == "" {
 		return nil, nil
@@ -56,7 +62,9 @@ func Start(s *spec.Spec, stack bool) (*models.Model, error) {
 	if err != nil {
 		return nil, s.Errorf("network.from", "%v", err)
 	}
-	if stack && start.Head() == "" {
+	if stack && ensemble.Is(start) {
+		return ensemble.Stack(start)
+	} else if stack && start.Head() == "" {
 		return nil, s.Errorf("network.from", "%s holds the network %q, which is no plain stack of layers; train it further with its own spec or program",
 			s.Network.From, start.Network().Name)
 	}
@@ -73,7 +81,9 @@ func Build(s *spec.Spec, data Shape) (*models.Model, models.Recipe, error) {
 	if err := cmp.Or(refuseUseless(s), general.CheckIDs(s, data.Pipeline)); err != nil {
 		return nil, models.Recipe{}, err
 	}
-	if !s.Network.IsStack() {
+	if s.Network.IsEnsemble() {
+		return buildEnsemble(s, data)
+	} else if !s.Network.IsStack() {
 		return buildGeneral(s, data)
 	}
 	a, err := architecture(s, data)
@@ -198,6 +208,8 @@ func fineTuning(f spec.Finetune) *trainers.FineTuning {
 	var criterion layers.Criterion
 	if f.Cost == "squared_error" {
 		criterion = layers.SquaredError()
+	} else if f.Cost == "huber" || f.Cost == "quantile" {
+		criterion = costs.Of(f).Criterion()
 	}
 	return &trainers.FineTuning{
 		Criterion:  criterion,
