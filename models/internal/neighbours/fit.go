@@ -163,8 +163,8 @@ func (f fitter) standardise(d *detector, features dataset.Matrix) {
 		}
 		slices.Sort(values)
 		centre, unit := meanOrZero(values), deviation(values)
-		// Standardising a flag would make each rare label an outlier.
-		flag := !slices.ContainsFunc(column(features, j%d.width), func(x float64) bool { return x != 0 && x != 1 })
+		// Standardising a flag would make each rare label an outlier, and a text's words would outweigh all else.
+		flag := f.Features[j%d.width].Kind == "text" || !slices.ContainsFunc(column(features, j%d.width), func(x float64) bool { return x != 0 && x != 1 })
 		bulk := (quantile(values, 0.84) - quantile(values, 0.16)) / 2 // which is the deviation for normal numbers
 		switch rough := d.length > 1 && j >= n-d.width; {
 		case unit < unchanged, flag && (!f.AsScaled || rough):
