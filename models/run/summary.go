@@ -7,6 +7,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/models/run/internal/baselines"
 	"github.com/strata/strata/models/spec"
 	"github.com/strata/strata/models/tabular"
@@ -99,6 +100,11 @@ func (j *Job) metricsOf(ctx context.Context, split string) *tabular.Metrics {
 		} else if ctx.Err() == nil {
 			j.runner.warnf("the summary has no likelihood: %v", err)
 		}
+	}
+	const mostFlagged = 100_000
+	if d, t := j.Model.Detector, j.tables.Train; split == "train" && j.tables.Count(t) > mostFlagged && task.AnomalyLabels(j.Model, t) == nil {
+		j.Model.Detector = nil // which would take longer than training, to find the share that its threshold was set for
+		defer func() { j.Model.Detector = d }()
 	}
 	metrics, err := j.evaluate(ctx, j.tables.ByName()[split], false)
 	if err == nil {

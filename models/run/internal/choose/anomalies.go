@@ -18,11 +18,12 @@ const fewestToValidate = 50
 // isTable tells columns that each mean something from pixels and words.
 func (c *chooser) isTable() bool { return c.data.Values != prep.Pixels && !c.data.Documents }
 
-// chooseScore gives a table's autoencoder a detector.
+// chooseScore gives a detector to the autoencoder of a table, or of images so small that they may be one.
 func (c *chooser) chooseScore() {
-	const widest, leastMemory = 2048, 150e6
+	const widest, mostPixels, leastMemory = 2048, 256, 150e6
 	switch s := c.Spec; {
-	case s.Network.Head != "decoder", s.Score.Method != "", !c.isTable(), c.tooFewToRemember():
+	case s.Network.Head != "decoder", s.Score.Method != "", c.tooFewToRemember():
+	case !c.isTable() && (c.data.Documents || c.data.Width > mostPixels):
 	case c.data.Width > widest*max(s.Data.Window, 1):
 		c.notef("with over %d inputs, anomalies are scored by the reconstruction error; -set score.method=neighbours takes longer", widest)
 	case s.Memory > 0 && s.Memory < leastMemory:

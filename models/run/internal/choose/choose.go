@@ -54,11 +54,10 @@ func Complete(ctx context.Context, given *spec.Spec, source *tables.Source, code
 		c.chooseTableRBM()
 		return c.Spec, c.Reasons, nil
 	}
-	if c.convolves() {
+	if c.chooseScore(); c.convolves() {
 		c.chooseConvolutional()
 		return c.Spec, c.Reasons, nil
 	}
-	c.chooseScore()
 	c.chooseNetwork()
 	c.chooseLinearStart()
 	c.choosePretraining()
