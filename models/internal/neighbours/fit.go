@@ -167,7 +167,9 @@ func (f fitter) standardise(d *detector, features dataset.Matrix) {
 		flag := f.Features[j%d.width].Kind == "text" || !slices.ContainsFunc(column(features, j%d.width), func(x float64) bool { return x != 0 && x != 1 })
 		bulk := (quantile(values, 0.84) - quantile(values, 0.16)) / 2 // which is the deviation for normal numbers
 		switch rough := d.length > 1 && j >= n-d.width; {
-		case unit < unchanged, flag && (!f.AsScaled || rough):
+		case flag && rough: // so that keeping still counts as much as one flag
+			unit = -math.Log(stillest)
+		case unit < unchanged, flag && !f.AsScaled:
 			unit = 1
 		case f.AsScaled && !rough:
 			unit = common
