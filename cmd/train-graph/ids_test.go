@@ -33,6 +33,10 @@ func TestRatingsGetEmbeddingsWithNoSpec(t *testing.T) {
 		t.Errorf("the mean squared error is %g, and the baselines are %v", got, s.Baselines)
 	}
 
+	// A key that only dense layers take still works.
+	_, log := runLine(t, exitDone, "check -data ratings.csv -target rating -set finetune.input_noise=0.1")
+	mentions(t, log, "dense layers")
+
 	put(t, "more.csv", strings.Join(strings.Split(content(t, "ratings.csv"), "\n")[:60], "\n"))
 	if further := summaryOf(t, "-data more.csv -target rating -test ratings.csv -set network.from=stars -out further"); further.Test.Overall["mse"] > 0.2 {
 		t.Errorf("after 59 further rows the figures are %v", further.Test.Overall)

@@ -49,6 +49,8 @@ func TestImagesGetAConvolutionalNetwork(t *testing.T) {
 	runLine(t, exitDone, "resume first -epochs 1 -out third")
 	_, log = runLine(t, exitDone, "-data blobs.csv -set data.ignore=[label] -code 3 -set finetune.epochs=1 -set pretrain.epochs=1 -out codes")
 	mentions(t, log, "12×12×3-6×6×32-3×3×64-128-3 autoencoder", "pretrain-2: 64 rectified filters")
+	_, log = runLine(t, exitDone, "check -data blobs.csv -target label -set network.layers.1.size=7") // where the usual choice pools
+	mentions(t, log, "dense layers")
 	spec, _ := runLine(t, exitDone, "init -data blobs.csv -target label -set data.permute=true")
 	if strings.Contains(spec, "conv") {
 		t.Errorf("shuffled pixels get a convolution:\n%s", spec)

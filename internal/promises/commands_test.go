@@ -59,6 +59,8 @@ func (r *reader) followBlock(block excerpt) {
 		if header, _, _ := strings.Cut(block.text, "\n"); !strings.HasPrefix(r.printed, header+"\n") {
 			r.Errorf("%v: the command above this table prints another header:\n%.200s", block, r.printed)
 		}
+	case language == "python" && pythonPattern.MatchString(block.text):
+		write(filepath.Join(r.dir, pythonPattern.FindStringSubmatch(block.text)[1]), block.text)
 	case language == "" || language == "text" || language == "json" || language == "python":
 		r.Logf("%v: not checked, as neither a command, a spec nor Go", block)
 	case language == "go" && programPattern.MatchString(block.text):
@@ -72,6 +74,8 @@ var (
 	placeholderPattern = regexp.MustCompile(`\s\[?[A-Z]{3,}\b`)
 	settingsPattern    = regexp.MustCompile(`^([A-Z_]+=\S+ +)*`)
 	redirectionPattern = regexp.MustCompile(`\s> *(\S+)$`)
+	pipedPattern       = regexp.MustCompile(`-in -( .*)< (\S+)`)
+	pythonPattern      = regexp.MustCompile(`^# (\S+\.py)\n`)
 	commentPattern     = regexp.MustCompile(`(^|\s)#.*`)
 )
 
@@ -94,6 +98,13 @@ func (r *reader) follow(line string) error {
 		return checkWords(strings.Fields(line)[1:])
 	case strings.HasPrefix(line, "go run ") && exists(r.dir, strings.Fields(line)[2]):
 		return r.runProgram(strings.Fields(line)[2], strings.Fields(line)[3:])
+	case program == "python" && exists(r.dir, strings.Fields(line)[1]) && os.Getenv("STRATA_PYTHON") != "":
+		printed, err := output(exec.Command(os.Getenv("STRATA_PYTHON"), strings.Fields(line)[1:]...), r.dir)
+		r.Logf("ran: %s\n%s", line, printed)
+		return err
+	case program == "python" && exists(r.dir, strings.Fields(line)[1]), program == "curl":
+		r.Logf("not run: %s", line)
+		return nil
 	case program == "go":
 		r.Logf("checked, not run: %s", line)
 		return checkGo(strings.Fields(line)[1:])
@@ -111,7 +122,7 @@ func (r *reader) follow(line string) error {
 // run runs train-graph, with the words that a shell would give it.
 func (r *reader) run(line string) (err error) {
 	redirection := redirectionPattern.FindStringSubmatch(line)
-	line = redirectionPattern.ReplaceAllString(line, "")
+	line = pipedPattern.ReplaceAllString(redirectionPattern.ReplaceAllString(line, ""), "-in $2$1")
 	if strings.ContainsAny(line, "|;&<>") {
 		return fmt.Errorf("no rule says how to check a pipeline: %s", line)
 	}
@@ -123,7 +134,7 @@ func (r *reader) run(line string) (err error) {
 		return err
 	}
 	args := strings.Split(strings.TrimSuffix(words, "\n"), "\n")[1:]
-	if args[0] == "bench" || args[0] == "reproduce" && len(args) > 1 {
+	if args[0] == "bench" || args[0] == "serve" || args[0] == "reproduce" && len(args) > 1 {
 		r.Logf("checked, not run: %s", line)
 		return checkWords(args)
 	}

@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/strata/strata/models/internal/apply"
 )
 
 type subcommand struct {
@@ -27,7 +29,7 @@ func (c *console) commands() []subcommand {
 	return slices.DeleteFunc([]subcommand{
 		trainCommand, resumeCommand, cvCommand, tuneCommand, initCommand, checkCommand, presetsCommand, schemaCommand,
 		encodeCommand, decodeCommand, reconstructCommand, predictCommand, scoreCommand, searchCommand, evalCommand, explainCommand,
-		sampleCommand, imputeCommand, exportCommand, graphCommand, reportCommand, compareCommand,
+		sampleCommand, imputeCommand, serveCommand, exportCommand, graphCommand, reportCommand, compareCommand,
 		reproduceCommand, benchCommand, versionCommand,
 	}, func(cmd subcommand) bool { return cmd.stock && c.network != nil })
 }
@@ -86,7 +88,7 @@ func (c *console) findCommand(args []string) (subcommand, []string, error) {
 			f := every[strings.TrimLeft(args[i], "-")]
 			if f == nil && !strings.Contains(args[i], "=") {
 				break
-			} else if f != nil && !isSwitch(f) {
+			} else if f != nil && !apply.IsSwitch(f) {
 				i++
 			}
 			continue

@@ -17,6 +17,8 @@ var exportCommand = subcommand{
 		from, out := f.String("run", "", runUsage), f.String("out", "", "the .onnx `FILE` to write")
 		part := f.String("part", "", "the `PART`: encoder, decoder, autoencoder or predictor; by default the whole model")
 		f.StringVar(part, "output", "", "the `NAME` of one of the network's outputs, in place of a part")
+		columns := f.Bool("columns", false, "take an input for each column of the table, strings too, and give labels, intervals and anomaly scores")
+		interval := f.Float64("interval", 0.9, "with -columns, the `SHARE` of a regressor's targets between lower and upper; 0.9 by default")
 		return func(_ context.Context, c *console, _ []string) error {
 			if filepath.Ext(*out) != ".onnx" {
 				return usagef("-out is %q; expected a name that ends in .onnx", *out)
@@ -24,12 +26,23 @@ var exportCommand = subcommand{
 			if given(f, "part") && given(f, "output") {
 				return usagef("-part and -output each say what to export; give one of the two")
 			}
+			if given(f, "interval") && (!*columns || *interval == 0) {
+				return usagef("-interval goes with -columns, and takes a share between 0 and 1")
+			}
 			m, err := loadModel(c, *from)
 			if err != nil {
 				return err
 			}
 			var file bytes.Buffer
-			notes, err := onnx.Export(&file, m.Model, onnx.Part(*part))
+			var notes []string
+			if o := (onnx.TableOptions{Part: onnx.Part(*part)}); !*columns {
+				notes, err = onnx.Export(&file, m.Model, o.Part)
+			} else {
+				if given(f, "interval") {
+					o.Interval = *interval
+				}
+				notes, err = onnx.ExportTable(&file, m.Model, o)
+			}
 			if err != nil {
 				return badInput(err)
 			}

@@ -102,6 +102,12 @@ func (f *inputFlags) each(ctx context.Context, c *console, m *models.Model, visi
 		return badInput(err)
 	}
 	defer func() { _ = reader.Close() }()
+	told := 0
+	tell := func() {
+		for notes := reader.Notes(); told < len(notes); told++ {
+			c.note(notes[told])
+		}
+	}
 	for t, err := range f.parts(reader, tabular.Model{Model: m, Warn: c.warn}) {
 		if err != nil {
 			return badInput(err)
@@ -109,10 +115,9 @@ func (f *inputFlags) each(ctx context.Context, c *console, m *models.Model, visi
 		if err := cmp.Or(ctx.Err(), visit(t)); err != nil {
 			return err
 		}
+		tell() // since a pipe may never end
 	}
-	for _, note := range reader.Notes() {
-		c.note(note)
-	}
+	tell()
 	return nil
 }
 

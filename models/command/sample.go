@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/strata/strata/models/internal/apply"
 	"github.com/strata/strata/models/run"
-	"github.com/strata/strata/rbmgraph"
 )
 
 var sampleCommand = subcommand{
@@ -15,8 +15,8 @@ var sampleCommand = subcommand{
 	example: "train-graph sample -run runs/mnist-rbm-1 -n 100 -out digits.png",
 	define: func(f *flag.FlagSet) action {
 		from, n := f.String("run", "", runUsage), f.Int("n", 100, "draw `N` rows; 100 by default")
-		out := f.String("out", "", "write to this .csv, .tsv or .npy `FILE`, or a sheet of images to a .png, in place of CSV to standard output")
-		sampler := defineSamplerFlags(f)
+		out := f.String("out", "", "write to this .csv, .tsv, .npy, .jsonl or .parquet `FILE`, or a sheet of images to a .png, in place of CSV to standard output")
+		sampler := apply.DefineSampler(f)
 		f.BoolVar(&sampler.Means, "means", false, "give the visible units' means in place of their states; a sheet of images does by default")
 		return func(ctx context.Context, c *console, _ []string) error {
 			if *n < 1 || sampler.Steps < 1 {
@@ -50,11 +50,4 @@ var sampleCommand = subcommand{
 			return writer.Close()
 		}
 	},
-}
-
-func defineSamplerFlags(f *flag.FlagSet) *rbmgraph.Gibbs {
-	sampler := &rbmgraph.Gibbs{}
-	f.IntVar(&sampler.Steps, "steps", 1000, "run each row's Gibbs chain for `N` steps; 1000 by default")
-	f.Uint64Var(&sampler.Seed, "seed", 1, "seed the chains with `N`; 1 by default")
-	return sampler
 }

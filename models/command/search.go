@@ -5,6 +5,7 @@ import (
 	"flag"
 
 	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/models/internal/apply"
 	"github.com/strata/strata/models/search"
 )
 
@@ -12,7 +13,7 @@ var searchCommand = subcommand{
 	name: "search", summary: "List the documents or rows whose codes are nearest to each query's, by cosine",
 	example: "train-graph search -run runs/news-1 -in news/ -query post.txt\ntrain-graph search -run runs/table-1 -in table.csv -query new.csv -n 3 -keep id",
 	define: func(f *flag.FlagSet) action {
-		in, keep := defineInputFlags(f), new(columnList)
+		in, keep := defineInputFlags(f), new(apply.Columns)
 		query := f.String("query", "", "the queries: a `FILE` or folder like the one that -in names. Where that has a document in each file, a text file is one query")
 		n := f.Int("n", 10, "list `N` rows for each query, in place of 10")
 		out := f.String("out", "", "write to this .csv or .tsv `FILE`, in place of CSV to standard output")

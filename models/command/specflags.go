@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"github.com/strata/strata/dataset/known"
+	"github.com/strata/strata/models/internal/apply"
+	"github.com/strata/strata/models/internal/catalog"
 	"github.com/strata/strata/models/presets"
 	"github.com/strata/strata/models/run"
 	"github.com/strata/strata/models/spec"
@@ -23,7 +25,7 @@ import (
 type specFlags struct {
 	flags             *flag.FlagSet
 	model, data, test string
-	targets           columnList
+	targets           apply.Columns
 	sets              list
 	code              int
 	seed              uint64
@@ -101,14 +103,15 @@ func choose(ctx context.Context, c *console, r *run.Runner, s *spec.Spec, code i
 		s.Pretrain.Method = "autoassociator" // so that there is a stage for the key to change
 	}
 	choice, err := r.Choose(ctx, s, code)
-	if err == nil && s.Network.Folds == 0 && choice.Spec.Network.IsEnsemble() && !takes(choice.Spec, after) {
-		s.Network.Folds = 1
-		if choice, err = r.Choose(ctx, s, code); err == nil && takes(choice.Spec, after) {
-			c.note("an ensemble does not take all of " + strings.Join(after, " and ") + ", so a single network is trained")
-		}
-	}
 	if err != nil {
 		return choice, err
+	}
+	if s.Network.Folds == 0 && len(after) > 0 && !takes(choice.Spec, after) {
+		s.Network.Folds = 1
+		if plain, err := r.Choose(ctx, s, code); err == nil && takes(plain.Spec, after) {
+			c.note("the usual choice for this data does not take all of " + strings.Join(after, " and ") + ", so a single network of dense layers is trained")
+			choice = plain
+		}
 	}
 	return choice, assign(c, choice, after)
 }
@@ -122,7 +125,9 @@ func takes(s *spec.Spec, sets []string) bool {
 		}
 	}
 	_, err := s.Resolve()
-	return err == nil
+	// Noise cannot move ids, which only the data would show.
+	embeds := slices.ContainsFunc(s.Network.Layers, func(l spec.Layer) bool { return l.Kind == catalog.Embedding })
+	return err == nil && (!embeds || spec.Value(s.Finetune.InputNoise)+spec.Value(s.Finetune.Adversarial) == 0)
 }
 
 // guidesChoice tells the keys that a choice starts from, from those that apply on top of it.

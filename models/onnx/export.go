@@ -3,11 +3,11 @@
 // An export has one output, and an input for each field that this needs. Each has
 // a row for each example, and any number of rows. It includes the arithmetic of the model's preprocessing,
 // so it takes and gives numbers in their original units, and NaN for a missing
-// one. Its metadata names the columns. docs/model-files.md has the details.
+// one. Its metadata names the columns. [ExportTable] takes the columns one by one instead.
+// docs/onnx.md has the details.
 package onnx
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -53,20 +53,32 @@ func Export(w io.Writer, m *models.Model, part Part) (notes []string, err error)
 			return nil, err
 		}
 	}
-	e := &exporter{Graph: newGraph(append(slices.Collect(maps.Keys(network.Widths)), output)...), model: m, metadata: map[string]string{"part": string(part)}, matrices: map[*graph.Param]Value{}}
+	e := newExporter(m, string(part), append(slices.Collect(maps.Keys(network.Widths)), output)...)
 	e.detects = m.Giving(output) != m
 	value, width, err := graph.Translate(network.Graph, network.Widths, output, translator{e})
-	if errors.Is(err, graph.ErrForeign) {
-		err = fmt.Errorf("%w; to export it, give an op a Formula, or let a unit type implement onnx.Units and onnx.Scaled", err)
-	}
-	if err == nil {
+	if e.fail(explainForeign(err)); err == nil {
 		e.declareOutput(output, Value(value), width)
 	}
-	if err := cmp.Or(e.err, err); err != nil {
-		return nil, err
+	return e.finish(w)
+}
+
+func newExporter(m *models.Model, part string, ports ...string) *exporter {
+	return &exporter{Graph: newGraph(ports...), model: m, metadata: map[string]string{"part": part}, matrices: map[*graph.Param]Value{}}
+}
+
+func explainForeign(err error) error {
+	if errors.Is(err, graph.ErrForeign) {
+		return fmt.Errorf("%w; to export it, give an op a Formula, or let a unit type implement onnx.Units and onnx.Scaled", err)
+	}
+	return err
+}
+
+func (e *exporter) finish(w io.Writer) (notes []string, err error) {
+	if e.err != nil {
+		return nil, e.err
 	}
 	e.describeModel()
-	if err := e.write(w, string(part), e.metadata); err != nil {
+	if err := e.write(w, e.metadata["part"], e.metadata); err != nil {
 		return nil, err
 	}
 	return e.notes, nil
@@ -118,4 +130,6 @@ type exporter struct {
 	// detects says that the output is a detector's, which takes the NaNs in the port raw as its mask.
 	detects bool
 	raw     Value
+	// table holds the fields that have been declared, where the inputs are a table's columns.
+	table map[string]Value
 }

@@ -23,18 +23,22 @@ type Graph struct {
 	params   map[*graph.Param]Value
 	names    map[Value]bool
 	reserved map[Value]bool // for the ports
-	err      error
+	// renames lets an output give way to a column of its name.
+	renames bool
+	// domains are those of the operators used, beyond the standard ones.
+	domains map[string]int
+	err     error
 }
 
 // Value names a tensor in a [Graph]. "" is none, as for an optional input.
 type Value string
 
-// Attributes are an operator's settings: each an int, a float64, a string or a []int.
+// Attributes are an operator's settings: each an int, a float64, a string, or a slice of ints, float32s or strings.
 type Attributes map[string]any
 
 // newGraph keeps the names of the ports free.
 func newGraph(ports ...string) *Graph {
-	g := &Graph{params: map[*graph.Param]Value{}, names: map[Value]bool{}, reserved: map[Value]bool{"": true}}
+	g := &Graph{params: map[*graph.Param]Value{}, names: map[Value]bool{}, domains: map[string]int{}, reserved: map[Value]bool{"": true}}
 	for _, port := range ports {
 		g.reserved[Value(port)] = true
 	}
@@ -115,6 +119,9 @@ func (g *Graph) node(operator string, attributes Attributes, inputs []Value, res
 		g.fail(err)
 		encoded = append(encoded, attribute)
 	}
+	if d, ok := otherDomains[operator]; ok {
+		g.domains[d.name] = d.version
+	}
 	g.nodes = append(g.nodes, encodeNode(operator, encoded, inputs, result)...)
 }
 
@@ -125,6 +132,9 @@ func (g *Graph) input(name Value, t elementType, width int) Value {
 }
 
 func (g *Graph) output(name Value, t elementType, width int, value Value) {
+	for g.names[name] && g.renames {
+		name = "output_" + name
+	}
 	if g.names[name] {
 		g.fail(fmt.Errorf("an input and the output are both named %q, which ONNX does not allow", name))
 	}

@@ -34,6 +34,9 @@ func layoutOf(p *prep.Pipeline) layout {
 // declareInput declares a field as an input, and returns what the network takes.
 func (e *exporter) declareInput(field string, width int) Value {
 	p := e.model.Preprocessing
+	if e.table != nil {
+		return e.tableField(field, width)
+	}
 	if p != nil && field == dataset.Target {
 		e.notes = append(e.notes, "the input target is taken as the network takes it: scaled, or with a column for each class")
 	}
@@ -57,9 +60,14 @@ func (e *exporter) declareInput(field string, width int) Value {
 	if e.detects && slices.ContainsFunc(p.Features(), func(f prep.Feature) bool { return f.Kind == "category" }) {
 		e.notes = append(e.notes, "for the score, all zeros stand for a label that is new, and NaN in all of its column's features for a missing one")
 	}
-	s := e.describeColumns("input", l.names, l.steps)
-	x := s.apply(e.Graph, e.rawInput())
-	low, high := p.Range()
+	e.describeColumns("input", l.names, l.steps)
+	return e.prepare(l, e.rawInput())
+}
+
+// prepare fills, scales, clips and permutes the features.
+func (e *exporter) prepare(l layout, raw Value) Value {
+	x := newScaling(l.steps).apply(e.Graph, raw)
+	low, high := e.model.Preprocessing.Range()
 	if !math.IsInf(low, 0) {
 		x = e.Op("Max", x, e.Constant(float32(low)))
 	}

@@ -15,6 +15,12 @@ import (
 // Old enough for any runtime, and new enough for all that we need.
 const irVersion, operatorSet = 7, 13
 
+// otherDomains has the operators for strings, which only an export of columns uses.
+var otherDomains = map[string]struct {
+	name    string
+	version int
+}{"LabelEncoder": {"ai.onnx.ml", 2}, "Tokenizer": {"com.microsoft", 1}}
+
 // domain is the module's path as a reverse DNS name. Every model must have one.
 const domain = "com.github.strata.strata"
 
@@ -28,6 +34,7 @@ const (
 	nodeInput, nodeOutput, nodeName, nodeOperator, nodeAttribute    = 1, 2, 3, 4, 5
 	attributeName, attributeType                                    = 1, 20
 	attributeFloat, attributeInt, attributeString, attributeInts    = 2, 3, 4, 8
+	attributeFloats, attributeStrings, tensorStrings, nodeDomain    = 7, 9, 6, 7
 	tensorDims, tensorType, tensorName, tensorRawData               = 1, 2, 8, 9
 	valueName, valueType                                            = 1, 2
 	typeTensor, typeTensorElement, typeTensorShape                  = 1, 1, 2
@@ -35,7 +42,7 @@ const (
 )
 
 // The values of AttributeProto.AttributeType.
-const floatKind, intKind, stringKind, intsKind = 1, 2, 3, 7
+const floatKind, intKind, stringKind, floatsKind, intsKind, stringsKind = 1, 2, 3, 6, 7, 8
 
 // elementType is TensorProto.DataType.
 type elementType int
@@ -43,6 +50,7 @@ type elementType int
 const (
 	float32Type elementType = 1
 	int64Type   elementType = 7
+	stringType  elementType = 8
 	boolType    elementType = 9
 	float64Type elementType = 11
 )
@@ -69,12 +77,19 @@ func (m message) open(field protowire.Number, length int) message {
 
 // encodeTensor returns a graph's initializer in two pieces.
 func encodeTensor(name Value, t elementType, shape []int, values any) (start, data []byte, err error) {
-	data, err = binary.Append(nil, binary.LittleEndian, values)
 	var m message
 	for _, size := range shape {
 		m = m.number(tensorDims, size)
 	}
-	m = m.number(tensorType, int(t)).text(tensorName, string(name)).open(tensorRawData, len(data))
+	m = m.number(tensorType, int(t)).text(tensorName, string(name))
+	if texts, ok := values.([]string); ok {
+		for _, text := range texts {
+			m = m.text(tensorStrings, text)
+		}
+	} else {
+		data, err = binary.Append(nil, binary.LittleEndian, values)
+		m = m.open(tensorRawData, len(data))
+	}
 	return append(message{}.open(graphInitializer, len(m)+len(data)), m...), data, err
 }
 
@@ -93,6 +108,16 @@ func encodeAttribute(name string, value any) (message, error) {
 			m = m.number(attributeInts, n)
 		}
 		return m.number(attributeType, intsKind), nil
+	case []float32:
+		for _, x := range value {
+			m = protowire.AppendFixed32(protowire.AppendTag(m, attributeFloats, protowire.Fixed32Type), math.Float32bits(x))
+		}
+		return m.number(attributeType, floatsKind), nil
+	case []string:
+		for _, text := range value {
+			m = m.text(attributeStrings, text)
+		}
+		return m.number(attributeType, stringsKind), nil
 	}
 	return nil, fmt.Errorf("the attribute %q is a %T; expected an int, a float64, a string or a []int", name, value)
 }
@@ -106,6 +131,9 @@ func encodeNode(operator string, attributes []message, inputs []Value, result Va
 		m = m.text(nodeOutput, string(result)+"_values")
 	}
 	m = m.text(nodeOutput, string(result)).text(nodeName, string(result)).text(nodeOperator, operator)
+	if d, ok := otherDomains[operator]; ok {
+		m = m.text(nodeDomain, d.name)
+	}
 	for _, attribute := range attributes {
 		m = m.nested(nodeAttribute, attribute)
 	}
@@ -127,6 +155,9 @@ func (g *Graph) write(w io.Writer, name string, metadata map[string]string) erro
 	}
 	start := message{}.number(modelIRVersion, irVersion).text(modelProducer, "strata").text(modelDomain, domain)
 	end := message{}.nested(modelOperatorSet, message{}.text(operatorSetDomain, "").number(operatorSetVersion, operatorSet))
+	for _, name := range slices.Sorted(maps.Keys(g.domains)) {
+		end = end.nested(modelOperatorSet, message{}.text(operatorSetDomain, name).number(operatorSetVersion, g.domains[name]))
+	}
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
 		end = end.nested(modelMetadata, message{}.text(entryKey, key).text(entryValue, metadata[key]))
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/strata/strata/dataset/files"
 	"github.com/strata/strata/dataset/known"
 	"github.com/strata/strata/models"
+	"github.com/strata/strata/models/internal/apply"
 	"github.com/strata/strata/models/run/internal/tables"
 	"github.com/strata/strata/models/spec"
 )
@@ -83,21 +84,14 @@ func (r *Runner) Rows(ctx context.Context, dir, split string, visit func(*datase
 	return t.Each(ctx, rows, visit)
 }
 
-// readingKey is where a model's metadata describes its training file.
-const readingKey = "reading"
-
 func rememberReading(m *models.Model, d spec.Data, training *dataset.Table) {
 	text, _ := json.Marshal(files.Expecting(training, d.ReadOptions)) // strings and numbers cannot fail
-	m.Metadata[readingKey] = string(text)
+	m.Metadata[apply.ReadingKey] = string(text)
 }
 
 // Expecting returns what a run's model knows of its training file. As
 // [files.Options.Expect], it has new files read in the same way.
 func Expecting(m *models.Model) (e files.Expect, err error) {
-	if text, ok := m.Metadata[readingKey]; ok {
-		if err := json.Unmarshal([]byte(text), &e); err != nil {
-			return e, inputError(fmt.Errorf("the model's record of its training file: %w", err))
-		}
-	}
-	return e, nil
+	e, err = apply.Expecting(m)
+	return e, inputError(err)
 }

@@ -71,7 +71,7 @@ type Network struct {
 	From    string   `yaml:"from" doc:"A run's folder or a model file whose weights to start from; visible and layers may then be left out."`
 	Visible string   `yaml:"visible" enum:"@visible" otherwise:"binary; gaussian with an embedding or in an ensemble" doc:"The unit type of the input; linear is gaussian, softmax is for word counts, and mixed gives each column of a table the type that suits it."`
 	Layers  []Layer  `yaml:"layers" doc:"The hidden layers, from the input upward; the head reads the last."`
-	Folds   int      `yaml:"folds" range:"[1,20]" otherwise:"1" doc:"From 2 on, train an ensemble: one copy of each member for each fold of the rows, which that copy leaves out. The layers then have only a size and units, and may be frozen."`
+	Folds   int      `yaml:"folds" range:"[1,20]" otherwise:"1" doc:"From 2 on, train an ensemble: one copy of each member for each fold of the rows, which that copy leaves out. The layers then have only a size and units, and may be frozen. Without a spec, 1 asks for one network of dense layers."`
 	Members []string `yaml:"members" enum:"smooth,coarse,fine,linear" otherwise:"all four" doc:"An ensemble's kinds of member: the layers on the inputs and their principal components, the layers with each number embedded by coarse or by fine bins, and linear models."`
 	Head    string   `yaml:"head" enum:"decoder,classifier,regressor,none" default:"decoder" doc:"What stands on the top layer."`
 	Init    string   `yaml:"init" enum:"pca" doc:"Start an autoencoder as PCA, and go back to that unless training beats it on the validation rows. It needs gaussian visible units, a linear code, and under that only linear layers, or rectified ones of twice its size."`

@@ -4,16 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/prep"
 	"github.com/strata/strata/models/internal/task"
 )
-
-// errorsKey is where a model's metadata holds each target's held-out errors, in order.
-const errorsKey = "held_out_errors"
 
 // spreads returns the network's output "spread", or else ones.
 func (m Model) spreads(t *dataset.Table, like dataset.Matrix) (dataset.Matrix, error) {
@@ -66,7 +62,7 @@ func (m Model) FitIntervals(byTarget [][]float32) error {
 	}
 	text, err := json.Marshal(kept)
 	if err == nil {
-		m.Model.Metadata[errorsKey] = string(text)
+		m.Model.Metadata[task.HeldOutErrors] = string(text)
 	}
 	return err
 }
@@ -75,16 +71,11 @@ func (m Model) FitIntervals(byTarget [][]float32) error {
 // share of new rows' targets lie, if those rows are like the held-out ones (Lei et al. 2018). With
 // several targets, the names end in _TARGET.
 func (m Model) PredictInterval(t *dataset.Table, share float64) (*dataset.Table, error) {
-	var byTarget [][]float32
-	p := m.Model.Preprocessing
-	switch {
-	case !(share > 0 && share < 1):
-		return nil, fmt.Errorf("the interval is to cover %g of the rows; expected a share between 0 and 1, such as 0.9", share)
-	case task.Of(m.Model).Predicts != prep.Numbers || p == nil:
-		return nil, errors.New("only a regressor has intervals; a classifier's probabilities say how sure it is")
-	case json.Unmarshal([]byte(m.Model.Metadata[errorsKey]), &byTarget) != nil || len(byTarget) != p.TargetWidth():
-		return nil, errors.New("the model has no record of its errors on held-out rows; train it again with data.validation, and without finetune.refit")
+	reaches, err := task.Reaches(m.Model, share)
+	if err != nil {
+		return nil, err
 	}
+	p := m.Model.Preprocessing
 	outputs, err := m.predict(t)
 	if err != nil {
 		return nil, err
@@ -97,18 +88,9 @@ func (m Model) PredictInterval(t *dataset.Table, share float64) (*dataset.Table,
 	if err != nil {
 		return nil, err
 	}
-	for _, side := range []string{"lower", "upper"} {
+	for k, side := range []string{"lower", "upper"} {
 		bounds := dataset.NewMatrix(outputs.Dims())
-		for j, sorted := range byTarget {
-			// Of n held-out errors and a new one, each is as likely to have any rank.
-			outside := int(math.Floor(float64(len(sorted)+1)*(1-share)/2 + 1e-9))
-			if outside < 1 {
-				return nil, fmt.Errorf("%d held-out errors allow intervals up to %.3g, but not %g", len(sorted), max(1-2/float64(len(sorted)+1), 0), share)
-			}
-			reach := min(sorted[outside-1], 0)
-			if side == "upper" {
-				reach = max(sorted[len(sorted)-outside], 0)
-			}
+		for j, reach := range reaches[k] {
 			for i := range bounds.Rows {
 				bounds.Row(i)[j] = outputs.Row(i)[j] + reach*spreads.Row(i)[j]
 			}

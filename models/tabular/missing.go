@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/strata/strata/dataset"
-	"github.com/strata/strata/layers"
+	"github.com/strata/strata/models/internal/task"
 	"github.com/strata/strata/rbmgraph"
 )
 
@@ -16,13 +16,8 @@ import (
 // it has no empty cell or the visible units take counts. Training and
 // [models.Model.Evaluate] give no cost to the entries that it marks.
 func (m Model) Missing(t *dataset.Table) (dataset.Rows, error) {
-	if m.Model.Preprocessing == nil {
+	if m.Model.Preprocessing == nil || task.TakesCounts(m.Model) {
 		return nil, nil
-	}
-	if stack := m.Model.Encoder; len(stack) > 0 {
-		if _, counts := stack[0].Visible.(layers.Counted); counts {
-			return nil, nil
-		}
 	}
 	t, err := m.windowed(t)
 	if err != nil {

@@ -21,9 +21,7 @@ func (m Model) thresholdKey(o ScoreOptions) string {
 }
 
 // Threshold returns the score above which a row counts as an anomaly, if the model has one.
-func (m Model) Threshold() (threshold float64, ok bool) {
-	return m.threshold(m.thresholdKey(ScoreOptions{}))
-}
+func (m Model) Threshold() (threshold float64, ok bool) { return task.Threshold(m.Model) }
 
 func (m Model) threshold(key string) (threshold float64, ok bool) {
 	threshold, err := strconv.ParseFloat(m.Model.Metadata[key], 64)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/dataset/prep"
+	"github.com/strata/strata/layers"
 	"github.com/strata/strata/models"
 )
 
@@ -85,4 +86,22 @@ func AnomalyLabels(m *models.Model, t *dataset.Table) []float64 {
 func SameTargets(p, q *prep.Pipeline) bool {
 	return p != nil && q != nil && p.TargetKind() != prep.NoTarget && p.TargetKind() == q.TargetKind() &&
 		slices.Equal(p.TargetNames(), q.TargetNames()) && slices.Equal(p.Classes(), q.Classes())
+}
+
+// Threshold returns the score above which a row is an anomaly, if the model has one.
+func Threshold(m *models.Model) (threshold float64, ok bool) {
+	key := OwnThreshold
+	if m.Detector != nil {
+		key = DetectorThreshold
+	}
+	threshold, err := strconv.ParseFloat(m.Metadata[key], 64)
+	return threshold, err == nil
+}
+
+// TakesCounts reports whether the visible units take counts, among which none is ever missing.
+func TakesCounts(m *models.Model) (counts bool) {
+	if len(m.Encoder) > 0 {
+		_, counts = m.Encoder[0].Visible.(layers.Counted)
+	}
+	return counts
 }

@@ -18,7 +18,7 @@ import (
 // Writer writes columns of doubles and of strings, as the first run of rows suggests.
 type Writer struct {
 	to      io.Writer
-	file    *parquet.Writer
+	file    *parquet.GenericWriter[any]
 	names   []string
 	numeric []bool
 }
@@ -48,7 +48,7 @@ func (w *Writer) begin(names []string, first *dataset.Table) {
 		schema.fields = append(schema.fields, parquet.Group{name: schema.Group[name]}.Fields()...)
 	}
 	rows := int64(max(1<<22/max(len(names), 1), 1)) // a row group stays in memory until it is full
-	w.file = parquet.NewWriter(w.to, parquet.NewSchema("table", schema), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rows))
+	w.file = parquet.NewGenericWriter[any](w.to, parquet.NewSchema("table", schema), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rows))
 }
 
 // Write writes a run of rows.

@@ -32,7 +32,8 @@ func Complete(ctx context.Context, given *spec.Spec, source *tables.Source, code
 		c.noteRareClass()
 		return c.Spec, c.Reasons, err
 	}
-	if len(c.Spec.Network.Layers) == 0 && !c.Spec.Network.IsEnsemble() && c.chooseForIDs(table) {
+	plain := c.Spec.Network.Folds == 1 // asks for one network of dense layers
+	if len(c.Spec.Network.Layers) == 0 && !plain && !c.Spec.Network.IsEnsemble() && c.chooseForIDs(table) {
 		return c.Spec, c.Reasons, nil
 	}
 	c.chooseHead()
@@ -54,7 +55,7 @@ func Complete(ctx context.Context, given *spec.Spec, source *tables.Source, code
 		c.chooseTableRBM()
 		return c.Spec, c.Reasons, nil
 	}
-	if c.chooseScore(); c.convolves() {
+	if c.chooseScore(); !plain && c.convolves() {
 		c.chooseConvolutional()
 		return c.Spec, c.Reasons, nil
 	}

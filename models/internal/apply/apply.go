@@ -1,0 +1,109 @@
+// Package apply lists the ways of applying a model that give one row for each row.
+// Each is a subcommand with flags, and a route of the server with the same parameters.
+package apply
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+
+	"github.com/strata/strata/dataset"
+	"github.com/strata/strata/models/tabular"
+	"github.com/strata/strata/rbmgraph"
+)
+
+// Way is one way of applying a model.
+type Way struct {
+	Name, Summary string
+	// Codes says that it reads codes, and so nothing like the training file.
+	Codes bool
+	// Define declares the flags, and returns what to do with each run of a file's rows.
+	Define func(f *flag.FlagSet) Func
+}
+
+// Func gives the results of a run of rows.
+type Func func(ctx context.Context, m tabular.Model, t *dataset.Table) (*dataset.Table, error)
+
+// The ways.
+var (
+	Encode      = Way{Name: "encode", Summary: "Write each row's code", Define: encode}
+	Decode      = Way{Name: "decode", Summary: "Turn codes back into rows, in the original columns and units", Codes: true, Define: plain(tabular.Model.Decode)}
+	Reconstruct = Way{Name: "reconstruct", Summary: "Encode and decode each row", Define: plain(tabular.Model.Reconstruct)}
+	Predict     = Way{Name: "predict", Summary: "Write each row's predicted class with its probabilities, or its predicted numbers", Define: predict}
+	Score       = Way{Name: "score", Summary: "Write each row's anomaly score, and a flag", Define: score}
+	Impute      = Way{Name: "impute", Summary: "Fill in a table's empty cells, with an RBM or an autoencoder", Define: impute}
+
+	All = []Way{Predict, Score, Encode, Decode, Reconstruct, Impute}
+)
+
+func plain(method func(tabular.Model, *dataset.Table) (*dataset.Table, error)) func(*flag.FlagSet) Func {
+	return func(*flag.FlagSet) Func {
+		return func(_ context.Context, m tabular.Model, t *dataset.Table) (*dataset.Table, error) {
+			return method(m, t)
+		}
+	}
+}
+
+func predict(f *flag.FlagSet) Func {
+	share := f.Float64("interval", 0, "add the bounds lower and upper, between which this `SHARE` of a regressor's targets lies, such as 0.9")
+	return func(_ context.Context, m tabular.Model, t *dataset.Table) (*dataset.Table, error) {
+		if Given(f, "interval") {
+			return m.PredictInterval(t, *share)
+		}
+		return m.Predict(t)
+	}
+}
+
+func encode(f *flag.FlagSet) Func {
+	layer := f.Int("layer", 0, "give the features of hidden layer `N`, from 1, in place of the top one's")
+	output := f.String("output", "", "give the network's output of this `NAME`, in place of the code")
+	return func(_ context.Context, m tabular.Model, t *dataset.Table) (*dataset.Table, error) {
+		switch {
+		case Given(f, "layer") && Given(f, "output"):
+			return nil, errors.New("-layer and -output each say what to write; give one of the two")
+		case Given(f, "layer"):
+			return m.Features(*layer, t)
+		case Given(f, "output"):
+			return m.Output(*output, t)
+		}
+		return m.Encode(t)
+	}
+}
+
+func score(f *flag.FlagSet) Func {
+	var o tabular.ScoreOptions
+	f.BoolVar(&o.Shares, "shares", false, "add each column's share of the score")
+	f.BoolVar(&o.FreeEnergy, "free-energy", false, "score by an RBM's free energy, in place of the reconstruction error")
+	f.BoolVar(&o.Reconstruction, "reconstruction", false, "score by the squared reconstruction error, in place of the neighbours")
+	threshold := f.Float64("threshold", 0, "flag scores above `X`, in place of the run's own threshold")
+	return func(_ context.Context, m tabular.Model, t *dataset.Table) (*dataset.Table, error) {
+		if Given(f, "threshold") {
+			o.Threshold = threshold
+		}
+		return m.Score(t, o)
+	}
+}
+
+func impute(f *flag.FlagSet) Func {
+	sampler := DefineSampler(f)
+	return func(ctx context.Context, m tabular.Model, t *dataset.Table) (*dataset.Table, error) {
+		if sampler.Steps < 1 {
+			return nil, fmt.Errorf("-steps is %d; expected 1 or more", sampler.Steps)
+		} else if err := m.Model.CheckGenerative(); err != nil && Given(f, "steps", "seed") {
+			return nil, fmt.Errorf("-steps and -seed are for Gibbs sampling, but %w", err)
+		} else if m.Model.IsVariational() && Given(f, "steps", "seed") {
+			return nil, errors.New("-steps and -seed are for Gibbs sampling, but a variational autoencoder feeds its reconstructions back")
+		}
+		defer func() { sampler.FirstRow += t.Len() }()
+		return m.Impute(ctx, t, *sampler)
+	}
+}
+
+// DefineSampler declares the flags of Gibbs sampling.
+func DefineSampler(f *flag.FlagSet) *rbmgraph.Gibbs {
+	sampler := &rbmgraph.Gibbs{}
+	f.IntVar(&sampler.Steps, "steps", 1000, "run each row's Gibbs chain for `N` steps; 1000 by default")
+	f.Uint64Var(&sampler.Seed, "seed", 1, "seed the chains with `N`; 1 by default")
+	return sampler
+}
