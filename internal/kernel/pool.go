@@ -26,6 +26,15 @@ func Parallel(n, grain int, body func(first, end int)) {
 	body(0, n)
 }
 
+// Serially calls f with the pool out of use. A stream of small jobs would keep its workers
+// spinning, and Go looks for network traffic only every 10 ms while no thread is idle.
+func Serially(f func()) {
+	if workers.busy.TryLock() {
+		defer workers.busy.Unlock()
+	}
+	f()
+}
+
 // distribute calls task for each i below tasks. Calls that overlap in time have
 // different slots, all below threads.
 func distribute(tasks, threads int, task func(slot, i int)) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/strata/strata/dataset"
 	"github.com/strata/strata/graph"
+	"github.com/strata/strata/internal/kernel"
 	"github.com/strata/strata/models"
 	"github.com/strata/strata/models/internal/apply"
 	"github.com/strata/strata/models/internal/series"
@@ -115,7 +116,7 @@ func (l lanes) run(j *job, shared bool, route string, counts *metrics) error {
 		delete(l.open, key)
 	}
 	l.mutex.Unlock()
-	b.run(counts)
+	kernel.Serially(func() { b.run(counts) })
 	return nil
 }
 

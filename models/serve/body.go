@@ -46,7 +46,7 @@ func (s *share) Write(p []byte) (int, error) {
 func (s *share) read(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	err := s.take(requestBytes)
 	if err == nil && r.ContentLength <= s.options.MaxBytes {
-		_, err = io.CopyBuffer(s, http.MaxBytesReader(w, r.Body, s.options.MaxBytes), make([]byte, 4096))
+		_, err = io.CopyBuffer(s, http.MaxBytesReader(w, r.Body, s.options.MaxBytes), make([]byte, 1024))
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || r.ContentLength > s.options.MaxBytes {
 		err = refuse(http.StatusRequestEntityTooLarge, "a body may have %d bytes; send fewer rows at a time", s.options.MaxBytes)

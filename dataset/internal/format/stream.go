@@ -25,7 +25,7 @@ func NewStream(request *Request, r io.Reader) (*Stream, error) {
 	s, size := &Stream{request: request}, headBytes
 	if stored, ok := r.(*io.SectionReader); ok {
 		s.stored, r = stored, io.NewSectionReader(stored, 0, stored.Size())
-		size = int(min(stored.Size()+4096, headBytes)) // a server reads thousands of small ones a second
+		size = int(min(stored.Size()+1024, headBytes)) // a server reads thousands of small ones a second
 	}
 	raw := &meter{ctx: request.Context, from: r}
 	s.raw, s.Reader = raw, bufio.NewReaderSize(raw, size)

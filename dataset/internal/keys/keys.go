@@ -3,6 +3,7 @@ package keys
 
 import (
 	"fmt"
+	"iter"
 	"reflect"
 	"regexp"
 	"slices"
@@ -12,12 +13,9 @@ import (
 // CheckEnums refuses a value that its field's enum tag does not list, nor its tag "or"
 // match. The prefix leads to the options in a spec, as "data." does.
 func CheckEnums(prefix string, options any) error {
-	for field, value := range reflect.ValueOf(options).Fields() {
-		enum := field.Tag.Get("enum")
-		if or := field.Tag.Get("or"); or != "" && regexp.MustCompile(or).MatchString(value.String()) {
-			continue
-		}
-		if enum != "" && !value.IsZero() && !slices.Contains(strings.Split(enum, ","), value.String()) {
+	for field, value := range given(options) {
+		enum, or := field.Tag.Get("enum"), field.Tag.Get("or")
+		if enum != "" && !slices.Contains(strings.Split(enum, ","), value.String()) && (or == "" || !regexp.MustCompile(or).MatchString(value.String())) {
 			return fmt.Errorf("%s%s is %q; expected one of %s", prefix, key(field), value, strings.ReplaceAll(enum, ",", ", "))
 		}
 	}
@@ -27,13 +25,23 @@ func CheckEnums(prefix string, options any) error {
 // Given returns the keys of the options that are not empty.
 func Given(options any) []string {
 	var keys []string
-	for field, value := range reflect.ValueOf(options).Fields() {
-		empty := value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0
-		if name := key(field); !empty && name != "-" {
+	for field := range given(options) {
+		if name := key(field); name != "-" {
 			keys = append(keys, name)
 		}
 	}
 	return keys
+}
+
+func given(options any) iter.Seq2[reflect.StructField, reflect.Value] {
+	return func(yield func(reflect.StructField, reflect.Value) bool) {
+		all := reflect.ValueOf(options)
+		for i := range all.NumField() {
+			if value := all.Field(i); !value.IsZero() && (value.Kind() != reflect.Slice || value.Len() > 0) && !yield(all.Type().Field(i), value) {
+				return
+			}
+		}
+	}
 }
 
 func key(field reflect.StructField) string {
