@@ -21,7 +21,7 @@ const (
 	MostEmbedded = 256
 	// mostAxes bounds the eigenproblem, whose work grows with the cube.
 	mostAxes     = 600
-	gapTolerance = 1e-6
+	gapTolerance = 2e-5 // covers the rounding of an exported model's scaling
 )
 
 func (e *Ensemble) keep(name string, value graph.Matrix) {

@@ -69,8 +69,8 @@ func (e *Ensemble) stacked(gain float64) layers.Init {
 	}
 }
 
-// first returns the total input of a network's first layer. Each copy has a learned scale for each
-// of the inputs x, through which weight decay turns the useless ones off.
+// first returns the total input of a network's first layer, in which each copy has a learned scale for each of
+// the inputs x. As a penalty, the norm turns whole inputs off (the group lasso), and flattens the embeddings.
 func (e *Ensemble) first(g *graph.Graph, n network, x, numbers *graph.Node) (a, norm *graph.Node) {
 	_, width := graph.Dims(x)
 	size, name := n.layers[0].Size, n.name+".layer1"

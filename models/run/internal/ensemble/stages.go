@@ -41,27 +41,26 @@ func brief(rate, decay float64, rows, steps, epochs int) trainers.Schedule {
 	return s
 }
 
-// pretraining has the networks fill in inputs that are dropped, through layers that are then thrown away.
+// pretraining has the first kind's first layer fill in inputs that are dropped, through a layer that is
+// then thrown away. The other kinds start afresh, so the mix can tell whether that was of use.
 func (e *Ensemble) pretraining() trainers.Stage {
+	const dropped = 0.3
+	n := e.networks[0]
+	n.layers = n.layers[:1]
 	return trainers.Stage{Name: stages.Together.Name, Schedule: brief(0.003, 0, e.rows+e.unlabelled, 400, 30), Graph: func(g *graph.Graph) {
-		x := g.Input(dataset.Input)
-		in := e.inputs(g, g.Dropout(x, 0.3))
-		for _, n := range e.networks {
-			hidden, _ := e.layersOf(g, n, in, 0)
-			top := hidden[0]
-			end := g.Scope(n.name+".decoder", "")
-			_, width := graph.Dims(top)
-			weights, bias := graph.NewWeights(n.name+".decoder.weights", width, e.data.Width()), graph.NewBias(n.name+".decoder.bias", e.folds*e.data.Width())
-			rebuilt := g.Add(g.Grouped(top, g.Param(g.Temporary(weights)), e.folds), g.Param(g.Temporary(bias)))
-			wanted := softClip(g, x)
-			for range e.folds - 1 {
-				wanted = g.Concat(wanted, softClip(g, x))
-			}
-			cost := g.Mean(g.SquaredError(rebuilt, wanted))
-			g.Minimize(cost)
-			g.Report("reconstruction_error", g.Scale(cost, 1/float64(e.folds*len(e.networks))))
-			end()
+		x, width := g.Input(dataset.Input), e.data.Width()
+		hidden, _ := e.layersOf(g, n, e.inputs(g, g.Dropout(x, dropped)), 0)
+		defer g.Scope("decoder", "")()
+		weights, bias := graph.NewWeights("decoder.weights", e.folds*n.layers[0].Size, width), graph.NewBias("decoder.bias", e.folds*width)
+		rebuilt := g.Add(g.Grouped(hidden[0], g.Param(g.Temporary(weights)), e.folds), g.Param(g.Temporary(bias)))
+		one := softClip(g, x)
+		wanted := one
+		for range e.folds - 1 {
+			wanted = g.Concat(wanted, one)
 		}
+		cost := g.Scale(g.Mean(g.SquaredError(rebuilt, wanted)), 1/float64(e.folds))
+		g.Minimize(cost)
+		g.Report("reconstruction_error", cost)
 	}}
 }
 
@@ -90,6 +89,7 @@ func (e *Ensemble) training(schedule trainers.Schedule) trainers.Stage {
 		for i, n := range e.networks {
 			costs := e.costs(g, answers[i])
 			e.minimize(g, n.name, costs)
+			// Chance alone gives a useless input a gradient of about noise / √rows, so one strength suits all tables.
 			g.Minimize(g.Scale(g.Mul(norms[i], e.noise(g, costs)), n.sparse/math.Sqrt(float64(max(e.rows, 1)))))
 		}
 		if e.hasLinear() {
