@@ -152,8 +152,8 @@ func (e *exporter) noteTextOutputs(p *prep.Pipeline) {
 func (e *exporter) describeModel() {
 	m := e.model
 	e.metadata["head"] = string(m.Head())
-	if name := models.Head(m.Network().Name); name == models.Classifier || name == models.Regressor { // as a spec's graphs are named
-		e.metadata["head"] = string(name)
+	if name := m.Network().Name; name == "classifier" || name == "regressor" { // as a spec's graphs are named
+		e.metadata["head"] = name
 	}
 	if len(e.notes) > 0 {
 		e.describe("notes", e.notes)

@@ -55,8 +55,8 @@ func (m Model) Importance(ctx context.Context, t *dataset.Table) (*dataset.Table
 		owners[j] = feature.Column
 	}
 	rises, usual, inputs := make([]float64, len(names)), cost(p.TargetKind(), answers, wanted), set[dataset.Input]
-	const fewestRows = 500 // so few rows are shuffled several times
-	rounds := min(fewestRows/t.Len()+1, 10)
+	const fewestRows, mostCells = 500, 5000 // a small table is shuffled several times
+	rounds := min(fewestRows/t.Len(), mostCells/(t.Len()*len(names)), 9) + 1
 	for round := range rounds {
 		others := dataset.Dense(dataset.Select(inputs, derangement(t.Len(), kernel.Stream(round))))
 		for column := range names {

@@ -32,7 +32,7 @@ func (g *gatherer) probabilities() error {
 
 // importance takes the fewer rows the more columns there are, and leaves images and documents out.
 func (g *gatherer) importance(ctx context.Context) error {
-	const mostColumns, cells = 300, 20_000
+	const mostColumns, cells = 300, 10_000
 	columns := len(g.pipeline.Columns())
 	if g.does.Predicts == prep.NoTarget || columns < 2 || columns > mostColumns || g.Image.Size() > 0 || g.table.Len() < 2 {
 		return nil
