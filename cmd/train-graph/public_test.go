@@ -45,7 +45,7 @@ func TestPublicPredictors(t *testing.T) {
 		tests                func(row int) bool
 		most                 float64
 	}{
-		{"abalone/abalone.data", "9", "mse", 0, func(row int) bool { return row >= 3133 }, 4.4},
+		{"abalone/abalone.data", "9 -set finetune.epochs=10", "mse", 0, func(row int) bool { return row >= 3133 }, 4.4},
 		{"penguins/penguins.csv", "species", "error_rate", 1, third, 0.04},
 		{"wine-quality/winequality-red.csv", "quality", "mse", 1, third, 0.435},
 	} {
@@ -59,7 +59,7 @@ func TestPublicPredictors(t *testing.T) {
 	}
 	t.Run("dna", func(t *testing.T) {
 		path := publicData(t, "dna/dna.scale")
-		if got, ok := summaryOf(t, "-data", path, "-test", path+".t").Test.Overall["error_rate"]; !ok || got > 0.06 {
+		if got, ok := summaryOf(t, "-set finetune.epochs=8 -data", path, "-test", path+".t").Test.Overall["error_rate"]; !ok || got > 0.06 {
 			t.Errorf("the test error is %v; want at most 0.06", got)
 		}
 	})

@@ -67,7 +67,7 @@ func TestClassifierGivesLabelsAndProbabilities(t *testing.T) {
 
 func TestSeveralTargets(t *testing.T) {
 	houses(t)
-	summaryOf(t, forPrice+",garden -out r")
+	summaryOf(t, forPrice+",garden -out r"+quick)
 	got := outputOf(t, "predict -run r -in new.csv")
 	allNear(t, "price", got["prediction_price"], 10000, 190000, 260000)
 	allNear(t, "garden", got["prediction_garden"], 15, 210, 390)
@@ -111,7 +111,7 @@ func TestClassWeightsMoveTheProbabilities(t *testing.T) {
 		weights string
 		want    float64
 	}{{"null", 1.0 / 12}, {"balanced", 0.5}, {"{rare: 33}", 0.75}} {
-		_, log := runLine(t, exitDone, fmt.Sprint("-data rare.csv -target y -out r", i), "-set", "data.class_weights="+c.weights)
+		_, log := runLine(t, exitDone, fmt.Sprint("-data rare.csv -target y -out r", i, quick), "-set", "data.class_weights="+c.weights)
 		allNear(t, c.weights, outputOf(t, fmt.Sprint("predict -in one.csv -run r", i))["probability_rare"], 0.05, c.want)
 		if advised := strings.Contains(log, "class_weights=balanced"); advised != (i == 0) {
 			t.Errorf("with the weights %s, the log is:\n%s", c.weights, log)

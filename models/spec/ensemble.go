@@ -55,6 +55,6 @@ func (s *Spec) unusedInCost(m *unusedKeys) {
 	m.addIf(s.Data.Unlabelled == "pretrain" && slices.ContainsFunc(s.Network.Layers, func(l Layer) bool {
 		return catalog.Methods.Named(s.pretraining(l).method).Supervised || s.inherited(l).Patience != nil
 	}), "data.unlabelled", "pretraining needs targets or validation rows")
-	m.addIf(s.Data.Unlabelled == "pretrain" && !s.Network.IsEnsemble() && len(s.Network.Layers) > 0 && len(s.pretrained()) == 0,
-		"data.unlabelled", "no layer is pretrained")
+	m.addIf(s.Data.Unlabelled == "pretrain" && !s.Network.IsEnsemble() && len(s.Network.Layers) > 0 &&
+		!slices.ContainsFunc(s.Network.Layers, func(l Layer) bool { return Value(s.inherited(l).Epochs) > 0 }), "data.unlabelled", "no layer is pretrained")
 }

@@ -57,6 +57,7 @@ func Complete(ctx context.Context, given *spec.Spec, source *tables.Source, code
 	}
 	if c.chooseScore(); !plain && c.convolves() {
 		c.chooseConvolutional()
+		c.chooseCare()
 		return c.Spec, c.Reasons, nil
 	}
 	c.chooseNetwork()

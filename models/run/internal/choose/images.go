@@ -44,7 +44,7 @@ func (c *chooser) chooseConvolutional() {
 	}
 	f.Epochs = new(c.imageEpochs())
 	c.because("finetune.epochs", "fewer as the rows grow, and at most what fits in good time")
-	if p := &c.Spec.Pretrain; p.Method != "" {
+	if p := &c.Spec.Pretrain; p.Method != "" || c.Spec.Data.Unlabelled == "pretrain" {
 		c.choosePretraining()
 	} else if c.start == nil {
 		p.Method, p.Optimizer, p.Epochs, p.Batch, p.Rate = "autoassociator", "adam", new(0), f.Batch, f.Rate
