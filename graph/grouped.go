@@ -91,7 +91,9 @@ func init() {
 					}
 				}
 			}),
-			gradients: []gradient{func(c call, _, grad *Node) *Node { return c.Interleave(grad, int(c.attributes[1]), int(c.attributes[0])) }},
+			gradients: []gradient{func(c call, _, grad *Node) *Node {
+				return c.Interleave(grad, int(c.attributes[1]), int(c.attributes[0]))
+			}},
 			export: func(e exporter) string {
 				cut := e.op("Reshape", e.input(0), e.Integers(0, int(e.fixed(0)), int(e.fixed(1)), -1))
 				return e.op("Reshape", e.permute(cut, 0, 2, 1, 3), e.shape())

@@ -206,9 +206,10 @@ func fineTuning(f spec.Finetune) *trainers.FineTuning {
 		return nil
 	}
 	var criterion layers.Criterion
-	if f.Cost == "squared_error" {
+	switch f.Cost {
+	case "squared_error":
 		criterion = layers.SquaredError()
-	} else if f.Cost == "huber" || f.Cost == "quantile" {
+	case "huber", "quantile":
 		criterion = costs.Of(f).Criterion()
 	}
 	return &trainers.FineTuning{
