@@ -180,7 +180,11 @@ def torch_workloads(images: Array, labels: Array, bf16: bool) -> Workloads:
             b += db
             c += dc
 
-    extra = {"conv": conv, "documents": partial(documents, False), "documents-sparse": partial(documents, True)}
+    extra: Workloads = {
+        "conv": conv,
+        "documents": partial(documents, False),
+        "documents-sparse": partial(documents, True),
+    }
     return {"rbm": rbm, "gradient": gradient, "classifier": classifier, "encode": encode, "online": online, **extra}
 
 

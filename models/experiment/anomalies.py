@@ -40,7 +40,10 @@ def strata(command: Path, flags: list[str], training: Numbers, new: Numbers) -> 
     with tempfile.TemporaryDirectory() as folder:
         np.save(Path(folder, "training.npy"), training)
         np.save(Path(folder, "new.npy"), new)
-        for words in ["-data", "training.npy", "-out", "run", *flags], ["score", "-run", "run", "-in", "new.npy", "-out", "scores.csv"]:
+        for words in (
+            ["-data", "training.npy", "-out", "run", *flags],
+            ["score", "-run", "run", "-in", "new.npy", "-out", "scores.csv"],
+        ):
             subprocess.run([command.resolve(), *words, "-quiet"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
         return np.loadtxt(Path(folder, "scores.csv"), delimiter=",", skiprows=1)
 
