@@ -50,17 +50,25 @@ func groupedProduct(name, label string, transA, transB bool, gradients ...gradie
 		export: func(e exporter) string {
 			// Each operand becomes a stack of matrices. A size of 0 keeps the rows.
 			groups := int(e.fixed(0))
-			a, b := e.op("Reshape", e.input(0), e.Integers(0, groups, -1)), e.input(1)
+			a, b := e.op("Reshape", e.withSpareRow(e.input(0)), e.Integers(0, groups, -1)), e.input(1)
 			if transA {
-				b = e.permute(e.op("Reshape", b, e.Integers(0, groups, -1)), 1, 0, 2)
+				b = e.permute(e.op("Reshape", e.withSpareRow(b), e.Integers(0, groups, -1)), 1, 0, 2)
 				return e.op("Reshape", e.op("MatMul", e.permute(a, 1, 2, 0), b), e.shape())
 			}
 			if b = e.op("Reshape", e.op("Unsqueeze", b, e.Integers(0)), e.Integers(groups, -1, 0)); transB {
 				b = e.permute(b, 0, 2, 1)
 			}
-			return e.op("Reshape", e.permute(e.op("MatMul", e.permute(a, 1, 0, 2), b), 1, 0, 2), e.shape())
+			return e.withoutSpareRow(e.permute(e.op("MatMul", e.permute(a, 1, 0, 2), b), 1, 0, 2))
 		},
 	}
+}
+
+// withSpareRow adds a row of zeros. With no rows, ONNX Runtime cannot infer a size, and crashes in a product of stacks.
+func (e exporter) withSpareRow(x string) string { return e.op("Pad", x, e.Integers(0, 0, 1, 0)) }
+
+// withoutSpareRow drops that row, and makes a matrix of the others.
+func (e exporter) withoutSpareRow(x string) string {
+	return e.op("Slice", e.op("Reshape", x, e.Integers(0, -1)), e.Integers(0), e.Integers(-1), e.Integers(0))
 }
 
 func (e exporter) permute(x string, axes ...int) string {
@@ -95,8 +103,8 @@ func init() {
 				return c.Interleave(grad, int(c.attributes[1]), int(c.attributes[0]))
 			}},
 			export: func(e exporter) string {
-				cut := e.op("Reshape", e.input(0), e.Integers(0, int(e.fixed(0)), int(e.fixed(1)), -1))
-				return e.op("Reshape", e.permute(cut, 0, 2, 1, 3), e.shape())
+				cut := e.op("Reshape", e.withSpareRow(e.input(0)), e.Integers(0, int(e.fixed(0)), int(e.fixed(1)), -1))
+				return e.withoutSpareRow(e.permute(cut, 0, 2, 1, 3))
 			},
 		})
 }

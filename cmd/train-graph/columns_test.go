@@ -97,3 +97,33 @@ func TestExportedColumnsGiveTheCommandsAnswers(t *testing.T) {
 		t.Errorf("only these outputs were compared: %v", compared)
 	}
 }
+
+// Pandas keeps the space after a comma, and a gap makes it write long ids with a fraction.
+func TestExportedLabelsAreKnownAsPandasSpellsThem(t *testing.T) {
+	run := python(t, "columns.py")
+	t.Chdir(t.TempDir())
+	text := "x,colour,shop\n"
+	for i := range 40 {
+		text += fmt.Sprintf("%d, %s,%s\n", i*i%17, []string{"red", "green", "blue", "?"}[i%4], []string{"123456789", "123456790", ""}[i%3])
+	}
+	put(t, "rows.csv", text)
+	runLine(t, exitDone, "-data rows.csv -set data.columns.shop.kind=category -set data.window=3 -set finetune.epochs=1 -out run")
+	if _, log := runLine(t, exitDone, "export -run run -columns -out run.onnx"); strings.Count(log, "comes back") != 2 {
+		t.Errorf("expected a note for each column of labels, and none for its earlier rows:\n%s", log)
+	}
+	printed, _ := runLine(t, exitDone, "score -run run -in rows.csv")
+	got := fromJSON[map[string]map[string][][]float64](t, run("run.onnx", "rows.csv"))["run.onnx"]["score"]
+	for i, want := range records(t, printed)[1:] {
+		if !near(want[0], got[i][0], 1e-3) {
+			t.Fatalf("row %d scores %g, and %s by the command", i+1, got[i][0], want[0])
+		}
+	}
+}
+
+func TestListInPlaceOfANumberIsNamedWithItsRow(t *testing.T) {
+	t.Chdir(t.TempDir())
+	put(t, "rows.csv", awkwardTable(false))
+	runLine(t, exitDone, "-data rows.csv -set data.ignore=[when,colour,cylinders,sold,tick,stamp,grade] -set finetune.epochs=1 -out run")
+	put(t, "new.jsonl", `{"score": 1, "price": 120}`+"\n"+`{"score": 1, "price": [1,2]}`+"\n")
+	refuse(t, exitBadInput, `new.jsonl:2: column "price" holds "[1,2]"`, "score", "-run", "run", "-in", "new.jsonl")
+}

@@ -118,8 +118,8 @@ func (e *exporter) codes(name string, labels []string, other int) Value {
 		return e.Op("Where", e.Op("IsNaN", x), e.Constant(absent), e.OpWith("LabelEncoder", attributes, x))
 	}
 	codes := map[string]float32{}
-	for k, label := range labels { // as pandas respells truths, and as people do any word
-		for _, spelling := range []string{strings.ToLower(label), strings.ToUpper(label), strings.ToUpper(label[:min(len(label), 1)]) + strings.ToLower(label[min(len(label), 1):])} {
+	for k, label := range labels {
+		for _, spelling := range spellings(label) {
 			if code, taken := codes[spelling]; taken && code != float32(k) {
 				codes[spelling] = float32(other)
 			} else {
@@ -128,13 +128,24 @@ func (e *exporter) codes(name string, labels []string, other int) Value {
 		}
 	}
 	for _, gap := range gapSpellings {
-		codes[gap] = absent
+		codes[gap], codes[" "+gap] = absent, absent
 	}
 	for k, label := range labels {
 		codes[label] = float32(k)
 	}
 	attributes["keys_strings"], attributes["values_floats"] = entries(codes)
 	return e.OpWith("LabelEncoder", attributes, e.input(Value(name), stringType, 1))
+}
+
+// spellings are the other ways in which a label arrives. Pandas respells truths, keeps the space after
+// a comma, and gives whole numbers a fraction if their column has a gap.
+func spellings(label string) []string {
+	first := min(len(label), 1)
+	all := []string{strings.ToLower(label), strings.ToUpper(label), strings.ToUpper(label[:first]) + strings.ToLower(label[first:]), " " + label}
+	if _, err := strconv.ParseInt(label, 10, 64); err == nil {
+		all = append(all, label+".0")
+	}
+	return all
 }
 
 func entries[K string | float32](m map[K]float32) (keys []K, values []float32) {

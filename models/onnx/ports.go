@@ -141,8 +141,12 @@ func (e *exporter) describeColumns(port string, names []string, steps []prep.Ste
 func (e *exporter) noteTextOutputs(p *prep.Pipeline) {
 	columns, noted := p.Columns(), map[int]bool{}
 	forms := map[string]string{"date": "days since 1970-01-01 UTC", "category": "a score for each category, of which the largest wins"}
+	first := 0
+	if window, _ := series.Of(e.model.Metadata); window != nil { // its earlier rows have the same columns
+		first = len(columns) - len(columns)/window.Length
+	}
 	for _, f := range p.Features() {
-		if form := forms[f.Kind]; form != "" && !noted[f.Column] {
+		if form := forms[f.Kind]; form != "" && !noted[f.Column] && f.Column >= first {
 			noted[f.Column] = true
 			e.notes = append(e.notes, fmt.Sprintf("column %q comes back as %s", columns[f.Column], form))
 		}

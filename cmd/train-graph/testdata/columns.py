@@ -16,5 +16,7 @@ for model, table in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
     feed = {i.name: frame[[i.name]].to_numpy(TYPES[i.type]) for i in session.get_inputs()}
     names = [output.name for output in session.get_outputs()]
     outputs = session.run(None, feed)
+    empty = session.run(None, {name: column[:0] for name, column in feed.items()})
+    assert [o.shape for o in empty] == [(0, *o.shape[1:]) for o in outputs], model
     results[model] = {n: o.tolist() for n, o in zip(names, outputs, strict=True)}
 json.dump(results, sys.stdout)

@@ -102,6 +102,8 @@ func Open(request *format.Request, lines *format.Lines) (format.Source, error) {
 		}
 		if n := lengthOf(v); v.Kind() == jsonlite.Null || n == 0 {
 			return
+		} else if n != scalar && request.Verbatim && slices.Contains(request.Expect.Columns, name) {
+			f.length = scalar // a list in place of one value is a bad cell, and leaves the other rows' column alone
 		} else if f.length = cmp.Or(f.length, n); f.length != n {
 			f.length = uneven
 		}
@@ -176,7 +178,7 @@ func read(request *format.Request, lines *format.Lines, fields []*field, byName 
 	}
 	row := make([]*jsonlite.Value, len(names))
 	place := func(name string, v *jsonlite.Value) {
-		if f := byName[name]; f != nil && v.Kind() != jsonlite.Array {
+		if f := byName[name]; f != nil && (v.Kind() != jsonlite.Array || f.length == scalar && v.Len() > 0) {
 			row[f.first] = v
 		} else if f != nil && v.Len() == f.length {
 			copy(row[f.first:], slices.Collect(v.Array))
