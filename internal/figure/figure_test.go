@@ -100,3 +100,12 @@ func TestRareClassesShareAKey(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestHoverLeavesOutTheUnitAndFarDigits(t *testing.T) {
+	l := Lines{XLabel: "False alarms (share of other rows)"}
+	for x, want := range map[float64]string{0.5485075: "False alarms 0.5485", 123456: "False alarms 123456"} {
+		if got := l.valuesAt(x)[0]; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

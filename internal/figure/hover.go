@@ -3,8 +3,8 @@ package figure
 import (
 	"fmt"
 	"html"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
@@ -51,7 +51,11 @@ func (l Lines) hover(plot draw.Canvas, at placer, height vg.Length) string {
 }
 
 func (l Lines) valuesAt(x float64) []string {
-	lines := []string{l.XLabel + " " + strconv.FormatFloat(x, 'g', 7, 64)}
+	name, _, _ := strings.Cut(l.XLabel, " (") // with its unit it would run off the chart
+	lines := []string{fmt.Sprintf("%s %.4g", name, x)}
+	if math.Abs(x) >= 1000 {
+		lines[0] = fmt.Sprintf("%s %.7g", name, x)
+	}
 	for _, s := range l.Series {
 		if k := slices.Index(s.X, x); k >= 0 && drawable(s.Y[k]) {
 			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %.5g", s.Name, s.Y[k])))

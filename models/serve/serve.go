@@ -79,6 +79,9 @@ func New(m *models.Model, o Options) (*Handler, error) {
 		_, _ = w.Write(h.metrics.text(h.held.Load(), h.present.Load().since))
 		return nil
 	})
+	h.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		_ = writeJSON(w, http.StatusNotFound, map[string]string{"error": fmt.Sprintf("there is no route %.80q; /openapi.json lists them", r.URL.Path)})
+	})
 	if err := h.Replace(m); err != nil {
 		return nil, err
 	}
@@ -115,6 +118,10 @@ func refuse(status int, format string, args ...any) error {
 var errOverloaded = refuse(http.StatusServiceUnavailable, "the server is overloaded; try again")
 
 func (h *Handler) handle(method, name string, answer func(http.ResponseWriter, *http.Request) error) {
+	h.mux.HandleFunc("/"+name, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Allow", method)
+		_ = writeJSON(w, http.StatusMethodNotAllowed, map[string]string{"error": "/" + name + " takes only " + method})
+	})
 	h.mux.HandleFunc(method+" /"+name, func(w http.ResponseWriter, r *http.Request) {
 		start, status, err := time.Now(), http.StatusOK, error(nil)
 		if name != "health" && !h.authorised(r) {

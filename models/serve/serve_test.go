@@ -124,8 +124,8 @@ func TestTokenAndDescription(t *testing.T) {
 		{"POST /encode", "bearer sesame", 200}, {"GET /encode", "Bearer sesame", 405}, {"GET /", "Bearer sesame", 404},
 	} {
 		method, path, _ := strings.Cut(c.route, " ")
-		if w := ask(h, method, path, "[]", "Authorization", c.token); w.Code != c.status {
-			t.Errorf("%v: got %d", c, w.Code)
+		if w := ask(h, method, path, "[]", "Authorization", c.token); w.Code != c.status || !json.Valid(w.Body.Bytes()) {
+			t.Errorf("%v: got %d %s", c, w.Code, w.Body)
 		}
 	}
 	text := ask(h, "GET", "/openapi.json", "", "Authorization", "Bearer sesame").Body.String()

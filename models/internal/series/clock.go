@@ -147,6 +147,8 @@ func cellAt(c dataset.Column, i int) string {
 func errorAt(t *dataset.Table, row int, format string, args ...any) error {
 	if t.Lines == nil {
 		return fmt.Errorf("%s: row %d: %w", cmp.Or(t.Origin, "the table"), row+1, fmt.Errorf(format, args...))
+	} else if t.Origin == "" {
+		return fmt.Errorf("row %d: %w", t.Lines[row], fmt.Errorf(format, args...))
 	}
-	return fmt.Errorf("%s:%d: %w", cmp.Or(t.Origin, "the table"), t.Lines[row], fmt.Errorf(format, args...))
+	return fmt.Errorf("%s:%d: %w", t.Origin, t.Lines[row], fmt.Errorf(format, args...))
 }
