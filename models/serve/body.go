@@ -99,6 +99,8 @@ func (h *Handler) parse(j *job, body []byte, r *http.Request, model *served, way
 	}
 	if strings.HasPrefix(http.DetectContentType(body), "application/") {
 		return refuse(http.StatusUnsupportedMediaType, "the body is not text; send JSON or CSV, uncompressed")
+	} else if strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
+		return refuse(http.StatusUnsupportedMediaType, "the body is a form; send the file alone, as curl does with --data-binary @FILE")
 	} else if bodyType(r, body) != csvType {
 		rows, err := splitJSON(body)
 		switch {

@@ -101,6 +101,7 @@ func TestRequests(t *testing.T) {
 		{"/sample?n=4", "", nil, 413, "3 rows"},
 		{"/encode", strings.Repeat(" ", 200) + two, nil, 413, "200 bytes"},
 		{"/encode", "\x1f\x8b\x08\x00", nil, 415, "not text"},
+		{"/encode", "--a\r\n\r\nx,colour\n1,red\n--a--", []string{"Content-Type", "multipart/form-data; boundary=a"}, 415, "is a form"},
 	} {
 		if w := ask(h, "POST", c.path, c.body, c.header...); w.Code != c.status || !strings.Contains(w.Body.String(), c.want) {
 			t.Errorf("%s %q: got %d %s, want %d %s", c.path, c.body, w.Code, w.Body, c.status, c.want)
