@@ -48,7 +48,7 @@ func summing(factor float32, after func(g *graph.Graph, y *graph.Node) *graph.No
 		}
 		g.Output("code", y)
 	}}))
-	m.Preprocessing = p
+	m.Preprocessing, m.Metadata["reading"] = p, `{"columns": ["x", "colour"]}`
 	return m
 }
 
@@ -110,7 +110,10 @@ func TestRequests(t *testing.T) {
 	if w := ask(h, "POST", "/encode", `[{"x":1,"colour":"mauve"}]`); !strings.Contains(w.Header().Get("Strata-Warning"), "colour") {
 		t.Errorf("a new label gives the header %v", w.Header())
 	}
-	if good, bad := metric(h, `requests_total{route="encode",status="200"}`), metric(h, `request_seconds_count{route="predict"}`); good != 9 || bad != 1 {
+	if w := ask(h, "POST", "/encode", `[{"x":1,"colour":"red"},{"x":{"kg":1},"colour":"red"}]`); !strings.Contains(w.Header().Get("Strata-Warning"), "x.kg") {
+		t.Errorf("an object in a cell gives the header %v", w.Header())
+	}
+	if good, bad := metric(h, `requests_total{route="encode",status="200"}`), metric(h, `request_seconds_count{route="predict"}`); good != 10 || bad != 1 {
 		t.Errorf("the metrics count %d and %d requests", good, bad)
 	}
 }

@@ -157,6 +157,9 @@ func read(request *format.Request, lines *format.Lines, fields []*field, byName 
 	})
 	var names, unread []string
 	for _, f := range fields {
+		if outer, _, nested := strings.Cut(f.name, "."); nested && places[outer] < 0 && places[f.name] == 0 {
+			request.Note("the training file had no %s; where %q holds an object, it counts as missing", wording.Excerpt(f.name), outer)
+		}
 		f.first = len(names)
 		switch {
 		case f.length == uneven:
