@@ -58,7 +58,7 @@ func (r *reader) supply(words []string) error {
 
 var subcommandPattern = regexp.MustCompile(`^[a-z]+$`)
 
-// reduce shortens a command that would take a known data set, or sample for long.
+// reduce shortens a command that would take a known data set, train a predictor, or sample for long.
 func (r *reader) reduce(args []string) []string {
 	valueOf := func(flag string) string {
 		if i := slices.Index(args, flag); i >= 0 && i+1 < len(args) {
@@ -91,6 +91,10 @@ func (r *reader) reduce(args []string) []string {
 		if known.Has(keys["data.source"]) && keys[stage+".epochs"] != "" && !subcommandPattern.MatchString(args[0]) {
 			args = append(args, "-set", stage+".epochs=1")
 		}
+	}
+	ensemble := keys == nil && valueOf("-target") != "" || keys["network.folds"] != ""
+	if ensemble && (args[0] == "cv" || !subcommandPattern.MatchString(args[0])) {
+		args = append(args, "-set", "finetune.epochs=3")
 	}
 	switch run := valueOf("-run"); {
 	case args[0] == "eval" && exists(r.dir, run, "spec.yaml") && flattenYAML(read(r.dir, run, "spec.yaml"))["network.head"] == "none":
